@@ -1,0 +1,53 @@
+# Every folder under pkg/, cmd/ and test/ is one target, made of the sources in it.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "")
+  endif()
+endif()
+
+# Designated initializers leave fields out on purpose, and g++ 12 sees overlap in std::string's "+".
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${KUBE_WERROR}>:-Werror>)
+if(KUBE_SANITIZE)
+  add_compile_options(-fsanitize=${KUBE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${KUBE_SANITIZE})
+endif()
+
+function(kube_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()
+
+# kube_package(NAME [PUBLIC targets...] [PRIVATE targets...]) makes the library kube::NAME.
+function(kube_package name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_library(kube_${name} STATIC ${sources})
+  add_library(kube::${name} ALIAS kube_${name})
+  set_target_properties(kube_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(kube_${name} PUBLIC cxx_std_20)
+  target_include_directories(kube_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pkg>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(kube_${name} ${ARGN})
+endfunction()
+
+# kube_program(NAME targets...) makes bin/NAME.
+function(kube_program name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+# kube_test(NAME targets...) makes the GoogleTest program bin/NAME_test, and the CTest test NAME.
+function(kube_test name)
+  kube_program(${name}_test GTest::gmock GTest::gtest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()

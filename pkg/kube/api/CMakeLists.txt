@@ -1,0 +1,1 @@
+kube_package(api PUBLIC kube::util)

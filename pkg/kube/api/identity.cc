@@ -1,0 +1,70 @@
+#include "kube/api/identity.h"
+
+#include <optional>
+
+namespace kube::api {
+namespace {
+
+constexpr std::string_view kUuidPattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+std::optional<std::array<uint64_t, 2>> ParseUuid(std::string_view text) {
+  if (text.size() != kUuidPattern.size()) return std::nullopt;
+  std::array<uint64_t, 2> bits{};
+  size_t digits = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (kUuidPattern[at] == '-') {
+      if (c != '-') return std::nullopt;
+      continue;
+    }
+    const bool decimal = c >= '0' && c <= '9';
+    if (!decimal && (c < 'a' || c > 'f')) return std::nullopt;
+    uint64_t& word = bits[digits++ / 16];
+    word = word << 4U | static_cast<uint64_t>(decimal ? c - '0' : c - 'a' + 10);
+  }
+  // All zeros stand for the empty UID.
+  if (bits[0] == 0 && bits[1] == 0) return std::nullopt;
+  return bits;
+}
+
+}  // namespace
+
+Uid::Uid(std::string_view text) {
+  if (const auto bits = ParseUuid(text)) {
+    bits_ = *bits;
+  } else if (!text.empty()) {
+    text_ = std::make_unique<const std::string>(text);
+  }
+}
+
+Uid::Uid(const Uid& other)
+    : bits_(other.bits_),
+      text_(other.text_ ? std::make_unique<const std::string>(*other.text_) : nullptr) {}
+
+std::string Uid::ToString() const {
+  if (text_) return *text_;
+  if (empty()) return {};
+  std::string text(kUuidPattern);
+  size_t digits = 0;
+  for (char& c : text) {
+    if (c == '-') continue;
+    c = "0123456789abcdef"[bits_[digits / 16] >> (60 - digits % 16 * 4) & 0xfU];
+    ++digits;
+  }
+  return text;
+}
+
+size_t Uid::Hash() const { return text_ ? std::hash<std::string>()(*text_) : bits_[0] ^ bits_[1]; }
+
+bool Uid::operator==(const Uid& other) const {
+  if (text_ || other.text_) return text_ && other.text_ && *text_ == *other.text_;
+  return bits_ == other.bits_;
+}
+
+std::pair<std::string_view, std::string_view> SplitKey(std::string_view key) {
+  const size_t slash = key.find('/');
+  if (slash == std::string_view::npos) return {{}, key};
+  return {key.substr(0, slash), key.substr(slash + 1)};
+}
+
+}  // namespace kube::api

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "kube/api/identity.h"
+#include "kube/api/resource.h"
+#include "kube/client/config.h"
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+
+namespace kube::client {
+
+// What a request is about. Names are escaped, so any text is safe in them.
+struct Target {
+  api::Resource resource;
+  std::string ns;  // Empty: every namespace, or a cluster-scoped resource.
+  std::string name;
+  std::string subresource;
+};
+
+struct CallOptions {
+  std::stop_token stop;  // Ends the call at once, with kCancelled.
+  Duration timeout = std::chrono::seconds(30);
+  bool dry_run = false;
+};
+
+struct ListOptions {
+  std::string label_selector;
+  std::string field_selector;
+  bool allow_stale = false;  // Lets the server answer from its cache (resourceVersion=0).
+  int page_size = 500;
+  bool first_page_only = false;
+  std::stop_token stop;
+  Duration idle_timeout = std::chrono::seconds(60);
+};
+
+struct WatchOptions {
+  std::string label_selector;
+  std::string field_selector;
+  api::ResourceVersion from;
+  std::chrono::seconds server_timeout{0};            // 0 leaves it to the server.
+  Duration idle_timeout = std::chrono::seconds(90);  // Silence this long ends it with kTimeout.
+  std::stop_token stop;
+  std::function<void()> on_open;  // Called once the server has accepted the watch.
+};
+
+struct WatchEvent {
+  enum class Type { kAdded, kModified, kDeleted, kBookmark };
+  Type type;
+  std::string_view object;       // Valid during the callback.
+  api::ResourceVersion version;  // The object's, or the bookmark's.
+};
+
+enum class PatchType { kMerge, kStrategicMerge, kJson };
+
+// Empty fields are not checked.
+struct Preconditions {
+  api::Uid uid;
+  api::ResourceVersion version;
+};
+
+struct DeleteOptions {
+  Preconditions preconditions;
+  int grace_period_seconds = -1;  // Negative: the object's own.
+};
+
+// One finished request, for metrics.
+struct RequestRecord {
+  std::string_view method;
+  std::string_view host;  // "address:port".
+  int http_status = 0;    // 0 when no server answered.
+  bool watch = false;     // Reported when it opens or fails to; has no sizes or duration.
+  Duration throttled{};
+  Duration duration{};
+  size_t request_bytes = 0;
+  size_t response_bytes = 0;
+};
+
+struct ClientOptions {
+  std::string user_agent = "kube";  // Up to its first slash, also the field manager.
+  double qps = 20;                  // 0 or less: no limit. Watches are exempt.
+  int burst = 30;
+  std::function<void(const RequestRecord&)> observer;
+};
+
+// A REST client for any resource. Objects are bytes in the resource's encoding: JSON text, or a
+// protobuf message without its envelope. Nothing is retried but a request that met a stale
+// connection or stale credentials: an Error carries the server's Retry-After.
+//
+// Thread-safe. Copies share connections, credentials and the rate limit.
+class Client {
+ public:
+  // Checks the configuration, and sends nothing.
+  static Result<Client> Connect(const Config& config, ClientOptions options = {});
+
+  // The same connections and credentials, under a rate limit of their own.
+  Client WithBudget(double qps, int burst) const;
+
+  // A client that asks `allowed` just before it sends each write, after any wait for the rate
+  // limit, and fails with kCancelled on a no. Gates add up.
+  Client WithWriteGate(std::function<bool()> allowed) const;
+
+  Result<std::string> Get(const Target& target, const CallOptions& options = {}) const;
+  Result<std::string> Create(const Target& target, std::string_view object,
+                             const CallOptions& options = {}) const;
+  Result<std::string> Update(const Target& target, std::string_view object,
+                             const CallOptions& options = {}) const;
+  // The patch is JSON, whatever the encoding of the reply.
+  Result<std::string> Patch(const Target& target, PatchType type, std::string_view patch,
+                            const CallOptions& options = {}) const;
+  Result<void> Delete(const Target& target, const DeleteOptions& how = {},
+                      const CallOptions& options = {}) const;
+
+  // Hands over each item as its bytes arrive, page after page, and returns the list's version.
+  // After an error, `on_item`'s included, the items so far are no snapshot: discard them.
+  Result<api::ResourceVersion> List(
+      const Target& target, const ListOptions& options,
+      const std::function<Result<void>(std::string_view)>& on_item) const;
+
+  // Runs one watch. Succeeds when the server ends it in good order. An ERROR event is returned
+  // like an HTTP error.
+  Result<void> Watch(const Target& target, const WatchOptions& options,
+                     const std::function<Result<void>(const WatchEvent&)>& on_event) const;
+
+  // For what is no resource, such as "/version".
+  Result<std::string> GetPath(std::string_view path, const CallOptions& options = {}) const;
+
+ private:
+  struct State;
+  explicit Client(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace kube::client

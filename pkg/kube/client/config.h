@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kube/util/result.h"
+
+namespace kube::client {
+
+// PEM, given in place or by an absolute path. A file is read again when it changes.
+struct Pem {
+  std::string data;
+  std::string file;
+
+  bool empty() const { return data.empty() && file.empty(); }
+  bool operator==(const Pem&) const = default;
+};
+
+struct ExecPlugin {
+  std::string api_version;
+  std::string command;
+  std::vector<std::string> args;
+  std::vector<std::pair<std::string, std::string>> env;
+  bool provide_cluster_info = false;
+
+  bool operator==(const ExecPlugin&) const = default;
+};
+
+struct Impersonation {
+  std::string user;
+  std::string uid;
+  std::vector<std::string> groups;
+  std::map<std::string, std::vector<std::string>> extra;
+
+  bool operator==(const Impersonation&) const = default;
+};
+
+// Where the apiserver is, and who we are to it. Holds secrets: never log it.
+struct Config {
+  std::string source;  // For messages: the kubeconfig's path, or "in-cluster".
+  std::string server;
+  std::string default_namespace = "default";  // The context's, or the Pod's own.
+
+  Pem ca;
+  bool insecure_skip_tls_verify = false;
+  std::string tls_server_name;
+  std::string proxy_url;
+
+  Pem certificate;
+  Pem key;
+  std::string token;
+  std::string token_file;
+  std::string username;
+  std::string password;
+  std::optional<ExecPlugin> exec;
+  Impersonation impersonation;
+
+  bool operator==(const Config&) const = default;
+};
+
+struct ConfigOverrides {
+  std::string kubeconfig;  // A file that must exist.
+  std::string context;
+  std::string server;
+};
+
+// Takes the first of: `overrides.kubeconfig`, $KUBECONFIG, the Pod's service account, and
+// ~/.kube/config. An error is one line that names the cause and the file.
+Result<Config> LoadConfig(const ConfigOverrides& overrides = {});
+
+}  // namespace kube::client

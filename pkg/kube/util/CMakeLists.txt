@@ -1,0 +1,1 @@
+kube_package(util PUBLIC Threads::Threads PRIVATE glog::glog)
