@@ -1,0 +1,111 @@
+#include "kube/util/error_handlers.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "kube/util/text.h"
+
+namespace kube {
+namespace {
+
+class HandlerChain {
+ public:
+  using Handlers = std::shared_ptr<const std::vector<ErrorHandler>>;
+
+  // Never destroyed, since a thread may report an error while the process exits.
+  static HandlerChain& Instance() {
+    static auto* const chain = new HandlerChain;
+    return *chain;
+  }
+
+  Handlers Get() {
+    const std::lock_guard lock(mutex_);
+    return handlers_;
+  }
+
+  Handlers Exchange(std::vector<ErrorHandler> handlers) {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(handlers_, std::make_shared<Handlers::element_type>(std::move(handlers)));
+  }
+
+ private:
+  HandlerChain() { Exchange({LogErrors(), ThrottleErrors(std::chrono::milliseconds(1))}); }
+
+  std::mutex mutex_;
+  Handlers handlers_;  // Guarded by mutex_.
+};
+
+class RepeatCounter {
+ public:
+  // How often `message` came since it was last logged, or nothing while it is to be held back.
+  std::optional<size_t> Count(const std::string& message, SteadyTime now) {
+    const size_t key = std::hash<std::string>()(message);
+    const std::lock_guard lock(mutex_);
+    const auto known = messages_.find(key);
+    if (known == messages_.end()) {
+      if (messages_.size() >= kCapacity) ForgetOldest();
+      messages_[key].logged = now;
+      return 1;
+    }
+    History& history = known->second;
+    ++history.unlogged;
+    if (now - history.logged < std::chrono::minutes(1)) return std::nullopt;
+    history.logged = now;
+    return std::exchange(history.unlogged, 0);
+  }
+
+ private:
+  static constexpr size_t kCapacity = 1024;
+  struct History {
+    SteadyTime logged;
+    size_t unlogged = 0;
+  };
+
+  void ForgetOldest() {
+    messages_.erase(std::ranges::min_element(
+        messages_, {}, [](const auto& message) { return message.second.logged; }));
+  }
+
+  std::mutex mutex_;
+  std::map<size_t, History> messages_;  // By the text's hash. Guarded by mutex_.
+};
+
+}  // namespace
+
+void HandleError(const Error& error, CallSite site) {
+  const HandlerChain::Handlers handlers = HandlerChain::Instance().Get();
+  for (const ErrorHandler& handler : *handlers) handler(error, site);
+}
+
+std::vector<ErrorHandler> SetErrorHandlers(std::vector<ErrorHandler> handlers) {
+  return *HandlerChain::Instance().Exchange(std::move(handlers));
+}
+
+ErrorHandler LogErrors(const Clock& clock) {
+  return [&clock, repeats = std::make_shared<RepeatCounter>()](const Error& error, CallSite site) {
+    const std::optional<size_t> count = repeats->Count(error.message, clock.Steady());
+    if (!count) return;
+    google::LogMessage line(site.file, site.line, google::GLOG_ERROR);
+    line.stream() << Printable(error.message, 4096);
+    if (*count > 1) line.stream() << " (repeated " << *count << " times)";
+  };
+}
+
+ErrorHandler ThrottleErrors(Duration spacing) {
+  return [spacing, next = std::make_shared<std::atomic<SteadyTime>>()](const Error&, CallSite) {
+    const SteadyTime now = SystemClock().Steady();
+    SteadyTime turn = next->load();
+    while (!next->compare_exchange_weak(turn, std::max(turn, now) + spacing)) {
+    }
+    std::this_thread::sleep_until(turn);
+  };
+}
+
+}  // namespace kube
