@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: deployment-controller
+spec:
+  clusterIP: None
+  # A leader that has yielded to another controller is not ready, and its metrics say why.
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/name: deployment-controller
+  ports:
+    - name: metrics
+      port: 8080
+      targetPort: metrics

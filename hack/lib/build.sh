@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Builds with CMake's presets, and finds what an earlier build made.
+
+build::configure() { cmake -S "$ROOT" --preset "$1" --log-level=WARNING >&2; }
+
+# build::targets PRESET [TARGET...] builds into build/PRESET; with no target, everything.
+build::targets() {
+  local preset=$1
+  shift
+  log::status "Building ${*:-everything} in build/$preset"
+  build::configure "$preset"
+  cmake --build "$ROOT/build/$preset" --parallel "${JOBS:-$(nproc)}" --target "${@:-all}" >&2
+}
+
+# Prints the most recently built copy of a program, or fails.
+build::latest() {
+  local candidate latest=
+  for candidate in "$ROOT"/build/*/bin/"$1"; do
+    if [[ -x $candidate && $candidate -nt $latest ]]; then latest=$candidate; fi
+  done
+  [[ -n $latest ]] && echo "$latest"
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# The local cluster's certificates and kubeconfig files, all in CERT_DIR.
+
+certificates::request() {
+  local name=$1 subject=$2 output
+  output=$(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365 \
+    -subj "$subject" -keyout "$CERT_DIR/$name.key" -out "$CERT_DIR/$name.crt" "${@:3}" 2>&1) ||
+    log::fatal "could not make the certificate $name: $output"
+}
+
+# certificates::issue AUTHORITY NAME SUBJECT [ALTERNATIVE_NAMES]: with the last, also for a server.
+certificates::issue() {
+  local authority=$CERT_DIR/$1 use=(-addext extendedKeyUsage=clientAuth)
+  [[ -z ${4:-} ]] || use=(-addext "extendedKeyUsage=serverAuth,clientAuth" -addext "subjectAltName=$4")
+  certificates::request "$2" "$3" -CA "$authority.crt" -CAkey "$authority.key" \
+    -addext basicConstraints=critical,CA:FALSE "${use[@]}"
+}
+
+certificates::generate() {
+  # The administrator's comes last, so that it stands for the whole set.
+  if [[ $REUSE_CERTS == true ]] &&
+    openssl x509 -checkend 86400 -in "$CERT_DIR/admin.crt" -noout &>/dev/null; then
+    log::status "Reusing the certificates in $CERT_DIR"
+    return
+  fi
+  log::status "Making certificates in $CERT_DIR"
+  rm -f "$CERT_DIR/admin.crt"
+
+  # etcd has an authority of its own: whoever it admits is beyond RBAC.
+  certificates::request etcd-ca /CN=local-etcd-ca
+  certificates::issue etcd-ca etcd /CN=etcd IP:127.0.0.1
+  certificates::issue etcd-ca etcd-client /CN=kube-apiserver
+
+  certificates::request ca /CN=local-cluster-ca
+  certificates::request service-account /CN=service-account-signer
+  certificates::issue ca kube-apiserver /O=system:masters/CN=kube-apiserver \
+    "IP:127.0.0.1,IP:$NODE_ADDRESS,IP:$API_SERVICE_ADDRESS,DNS:localhost,DNS:kubernetes.default.svc"
+  certificates::issue ca kubelet "/O=system:nodes/CN=system:node:$NODE_NAME" "IP:$NODE_ADDRESS"
+  local component
+  for component in kube-controller-manager kube-scheduler kube-proxy; do
+    certificates::issue ca "$component" "/CN=system:$component"
+  done
+  certificates::issue ca admin /O=system:masters/CN=admin
+}
+
+# certificates::write_kubeconfig NAME [TOKEN] writes NAME.kubeconfig. Without a token, it holds
+# the certificate of that name.
+certificates::write_kubeconfig() {
+  local name=$1 credentials="client-certificate: $1.crt, client-key: $1.key"
+  [[ -z ${2:-} ]] || credentials="token: $2"
+  install -m 600 /dev/stdin "$CERT_DIR/$name.kubeconfig" <<YAML
+apiVersion: v1
+kind: Config
+current-context: local
+clusters:
+  - name: local
+    cluster: {server: "https://127.0.0.1:$API_SECURE_PORT", certificate-authority: ca.crt}
+users:
+  - name: $name
+    user: {$credentials}
+contexts:
+  - name: local
+    context: {cluster: local, user: $name}
+YAML
+}

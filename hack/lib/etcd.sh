@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# The local cluster's etcd.
+
+ETCD_MINIMUM_VERSION=3.4.0
+
+etcd::require_version() {
+  local banner
+  banner=$(etcd --version 2>&1) || log::fatal "etcd does not run: $banner"
+  [[ $banner =~ Version:\ ([0-9.]+) ]] || log::fatal "cannot read etcd's version from: $banner"
+  printf '%s\n' "$ETCD_MINIMUM_VERSION" "${BASH_REMATCH[1]}" | sort --version-sort --check=quiet ||
+    log::fatal "$(command -v etcd) is version ${BASH_REMATCH[1]}, which is too old:" \
+      "Kubernetes needs etcd $ETCD_MINIMUM_VERSION or later"
+}
+
+# Removes only what etcd wrote, since ETCD_DIR may be a folder that holds other things.
+etcd::discard_data() {
+  [[ $PRESERVE_ETCD == true ]] || rm -rf "$ETCD_DIR/member"
+}
+
+etcd::start() {
+  local clients=https://127.0.0.1:$ETCD_PORT peers=https://127.0.0.1:$ETCD_PEER_PORT
+  local tls=() side
+  for side in "" peer-; do
+    tls+=("--${side}cert-file=$CERT_DIR/etcd.crt" "--${side}key-file=$CERT_DIR/etcd.key"
+      "--${side}trusted-ca-file=$CERT_DIR/etcd-ca.crt" "--${side}client-cert-auth")
+  done
+
+  log::status "Starting etcd"
+  etcd::discard_data
+  # etcd reads every ETCD_* variable as a flag; and 3.4 runs on Arm only when told to.
+  process::start etcd "${IN_NETWORK[@]}" env -i "PATH=$PATH" "ETCD_UNSUPPORTED_ARCH=${PLATFORM#*/}" \
+    etcd "--data-dir=$ETCD_DIR" "${tls[@]}" \
+    "--listen-client-urls=$clients" "--advertise-client-urls=$clients" \
+    "--listen-peer-urls=$peers" "--initial-advertise-peer-urls=$peers" \
+    "--initial-cluster=default=$peers"
+  process::await etcd cluster::probe "$clients/health" --cacert "$CERT_DIR/etcd-ca.crt" \
+    --cert "$CERT_DIR/etcd-client.crt" --key "$CERT_DIR/etcd-client.key"
+}

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Fills the file systems of container images.
+
+# Prints the shared libraries that a program loads, with the loader. None, for a static one.
+image::libraries_of() { ldd "$1" 2>/dev/null | grep --only-matching '/[^ ]*' || true; }
+
+# image::add_program ROOT PROGRAM PATH copies a program to ROOT/PATH, with what it loads.
+image::add_program() {
+  local root=$1 library
+  install -D "$2" "$root$3"
+  for library in $(image::libraries_of "$2"); do
+    install -D "$library" "$root$library"
+  done
+}
+
+# image::add_package_records ROOT PROGRAM adds the licences and versions of the Debian packages
+# that its libraries came from, where vulnerability scanners look for them.
+image::add_package_records() {
+  local root=$1 library package
+  mkdir -p "$root/var/lib/dpkg/status.d"
+  for library in $(image::libraries_of "$2"); do
+    package=$(dpkg-query --search "*/$(basename "$(realpath "$library")")")
+    package=${package%%:*}
+    dpkg-query --status "$package" >"$root/var/lib/dpkg/status.d/$package"
+    install -D -m 644 "/usr/share/doc/$package/copyright" "$root/usr/share/doc/$package/copyright"
+  done
+  install -D -m 644 /etc/os-release "$root/etc/os-release"
+}

@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Finds Kubernetes' programs: on PATH, else from conda-forge, else from the official downloads.
+#
+#   KUBE_VERSION      1.34.3 or 1.34. When it is set, PATH counts only if it has that version.
+#   KUBE_RELEASE_URL  Where the downloads are, for a mirror.
+#   KUBE_CACHE_DIR    Where what was fetched is kept.
+
+KUBE_DEFAULT_VERSION=1.34.3
+KUBE_CONTROL_PLANE_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+
+# Prints the folder to put first on PATH to have the control plane, kubectl, and any further
+# programs named.
+kubernetes::bin_dir() {
+  local programs=("${KUBE_CONTROL_PLANE_PROGRAMS[@]}" "$@")
+  local version=${KUBE_VERSION:-$KUBE_DEFAULT_VERSION}
+  version=${version#v}
+  [[ $version =~ ^[0-9]+\.[0-9]+(\.[0-9]+)?$ ]] ||
+    log::fatal "KUBE_VERSION must look like 1.34.3 or 1.34, not '$version'"
+
+  if kubernetes::all_on "$PATH" "${programs[@]}" &&
+    [[ -z ${KUBE_VERSION:-} || "$(kube-apiserver --version)." == *" v$version."* ]]; then
+    dirname "$(command -v kube-apiserver)"
+    return
+  fi
+
+  local cache=${KUBE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/deployment-controller}
+  local prefix=$cache/kubernetes-$version
+  mkdir -p "$cache"
+  {
+    flock 9
+    if ! kubernetes::all_on "$prefix/bin" "${programs[@]}"; then
+      kubernetes::install_from_conda "$version" "$prefix" || true
+      kubernetes::download_missing "$version" "$prefix/bin" "${programs[@]}"
+    fi
+  } 9>"$prefix.lock"
+  echo "$prefix/bin"
+}
+
+# Puts them on this shell's PATH.
+kubernetes::use() {
+  local folder
+  folder=$(kubernetes::bin_dir "$@")
+  [[ $(command -v kube-apiserver) == "$folder"/* ]] || export PATH=$folder:$PATH
+}
+
+kubernetes::all_on() {
+  local search_path=$1 program
+  for program in "${@:2}"; do
+    PATH=$search_path command -v "$program" >/dev/null || return 1
+  done
+}
+
+kubernetes::install_from_conda() {
+  local version=$1 prefix=$2 conda
+  conda=$(command -v micromamba || command -v conda) || return 1
+  log::status "Installing Kubernetes $version from conda-forge"
+  rm -rf "$prefix"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    "kubernetes-server=$version" "kubernetes-client=$version" >&2 && return
+  rm -rf "$prefix"
+  log::warning "conda-forge did not give Kubernetes $version; trying the official downloads"
+  return 1
+}
+
+kubernetes::download_missing() {
+  local version=$1 folder=$2 base=${KUBE_RELEASE_URL:-https://dl.k8s.io/release}
+  local release=v$version platform program
+  kubernetes::all_on "$folder" "${@:3}" && return
+
+  platform=$(platform::detect)
+  if [[ $version != *.*.* ]]; then
+    release=$(kubernetes::fetch "$base/stable-$version.txt")
+  fi
+  mkdir -p "$folder"
+  for program in "${@:3}"; do
+    [[ -x $folder/$program ]] && continue
+    log::status "Downloading $program $release"
+    kubernetes::download_checked "$base/$release/bin/$platform/$program" "$folder/$program"
+  done
+}
+
+# The file gets its name only once its checksum is right, so a bad one is never run.
+kubernetes::download_checked() {
+  local url=$1 file=$2 published actual
+  published=$(kubernetes::fetch "$url.sha256")
+  kubernetes::fetch "$url" >"$file.partial"
+  actual=$(sha256sum <"$file.partial")
+  if [[ ${actual:0:64} != "${published:0:64}" ]]; then
+    rm "$file.partial"
+    log::fatal "$url does not match its published checksum"
+  fi
+  chmod +x "$file.partial"
+  mv "$file.partial" "$file"
+}
+
+kubernetes::fetch() {
+  curl --fail --silent --show-error --location --connect-timeout 20 --speed-time 60 "$1" ||
+    log::fatal "could not download $1"
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Runs every linter, and fails if any of them objects.
+#
+#   hack/lint.sh                 All of them
+#   hack/lint.sh format shell    Only these, of: format shell python tidy
+#   FOLDERS=pkg/rollout hack/lint.sh tidy    clang-tidy on the folders that match
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+cd "$ROOT" || exit
+
+# Runs a command on the files that match some patterns, if there are any: PATTERN... -- COMMAND...
+on_files() {
+  local patterns=()
+  while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |
+    xargs -0 --no-run-if-empty "${@:2}"
+}
+
+lint_format() { on_files '*.cc' '*.h' -- clang-format --dry-run --Werror; }
+
+lint_shell() { on_files '*.sh' .ci/run -- shellcheck; }
+
+lint_python() { on_files '*.py' -- mypy --strict; }
+
+# Goes through the unity build's one translation unit for each folder, so that the system's
+# headers are parsed once a folder and not once a file.
+lint_tidy() {
+  packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
+  build::configure test || return
+  jq --raw-output '.[].file' build/test/compile_commands.json | sort --unique |
+    grep --extended-regexp "${FOLDERS:-.}" |
+    xargs --delimiter '\n' --max-args 1 --max-procs "${JOBS:-2}" \
+      clang-tidy -p build/test --quiet --config-file .clang-tidy \
+      --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+}
+
+linters=("$@")
+((${#linters[@]})) || linters=(format shell python tidy)
+for linter in "${linters[@]}"; do
+  declare -F "lint_$linter" >/dev/null ||
+    log::fatal "unknown linter '$linter': choose from format, shell, python and tidy"
+done
+
+packages::ensure "${PACKAGES_LINT[@]}"
+failed=()
+for linter in "${linters[@]}"; do
+  log::status "Linting: $linter"
+  "lint_$linter" || failed+=("$linter")
+done
+((${#failed[@]} == 0)) || log::fatal "these linters objected: ${failed[*]}"

@@ -1,0 +1,178 @@
+#!/usr/bin/env bash
+# Runs a Kubernetes cluster on this machine, with deployment-controller in the place of the
+# built-in Deployment controller. docs/local-cluster.md has the details.
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+source "$ROOT/hack/lib/settings.sh"
+source "$ROOT/hack/lib/process.sh"
+source "$ROOT/hack/lib/certificates.sh"
+source "$ROOT/hack/lib/etcd.sh"
+source "$ROOT/hack/lib/cluster.sh"
+source "$ROOT/hack/lib/image.sh"
+source "$ROOT/hack/lib/node.sh"
+
+usage() {
+  cat <<'TEXT'
+Usage: hack/local-up-cluster.sh [-h] [-o DIR | -O]
+
+Installs what is missing, builds, and runs a local cluster until Ctrl-C.
+
+  -o DIR  Do not build: use the deployment-controller in DIR
+  -O      Do not build: use the most recent build
+  -h      Show this help
+
+Variables, with their defaults:
+
+  START_MODE=all              nokubelet: no node. kubeletonly: add the node to a running cluster
+  CONTAINER_RUNTIME=simulated containerd: a real kubelet and kube-proxy; needs root
+  CONTROLLER_MODE=manage      observe, shadow: beside the built-in controller. none: neither runs
+  CONTROLLER_FLAGS=           More flags for the daemon
+  API_SECURE_PORT=6443        The apiserver's port on 127.0.0.1
+  METRICS_PORT, ETCD_PORT     The first free ones from 8080 and from 2379
+  CERT_DIR=build/local-cluster  Certificates, kubeconfig files and process records
+  LOG_DIR=CERT_DIR/logs       One log for each component
+  ETCD_DIR=CERT_DIR/etcd      The cluster's data
+  LOG_LEVEL=1, LOG_SPEC=      Every component's -v and --vmodule
+  FEATURE_GATES=              For Kubernetes' components, such as A=true,B=false
+  REUSE_CERTS=false           true: keep the last run's certificates
+  PRESERVE_ETCD=false         true: start from the data in ETCD_DIR, and leave it there
+  ENABLE_DAEMON=false         true: return once it is up; hack/local-down-cluster.sh stops it
+  START_TIMEOUT=120           Seconds that each component has to come up
+  KUBE_VERSION                What is on PATH, else 1.34.3
+  NODE_IMAGES=                With containerd: image archives to load, separated by spaces
+  IGNORE_PREFLIGHT_ERRORS=    With containerd: checks of `preflight --node` that may fail
+TEXT
+}
+
+parse_arguments() {
+  local option
+  binaries=
+  while getopts :ho:O option; do
+    case $option in
+      h) usage && exit ;;
+      o) binaries=$(realpath -m "$OPTARG") ;;
+      O)
+        binaries=$(build::latest deployment-controller) ||
+          log::fatal "-O found no earlier build under $ROOT/build: run once without it"
+        binaries=$(dirname "$binaries")
+        ;;
+      :) log::fatal "-$OPTARG needs a folder" ;;
+      *) log::fatal "unknown option -$OPTARG; -h lists the options" ;;
+    esac
+  done
+  ((OPTIND > $#)) || log::fatal "unexpected argument '${!OPTIND}'; -h lists the options"
+}
+
+wants_control_plane() { [[ $START_MODE != kubeletonly ]]; }
+wants_node() { [[ $START_MODE != nokubelet ]]; }
+wants_real_node() { [[ $CONTAINER_RUNTIME == containerd ]]; }
+wants_controller() { wants_control_plane && [[ $CONTROLLER_MODE != none ]]; }
+
+# Everything that can be refused is refused here, before the minutes that a build takes.
+prepare_machine() {
+  PLATFORM=$(platform::detect)
+  if wants_real_node; then node::require_possible; fi
+
+  local packages=("${PACKAGES_CLUSTER[@]}") programs=()
+  [[ -n $binaries ]] || packages+=("${PACKAGES_BUILD[@]}")
+  if wants_real_node; then
+    packages+=("${PACKAGES_NODE[@]}")
+    programs=(kubelet kube-proxy)
+  fi
+  packages::ensure "${packages[@]}"
+
+  mkdir -p "$RUN_DIR" "$LOG_DIR" || log::fatal "set CERT_DIR and LOG_DIR to folders that you can write"
+  if wants_control_plane; then
+    settings::choose_ports
+    etcd::require_version
+    if process::is_running etcd; then
+      log::fatal "a cluster already runs from $CERT_DIR: stop it, or set another CERT_DIR"
+    fi
+  elif ! cluster::apiserver_is_ready &>/dev/null; then
+    log::fatal "START_MODE=kubeletonly joins a cluster, but none answers on port $API_SECURE_PORT" \
+      "to the certificates in $CERT_DIR: start one with START_MODE=nokubelet"
+  elif process::is_running sim-kubelet || process::is_running kubelet; then
+    log::fatal "the cluster in $CERT_DIR already has its node"
+  fi
+  kubernetes::use "${programs[@]}"
+}
+
+find_or_build_programs() {
+  if [[ -z $binaries ]]; then
+    process::run_step build::targets release deployment-controller sim-kubelet
+    binaries=$ROOT/build/release/bin
+  fi
+  CONTROLLER=$binaries/deployment-controller
+  if wants_controller || wants_real_node; then
+    [[ -x $CONTROLLER ]] || log::fatal "there is no deployment-controller in $binaries"
+  fi
+  # A package holds the daemon alone.
+  SIM_KUBELET=$binaries/sim-kubelet
+  if wants_node && ! wants_real_node && [[ ! -x $SIM_KUBELET ]]; then
+    SIM_KUBELET=$(build::latest sim-kubelet) ||
+      log::fatal "there is no sim-kubelet in $binaries or under $ROOT/build"
+  fi
+}
+
+start_components() {
+  if wants_control_plane; then
+    : >"$RUN_DIR/order"
+    certificates::generate
+    if wants_real_node; then node::start_network; fi
+    etcd::start
+    cluster::start_apiserver
+    cluster::start_scheduler
+    cluster::start_controller_manager
+  fi
+  if wants_controller; then cluster::start_controller; fi
+  if wants_node; then
+    if wants_real_node; then node::start; else cluster::start_simulated_node; fi
+  fi
+}
+
+print_instructions() {
+  local stop="Press Ctrl-C to stop it."
+  if [[ $ENABLE_DAEMON == true ]]; then
+    stop="To stop it: CERT_DIR=$(printf %q "$CERT_DIR") $(printf %q "$ROOT")/hack/local-down-cluster.sh"
+  fi
+  printf '\nThe local cluster is running. %s\nLogs: %s\n' "$stop" "$LOG_DIR"
+  if wants_controller; then echo "Metrics: http://127.0.0.1:$METRICS_PORT/metrics"; fi
+  printf '\nIn another terminal:\n\n'
+  # shellcheck disable=SC2016 # $PATH is for the reader's shell to expand.
+  printf 'export PATH=%q:%q:"$PATH"\n' "$(dirname "$(command -v kubectl)")" "$binaries"
+  printf 'export KUBECONFIG=%q\n' "$CERT_DIR/admin.kubeconfig"
+  cat <<TEXT
+
+kubectl create deployment web --image=$NODE_SAMPLE_IMAGE:1 --replicas=3
+kubectl set image deployment/web web=$NODE_SAMPLE_IMAGE:2
+kubectl rollout status deployment/web
+kubectl rollout undo deployment/web
+
+TEXT
+}
+
+clean_up() {
+  # A second Ctrl-C, or a reader that has gone away, must not cut this short.
+  trap '' INT TERM HUP PIPE
+  set +e
+  process::abort_step
+  ((${#PROCESS_STARTED[@]})) || return
+  log::status "Stopping"
+  process::stop_in_reverse "${PROCESS_STARTED[@]}"
+  if wants_real_node && wants_node; then node::remove_leftovers; fi
+  if wants_control_plane; then etcd::discard_data; fi
+}
+
+parse_arguments "$@"
+settings::validate
+trap clean_up EXIT
+trap "exit 0" INT TERM HUP
+prepare_machine
+find_or_build_programs
+start_components
+print_instructions
+if [[ $ENABLE_DAEMON == true ]]; then
+  trap - EXIT
+else
+  cluster::monitor
+fi

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests: unit, end-to-end and those of the scripts.
+#
+#   hack/test.sh                       Everything
+#   hack/test.sh -R rollout            Arguments go to ctest
+#   SUITES="cache util" hack/test.sh   Builds and runs only these GoogleTest programs
+#   PRESET=asan hack/test.sh           Another of CMake's presets: asan, tsan or dev
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+
+preset=${PRESET:-test}
+read -ra suites <<<"${SUITES:-}"
+selection=()
+((${#suites[@]} == 0)) || selection=(--tests-regex "^($(IFS='|' && echo "${suites[*]}"))\$")
+
+packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_TEST[@]}"
+# shellcheck disable=SC2119 # No programs beyond the control plane.
+kubernetes::use
+build::targets "$preset" "${suites[@]/%/_test}"
+
+# The sanitizers of g++ 12 cannot cope with the address randomization of recent kernels.
+launcher=()
+if [[ $preset == *san ]] && setarch --addr-no-randomize true 2>/dev/null; then
+  launcher=(setarch --addr-no-randomize)
+fi
+exec "${launcher[@]}" ctest --test-dir "$ROOT/build/$preset" --parallel "${JOBS:-2}" \
+  --output-on-failure --no-tests=error "${selection[@]}" "$@"
