@@ -25,6 +25,7 @@ struct ExecPlugin {
   std::vector<std::string> args;
   std::vector<std::pair<std::string, std::string>> env;
   bool provide_cluster_info = false;
+  std::string cluster_config;  // JSON that the cluster's entry holds for the plugin, if any.
 
   bool operator==(const ExecPlugin&) const = default;
 };

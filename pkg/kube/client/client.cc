@@ -1,0 +1,246 @@
+#include "kube/client/client.h"
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/envelope.h"
+#include "kube/client/internal/json_text.h"
+#include "kube/client/internal/list_splitter.h"
+#include "kube/client/internal/request_path.h"
+#include "kube/client/internal/requester.h"
+#include "kube/client/internal/watch_splitter.h"
+#include "kube/util/duration.h"
+#include "kube/util/text.h"
+
+namespace kube::client {
+namespace {
+
+using api::Encoding;
+using internal::AddQuery;
+
+const char* MediaType(Encoding encoding) {
+  return encoding == Encoding::kProtobuf ? "application/vnd.kubernetes.protobuf"
+                                         : "application/json";
+}
+
+const char* MediaType(PatchType type) {
+  if (type == PatchType::kMerge) return "application/merge-patch+json";
+  if (type == PatchType::kJson) return "application/json-patch+json";
+  return "application/strategic-merge-patch+json";
+}
+
+struct Payload {
+  const char* media_type = nullptr;
+  std::string bytes;
+};
+
+Payload ObjectPayload(const api::Resource& resource, std::string_view object) {
+  const bool protobuf = resource.encoding == Encoding::kProtobuf;
+  return {MediaType(resource.encoding),
+          protobuf ? internal::WrapInEnvelope(resource, object) : std::string(object)};
+}
+
+// The apiserver ignores the query of a DELETE that has a body, so the dry run is said here.
+Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
+  std::string preconditions;
+  if (const api::Uid& uid = how.preconditions.uid; !uid.empty()) {
+    preconditions += R"(,"uid":)" + internal::JsonQuote(uid.ToString());
+  }
+  if (const api::ResourceVersion& version = how.preconditions.version; !version.empty()) {
+    preconditions += R"(,"resourceVersion":)" + internal::JsonQuote(version.text());
+  }
+  std::string json = R"({"kind":"DeleteOptions","apiVersion":"v1")";
+  if (!preconditions.empty()) json += R"(,"preconditions":{)" + preconditions.substr(1) + '}';
+  if (how.grace_period_seconds >= 0) {
+    json += R"(,"gracePeriodSeconds":)" + std::to_string(how.grace_period_seconds);
+  }
+  if (dry_run) json += R"(,"dryRun":["All"])";
+  return {MediaType(Encoding::kJson), json + '}'};
+}
+
+Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {
+  if (!reply) return reply;
+  if (encoding == Encoding::kJson) {
+    const std::string_view json = internal::Trim(*reply);
+    const Result<size_t> length = internal::JsonValueScanner().Scan(json);
+    if (!length) return length.error();
+    if (json.starts_with('{') && *length == json.size()) return reply;
+  } else if (const auto object = internal::OpenEnvelope(*reply)) {
+    return std::string(*object);
+  }
+  return Error{ErrorCode::kMalformed,
+               std::string("the server's reply is not an object in ") + MediaType(encoding)};
+}
+
+internal::Call StreamingCall(std::string path, Encoding encoding, internal::Patience patience,
+                             internal::StreamSplitter& splitter) {
+  return {.request = {.path = std::move(path),
+                      .headers = {{"Accept", MediaType(encoding)}},
+                      .patience = std::move(patience)},
+          .on_body = [&splitter](std::string_view bytes) { return splitter.Feed(bytes); }};
+}
+
+}  // namespace
+
+struct Client::State {
+  // One request with a reply of bounded size.
+  Result<std::string> Fetch(const char* method, Result<std::string> path, Encoding accept,
+                            const Payload& payload, const CallOptions& options) const {
+    if (!path) return path;
+    internal::Call call{.request = {.method = method,
+                                    .path = *std::move(path),
+                                    .headers = {{"Accept", MediaType(accept)}},
+                                    .body = payload.bytes,
+                                    .patience = {.stop = options.stop}},
+                        .timeout = options.timeout};
+    internal::HttpRequest& request = call.request;
+    if (request.is_write()) {
+      request.headers.emplace_back("Content-Type", payload.media_type);
+      request.may_send = write_gate;
+      if (options.dry_run) AddQuery(request.path, "dryRun", "All");
+      // The server should not go on with a write that we have given up on.
+      if (options.timeout > Duration::zero())
+        AddQuery(request.path, "timeout", FormatDuration(options.timeout));
+    }
+
+    std::string reply;
+    call.on_body = [&reply](std::string_view bytes) -> Result<void> {
+      if (reply.size() + bytes.size() > internal::kMaxObjectBytes)
+        return internal::ObjectTooLargeError();
+      reply += bytes;
+      return {};
+    };
+    if (auto done = requester->Perform(std::move(call), *limiter); !done) return done.error();
+    return reply;
+  }
+
+  Result<std::string> FetchObject(const char* method, Result<std::string> path,
+                                  const Target& target, const Payload& payload,
+                                  const CallOptions& options) const {
+    const Encoding encoding = target.resource.encoding;
+    return ObjectIn(Fetch(method, std::move(path), encoding, payload, options), encoding);
+  }
+
+  std::shared_ptr<internal::Requester> requester;
+  std::shared_ptr<internal::RateLimiter> limiter;
+  std::function<bool()> write_gate;
+};
+
+Result<Client> Client::Connect(const Config& config, ClientOptions options) {
+  auto limiter = std::make_shared<internal::RateLimiter>(options.qps, options.burst);
+  auto requester =
+      internal::Requester::Open(config, std::move(options), internal::KUBE_MAKE_TRANSPORT);
+  if (!requester) {
+    const Error error{ErrorCode::kInvalid, requester.error().message};
+    return config.source.empty() ? error : error.Wrap(Printable(config.source));
+  }
+  return Client(std::make_shared<State>(State{*std::move(requester), std::move(limiter)}));
+}
+
+Client Client::WithBudget(double qps, int burst) const {
+  auto state = std::make_shared<State>(*state_);
+  state->limiter = std::make_shared<internal::RateLimiter>(qps, burst);
+  return Client(std::move(state));
+}
+
+Client Client::WithWriteGate(std::function<bool()> allowed) const {
+  auto state = std::make_shared<State>(*state_);
+  state->write_gate = [earlier = state_->write_gate, allowed = std::move(allowed)] {
+    return (!earlier || earlier()) && allowed();
+  };
+  return Client(std::move(state));
+}
+
+Result<std::string> Client::Get(const Target& target, const CallOptions& options) const {
+  return state_->FetchObject("GET", internal::ObjectPath(target), target, {}, options);
+}
+
+Result<std::string> Client::Create(const Target& target, std::string_view object,
+                                   const CallOptions& options) const {
+  auto path =
+      target.subresource.empty() ? internal::CollectionPath(target) : internal::ObjectPath(target);
+  return state_->FetchObject("POST", std::move(path), target,
+                             ObjectPayload(target.resource, object), options);
+}
+
+Result<std::string> Client::Update(const Target& target, std::string_view object,
+                                   const CallOptions& options) const {
+  return state_->FetchObject("PUT", internal::ObjectPath(target), target,
+                             ObjectPayload(target.resource, object), options);
+}
+
+Result<std::string> Client::Patch(const Target& target, PatchType type, std::string_view patch,
+                                  const CallOptions& options) const {
+  return state_->FetchObject("PATCH", internal::ObjectPath(target), target,
+                             {MediaType(type), std::string(patch)}, options);
+}
+
+Result<void> Client::Delete(const Target& target, const DeleteOptions& how,
+                            const CallOptions& options) const {
+  const Result<std::string> reply = state_->FetchObject(
+      "DELETE", internal::ObjectPath(target), target, DeletePayload(how, options.dry_run), options);
+  if (!reply) return reply.error();
+  return {};
+}
+
+Result<api::ResourceVersion> Client::List(
+    const Target& target, const ListOptions& options,
+    const std::function<Result<void>(std::string_view)>& on_item) const {
+  auto selection = internal::SelectionPath(target, options.label_selector, options.field_selector);
+  if (!selection) return selection.error();
+  if (options.page_size > 0) AddQuery(*selection, "limit", std::to_string(options.page_size));
+
+  const Encoding encoding = target.resource.encoding;
+  const internal::Patience patience{.stop = options.stop, .idle_timeout = options.idle_timeout};
+  std::string token;
+  while (true) {
+    std::string path = *selection;
+    if (token.empty() && options.allow_stale) AddQuery(path, "resourceVersion", "0");
+    AddQuery(path, "continue", token);
+
+    const auto splitter = internal::ListSplitter::For(encoding, std::cref(on_item));
+    const Result<void> done = state_->requester->Perform(
+        StreamingCall(std::move(path), encoding, patience, *splitter), *state_->limiter);
+    if (!done) return done.error();
+    Result<internal::ListMeta> page = splitter->Finish();
+    if (!page) return page.error();
+
+    if (page->continue_token.empty() || options.first_page_only) return page->version;
+    if (page->continue_token == token) {
+      return Error{ErrorCode::kMalformed,
+                   "the server sends the same page of a list again and again"};
+    }
+    token = std::move(page->continue_token);
+  }
+}
+
+Result<void> Client::Watch(const Target& target, const WatchOptions& options,
+                           const std::function<Result<void>(const WatchEvent&)>& on_event) const {
+  auto path = internal::SelectionPath(target, options.label_selector, options.field_selector);
+  if (!path) return path.error();
+  AddQuery(*path, "watch", "true");
+  AddQuery(*path, "allowWatchBookmarks", "true");
+  AddQuery(*path, "resourceVersion", options.from.text());
+  if (const auto seconds = options.server_timeout.count(); seconds > 0) {
+    AddQuery(*path, "timeoutSeconds", std::to_string(seconds));
+  }
+
+  const Encoding encoding = target.resource.encoding;
+  internal::WatchSplitter splitter(encoding, std::cref(on_event));
+  internal::Call call =
+      StreamingCall(*std::move(path), encoding,
+                    {.stop = options.stop, .idle_timeout = options.idle_timeout}, splitter);
+  call.watch = true;
+  call.on_accepted = options.on_open;
+  const Result<void> done = state_->requester->Perform(std::move(call), *state_->limiter);
+  return done ? splitter.Finish() : done;
+}
+
+Result<std::string> Client::GetPath(std::string_view path, const CallOptions& options) const {
+  const auto unescaped = [](char c) { return c <= ' ' || c > '~' || c == '#'; };
+  if (!path.starts_with('/') || std::ranges::any_of(path, unescaped)) {
+    return Error{ErrorCode::kInvalid,
+                 '"' + Printable(path, 256) + "\" is not an escaped, absolute path"};
+  }
+  return state_->Fetch("GET", std::string(path), Encoding::kJson, {}, options);
+}
+
+}  // namespace kube::client

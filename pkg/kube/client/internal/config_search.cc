@@ -1,0 +1,82 @@
+#include "kube/client/internal/config_search.h"
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/host_input.h"
+#include "kube/client/internal/kubeconfig.h"
+#include "kube/client/internal/limits.h"
+#include "kube/client/internal/url.h"
+
+namespace kube::client::internal {
+namespace {
+
+// Here and below, kNotFound means that the next place may be tried.
+Result<Config> LoadKubeconfigs(const std::vector<std::string_view>& paths,
+                               const ConfigOverrides& overrides) {
+  std::vector<KubeconfigFile> files;
+  Error absence;
+  for (const std::string_view path : paths) {
+    if (std::ranges::find(files, path, &KubeconfigFile::path) != files.end()) continue;
+    Result<std::string> content = ReadFile(std::string(path), kMaxKubeconfigBytes);
+    if (content) {
+      files.push_back({std::string(path), *std::move(content)});
+      continue;
+    }
+    absence = {content.error().code, "kubeconfig " + content.error().message};
+    if (absence.code != ErrorCode::kNotFound) return absence;
+  }
+  if (files.empty()) return absence;
+  return ParseKubeconfig(files, overrides);
+}
+
+Result<Config> LoadInCluster(const ConfigPlaces& places, const ConfigOverrides& overrides) {
+  if (places.service_host.empty() || places.service_port.empty()) {
+    return Error{ErrorCode::kNotFound, "this is not a Pod"};
+  }
+  if (!overrides.context.empty()) {
+    return Error{ErrorCode::kNotFound, "a service account has no contexts"};
+  }
+  const std::string& folder = places.service_account_folder;
+  Config config{.source = "in-cluster",
+                .server = "https://" + JoinHostPort(places.service_host, places.service_port),
+                .ca = {.file = folder + "/ca.crt"},
+                .token_file = folder + "/token"};
+  if (auto token = ReadFile(config.token_file, kMaxCredentialBytes); !token) {
+    return token.error().Wrap("service account token");
+  }
+  if (!overrides.server.empty()) config.server = overrides.server;
+  if (auto ns = ReadFile(folder + "/namespace", kMaxCredentialBytes); ns && !Trim(*ns).empty()) {
+    config.default_namespace = Trim(*ns);
+  }
+  return config;
+}
+
+}  // namespace
+
+Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& overrides) {
+  if (!overrides.kubeconfig.empty()) return LoadKubeconfigs({overrides.kubeconfig}, overrides);
+
+  std::string tried;
+  const auto settles = [&tried](const Result<Config>& found) {
+    if (found || found.error().code != ErrorCode::kNotFound) return true;
+    tried += (tried.empty() ? "" : "; ") + found.error().message;
+    return false;
+  };
+  const std::vector<std::string_view> listed = Split(places.kubeconfig_list, ':');
+  if (!listed.empty()) {
+    if (auto found = LoadKubeconfigs(listed, overrides); settles(found)) return found;
+  }
+  if (auto found = LoadInCluster(places, overrides); settles(found)) return found;
+  // A mistyped KUBECONFIG must not lead to whatever cluster the home folder names.
+  if (listed.empty() && !places.home.empty()) {
+    const std::string path = places.home + "/.kube/config";
+    if (auto found = LoadKubeconfigs({path}, overrides); settles(found)) return found;
+  }
+
+  if (!overrides.server.empty() && overrides.context.empty()) {
+    return Config{.source = "the given server", .server = overrides.server};
+  }
+  return Error{ErrorCode::kNotFound,
+               "no cluster is configured (" + tried + "): give --kubeconfig or set KUBECONFIG"};
+}
+
+}  // namespace kube::client::internal

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "kube/client/config.h"
+
+namespace kube::client::internal {
+
+// Where a process may find its configuration.
+struct ConfigPlaces {
+  std::string kubeconfig_list;  // As in $KUBECONFIG.
+  std::string service_host;
+  std::string service_port;
+  std::string service_account_folder;
+  std::string home;
+};
+
+// LoadConfig, for places that need not be this process's.
+Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& overrides);
+
+}  // namespace kube::client::internal

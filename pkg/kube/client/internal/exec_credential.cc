@@ -1,0 +1,58 @@
+#include "kube/client/internal/exec_credential.h"
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/base64.h"
+#include "kube/client/internal/json_text.h"
+
+namespace kube::client::internal {
+
+std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, std::string_view ca) {
+  std::string info = R"({"kind":"ExecCredential","apiVersion":)" + JsonQuote(plugin.api_version) +
+                     R"(,"spec":{"interactive":false)";
+  if (plugin.provide_cluster_info) {
+    info += R"(,"cluster":{"server":)" + JsonQuote(config.server);
+    const auto add = [&info](std::string_view name, std::string_view text) {
+      if (!text.empty()) info += ',' + JsonQuote(name) + ':' + JsonQuote(text);
+    };
+    add("tls-server-name", config.tls_server_name);
+    add("certificate-authority-data", EncodeBase64(ca));
+    add("proxy-url", config.proxy_url);
+    if (config.insecure_skip_tls_verify) info += R"(,"insecure-skip-tls-verify":true)";
+    if (!plugin.cluster_config.empty()) info += R"(,"config":)" + plugin.cluster_config;
+    info += '}';
+  }
+  return info + "}}";
+}
+
+Result<ExecCredential> DecodeExecCredential(std::string_view output, std::string_view api_version) {
+  const auto refuse = [](const std::string& what) {
+    return Error{ErrorCode::kUnavailable, "printed " + what};
+  };
+  if (JsonUnquote(JsonMember(output, "kind")) != "ExecCredential") {
+    return refuse("no ExecCredential in JSON");
+  }
+  if (JsonUnquote(JsonMember(output, "apiVersion")) != api_version) {
+    return refuse("an apiVersion other than " + std::string(api_version));
+  }
+
+  const std::string_view status = JsonMember(output, "status");
+  const auto field = [status](std::string_view name) {
+    return JsonUnquote(JsonMember(status, name));
+  };
+  ExecCredential credential{.token = std::string(Trim(field("token"))),
+                            .certificate = field("clientCertificateData"),
+                            .key = field("clientKeyData")};
+  if (credential.certificate.empty() != credential.key.empty()) {
+    return refuse("only one of clientCertificateData and clientKeyData");
+  }
+  if (credential.token.empty() && credential.key.empty()) {
+    return refuse("neither a token nor a certificate");
+  }
+  if (const std::string expiry = field("expirationTimestamp"); !expiry.empty()) {
+    credential.expiry = api::ParseTimestamp(expiry);
+    if (!credential.expiry) return refuse("an expirationTimestamp that is not RFC 3339");
+  }
+  return credential;
+}
+
+}  // namespace kube::client::internal

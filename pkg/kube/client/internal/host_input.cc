@@ -1,0 +1,41 @@
+#include "kube/client/internal/host_input.h"
+
+#include <fcntl.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "kube/client/internal/limits.h"
+#include "kube/util/text.h"
+
+namespace kube::client::internal {
+
+Result<std::string> ReadFile(const std::string& path, size_t limit) {
+  const auto failure = [&path](int number) {
+    return Error{number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kInvalid,
+                 Printable(path) + ": " + std::generic_category().message(number)};
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number() < 0) return failure(errno);
+
+  // No size is asked for: pipes have none, and `--kubeconfig <(command)` is one.
+  std::string content;
+  std::array<char, 4096> block{};
+  while (content.size() <= limit) {
+    const ssize_t count = read(file.number(), block.data(), block.size());
+    if (count == 0) return content;
+    if (count < 0 && errno != EINTR) return failure(errno);
+    if (count > 0) content.append(block.data(), static_cast<size_t>(count));
+  }
+  return Error{ErrorCode::kInvalid,
+               Printable(path) + ": the file is larger than the limit of " + InMebibytes(limit)};
+}
+
+std::string EnvironmentVariable(const std::string& name) {
+  const char* const value = std::getenv(name.c_str());
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace kube::client::internal

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kube/util/result.h"
+
+// Cuts JSON into values without building a tree. Only brackets and strings are checked: whoever
+// decodes a value finds any other fault in it.
+namespace kube::client::internal {
+
+// Finds the end of one value while its bytes are still arriving.
+class JsonValueScanner {
+ public:
+  // `text` starts with the value, and with all that earlier calls were given. Returns the value's
+  // length, and is then ready for another; or 0 if more is needed.
+  Result<size_t> Scan(std::string_view text);
+
+ private:
+  size_t scanned_ = 0;
+  size_t depth_ = 0;
+  bool in_string_ = false;
+};
+
+// The text of the first member of `object` called `name`. Empty if there is none.
+std::string_view JsonMember(std::string_view object, std::string_view name);
+
+// The text of the first element of `array`. Empty if there is none.
+std::string_view JsonFirstElement(std::string_view array);
+
+// What a string value says. Empty for any other value.
+std::string JsonUnquote(std::string_view value);
+
+std::string JsonQuote(std::string_view text);
+
+}  // namespace kube::client::internal

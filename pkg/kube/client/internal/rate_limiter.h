@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <stop_token>
+
+#include "kube/util/clock.h"
+
+namespace kube::client::internal {
+
+// A token bucket that hands out turns in order of arrival.
+//
+// Thread-safe.
+class RateLimiter {
+ public:
+  // A `qps` of 0 or less is no limit. A `burst` counts as at least 1.
+  RateLimiter(double qps, int burst);
+
+  // Takes the next turn, and says how long after `now` it comes.
+  Duration Reserve(SteadyTime now);
+
+  // Gives up the turn that comes at `when`. Only the last can be given to another: those behind
+  // an earlier one are asleep, and a newcomer must not pass them.
+  void Cancel(SteadyTime when);
+
+  // Waits for a turn. Returns false, at once, if `stop` fires first.
+  bool Wait(const std::stop_token& stop);
+
+ private:
+  Duration interval_{};  // Between two tokens.
+  Duration depth_{};     // The time that an empty bucket takes to fill.
+
+  std::mutex mutex_;
+  SteadyTime full_at_{};  // When the bucket is full again. Guarded by mutex_.
+};
+
+}  // namespace kube::client::internal

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "kube/client/client.h"
+#include "kube/client/internal/rate_limiter.h"
+#include "kube/client/internal/session.h"
+
+namespace kube::client::internal {
+
+struct Call {
+  HttpRequest request;  // Its deadline is set from `timeout`, once the rate limit has let it go.
+  Duration timeout{};
+  bool watch = false;
+  std::function<void()> on_accepted;
+  std::function<Result<void>(std::string_view)> on_body;  // Of a 2xx only.
+};
+
+// What all requests of a client and its copies have in common: identity, errors, warnings and
+// observation.
+//
+// Thread-safe.
+class Requester {
+ public:
+  static Result<std::shared_ptr<Requester>> Open(const Config& config, ClientOptions options,
+                                                 TransportFactory* make_transport);
+
+  // Any status but a 2xx is an error. A 401 is tried once more if the credentials have changed.
+  Result<void> Perform(Call call, RateLimiter& limiter);
+
+ private:
+  Requester() = default;
+
+  Result<void> Exchange(const Call& call, const Session& session, Duration throttled,
+                        bool& accepted);
+  void Report(const Call& call, const RequestRecord& record) const;
+  void LogWarningOnce(std::string_view header);
+
+  std::string host_;
+  Headers identity_headers_;
+  std::function<void(const RequestRecord&)> observer_;
+  std::unique_ptr<SessionSource> sessions_;
+
+  std::mutex mutex_;
+  std::set<size_t> warned_;  // The hashes of the texts. Guarded by mutex_.
+};
+
+}  // namespace kube::client::internal

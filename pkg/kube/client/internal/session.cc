@@ -1,0 +1,155 @@
+#include "kube/client/internal/session.h"
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/base64.h"
+#include "kube/client/internal/host_input.h"
+#include "kube/util/error_handlers.h"
+#include "kube/util/text.h"
+
+namespace kube::client::internal {
+namespace {
+
+constexpr std::chrono::seconds kReloadPeriod{1};
+
+// An empty file is refused: an empty CA would mean the system's roots, an empty token no user.
+Result<std::string> ReadCredentialFile(std::string_view setting, const std::string& path) {
+  const Result<std::string> content = ReadFile(path, kMaxCredentialBytes);
+  if (!content) return content.error().Wrap(setting);
+  std::string_view text = *content;
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);  // Notepad's byte order mark.
+  if (!Trim(text).empty()) return std::string(Trim(text));
+  return Error{ErrorCode::kInvalid, Printable(path) + ": the file is empty"}.Wrap(setting);
+}
+
+Result<std::string> ReadPem(std::string_view setting, const Pem& pem) {
+  return pem.file.empty() ? pem.data : ReadCredentialFile(setting, pem.file);
+}
+
+Result<TlsMaterial> ReadTlsMaterial(const Config& config, const ExecCredential* from_plugin) {
+  const Result<std::string> ca = ReadPem("certificate-authority", config.ca);
+  if (!ca) return ca.error();
+  if (from_plugin != nullptr) return TlsMaterial{*ca, from_plugin->certificate, from_plugin->key};
+  const Result<std::string> certificate = ReadPem("client-certificate", config.certificate);
+  if (!certificate) return certificate.error();
+  const Result<std::string> key = ReadPem("client-key", config.key);
+  if (!key) return key.error();
+  return TlsMaterial{*ca, *certificate, *key};
+}
+
+Result<std::string> Bearer(std::string_view token) {
+  token = Trim(token);
+  if (std::ranges::any_of(token, IsControl)) {
+    return Error{ErrorCode::kInvalid, "the token has a line break or control character in it"};
+  }
+  return token.empty() ? "" : "Bearer " + std::string(token);
+}
+
+bool HasStaticCredential(const Config& config) {
+  return !config.token.empty() || !config.token_file.empty() || !config.username.empty() ||
+         !config.certificate.empty();
+}
+
+}  // namespace
+
+SessionSource::SessionSource(Config config, Route route, TransportFactory* make_transport,
+                             const Clock& clock)
+    : config_(std::move(config)),
+      route_(std::move(route)),
+      make_transport_(make_transport),
+      clock_(clock) {
+  if (config_.exec && route_.secure() && !HasStaticCredential(config_)) {
+    plugin_.emplace(*config_.exec, clock_);
+  }
+}
+
+Result<std::unique_ptr<SessionSource>> SessionSource::Open(const Config& config, const Route& route,
+                                                           TransportFactory* make_transport,
+                                                           const Clock& clock) {
+  std::unique_ptr<SessionSource> source(new SessionSource(config, route, make_transport, clock));
+  if (auto loaded = source->Reload(nullptr); !loaded) return loaded.error();
+  return source;
+}
+
+Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& patience) {
+  PluginRunner::Credential from_plugin;
+  if (plugin_) {
+    auto credential = plugin_->Get(patience, [this] {
+      const std::lock_guard lock(mutex_);
+      return EncodeExecInfo(config_, config_.exec.value(), session_->tls.ca);
+    });
+    if (!credential) return credential.error();
+    from_plugin = *std::move(credential);
+  }
+
+  std::unique_lock lock(mutex_);
+  if (from_plugin == session_->from_plugin && clock_.Steady() < reload_at_) return session_;
+  const Result<void> reloaded = Reload(from_plugin);
+  std::shared_ptr<const Session> session = session_;
+  lock.unlock();
+
+  if (reloaded) return session;
+  if (plugin_ && session->from_plugin != from_plugin) {
+    plugin_->Discard(from_plugin);
+    return Error{ErrorCode::kUnavailable, reloaded.error().message}.Wrap(
+        "the credential plugin's output");
+  }
+  HandleError(reloaded.error().Wrap("keeping the previous credentials"));
+  return session;
+}
+
+void SessionSource::Refused(const Session& session) {
+  if (plugin_) plugin_->Discard(session.from_plugin);
+  const std::lock_guard lock(mutex_);
+  reload_at_ = {};
+}
+
+// The token and the certificates are renewed each on their own: a fault in one leaves it as it was.
+Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) {
+  reload_at_ = clock_.Steady() + kReloadPeriod;
+  Session next = *session_;
+  next.from_plugin = from_plugin;
+
+  const Result<std::string> authorization = ReadAuthorization(from_plugin.get());
+  if (authorization) next.authorization = *authorization;
+  Result<void> outcome = RenewTransport(next);
+  if (!authorization) outcome = authorization.error();
+
+  if (!outcome) next.from_plugin = session_->from_plugin;
+  session_ = std::make_shared<const Session>(std::move(next));
+  return outcome;
+}
+
+Result<std::string> SessionSource::ReadAuthorization(const ExecCredential* from_plugin) const {
+  if (!route_.secure()) return std::string();
+  if (from_plugin != nullptr) return Bearer(from_plugin->token);
+  if (!config_.username.empty()) {
+    return "Basic " + EncodeBase64(config_.username + ':' + config_.password);
+  }
+  if (config_.token_file.empty()) return Bearer(config_.token);
+
+  const Result<std::string> token = ReadCredentialFile("tokenFile", config_.token_file);
+  if (token) return Bearer(*token);
+  if (config_.token.empty()) return token.error();
+  return session_->authorization.empty() ? Bearer(config_.token) : session_->authorization;
+}
+
+Result<void> SessionSource::RenewTransport(Session& session) const {
+  Result<TlsMaterial> material =
+      route_.secure() ? ReadTlsMaterial(config_, session.from_plugin.get()) : TlsMaterial();
+  if (!material) return material.error();
+  if (session.transport && session.tls == *material) return {};
+
+  std::shared_ptr<const TlsContext> tls;
+  if (route_.secure()) {
+    auto parsed = TlsContext::Parse(*material, route_.verify);
+    if (!parsed) return parsed.error();
+    tls = *std::move(parsed);
+  }
+  auto transport = make_transport_(route_, std::move(tls));
+  if (!transport) return transport.error();
+  session.transport = *std::move(transport);
+  session.tls = *std::move(material);
+  return {};
+}
+
+}  // namespace kube::client::internal

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "kube/client/config.h"
+#include "kube/client/internal/plugin_runner.h"
+#include "kube/client/internal/transport.h"
+
+namespace kube::client::internal {
+
+// One set of credentials, and the connections that were made with it.
+struct Session {
+  std::shared_ptr<Transport> transport;
+  TlsMaterial tls;
+  std::string authorization;  // The header's value, if any.
+  PluginRunner::Credential from_plugin;
+};
+
+// Follows credentials as they rotate. A new certificate or CA gets new connections; requests
+// under way finish on the old ones.
+//
+// Thread-safe.
+class SessionSource {
+ public:
+  // Fails if a file cannot be used now. Later, such a file leaves the last good session in place.
+  static Result<std::unique_ptr<SessionSource>> Open(const Config& config, const Route& route,
+                                                     TransportFactory* make_transport,
+                                                     const Clock& clock = SystemClock());
+
+  // Reads the files again if a second has passed, and runs the plugin if it has to.
+  Result<std::shared_ptr<const Session>> Current(const Patience& patience);
+
+  // Has Current look for newer credentials than those that the server refused.
+  void Refused(const Session& session);
+
+ private:
+  SessionSource(Config config, Route route, TransportFactory* make_transport, const Clock& clock);
+
+  Result<void> Reload(const PluginRunner::Credential& from_plugin);
+  Result<std::string> ReadAuthorization(const ExecCredential* from_plugin) const;
+  Result<void> RenewTransport(Session& session) const;
+
+  const Config config_;
+  const Route route_;
+  TransportFactory* const make_transport_;
+  const Clock& clock_;
+  std::optional<PluginRunner> plugin_;
+
+  std::mutex mutex_;
+  std::shared_ptr<const Session> session_ = std::make_shared<Session>();  // Guarded by mutex_.
+  SteadyTime reload_at_;                                                  // Guarded by mutex_.
+};
+
+}  // namespace kube::client::internal

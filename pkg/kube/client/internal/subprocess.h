@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+
+namespace kube::client::internal {
+
+struct Command {
+  std::string program;  // Looked up in PATH unless it has a slash.
+  std::vector<std::string> args;
+  std::vector<std::pair<std::string, std::string>> env;  // On top of ours; the last one wins.
+  Duration time_limit{};
+  size_t output_limit = 0;
+};
+
+struct CommandOutput {
+  std::string failure;  // Such as "exited with status 1". Empty on success.
+  std::string out;
+  std::string err;  // Only its end.
+};
+
+// Runs a program to its end, with no input, default signal handling and none of our descriptors.
+// Past a limit, or on `stop`, it is killed together with its children.
+Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& stop);
+
+}  // namespace kube::client::internal

@@ -1,0 +1,52 @@
+#include "kube/client/internal/transport.h"
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/limits.h"
+#include "kube/util/duration.h"
+#include "kube/util/text.h"
+
+namespace kube::client::internal {
+namespace {
+
+std::string DescribeRoute(const Route& route) {
+  const std::string server = route.server.HostPort();
+  return route.proxy ? server + " through the proxy " + route.proxy->HostPort() : server;
+}
+
+}  // namespace
+
+void ResponseHead::Note(std::string_view name, std::string_view value) {
+  if (EqualsIgnoringCase(name, "Retry-After")) {
+    retry_after = Trim(value);
+  } else if (EqualsIgnoringCase(name, "Warning") && warnings.size() < kMaxWarningsPerReply) {
+    warnings.emplace_back(Trim(value));
+  }
+}
+
+SteadyTime DeadlineAfter(SteadyTime from, Duration span) {
+  if (span <= Duration::zero() || span >= SteadyTime::max() - from) return SteadyTime::max();
+  return from + span;
+}
+
+SteadyTime GiveUpTime(const Patience& patience, SteadyTime last_heard) {
+  return std::min(patience.deadline, DeadlineAfter(last_heard, patience.idle_timeout));
+}
+
+Error StoppedError() { return {ErrorCode::kCancelled, "stopped"}; }
+
+Error WriteForbiddenError() { return {ErrorCode::kCancelled, "writing is not allowed now"}; }
+
+Error TimedOutError(const Route& route, const Patience& patience) {
+  const bool overdue = SystemClock().Steady() >= patience.deadline;
+  return {ErrorCode::kTimeout,
+          DescribeRoute(route) +
+              (overdue ? " did not answer in time"
+                       : " was silent for " + FormatDuration(patience.idle_timeout))};
+}
+
+Error UnreachableError(const Route& route, std::string_view cause) {
+  return {ErrorCode::kUnavailable,
+          "connection to " + DescribeRoute(route) + ": " + Printable(cause)};
+}
+
+}  // namespace kube::client::internal

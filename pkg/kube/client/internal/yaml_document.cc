@@ -1,0 +1,165 @@
+#include "kube/client/internal/yaml_document.h"
+
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kube/client/internal/ascii.h"
+#include "kube/client/internal/json_text.h"
+#include "kube/client/internal/limits.h"
+#include "kube/util/text.h"
+
+namespace kube::client::internal {
+namespace {
+
+constexpr size_t kReadingBudget = 8 * kMaxKubeconfigBytes;
+constexpr size_t kCostOfVisit = 64;
+
+std::string AtLine(const YAML::Mark& mark) {
+  return mark.is_null() ? "" : "line " + std::to_string(mark.line + 1) + ": ";
+}
+
+// yaml-cpp takes hundreds of bytes for each token, and no token comes without one of these.
+bool IsYamlPunctuation(char c) {
+  return std::string_view("[]{},:-?&*!\"'|>%#").find(c) != std::string_view::npos;
+}
+
+}  // namespace
+
+YamlValue YamlValue::Parse(const std::string& text) {
+  if (static_cast<size_t>(std::ranges::count_if(text, IsYamlPunctuation)) >
+      kMaxKubeconfigPunctuation) {
+    throw YamlError("the file has more than the limit of " +
+                    std::to_string(kMaxKubeconfigPunctuation) + " punctuation marks");
+  }
+  YamlValue root;
+  root.spent_ = std::make_shared<size_t>(0);
+  try {
+    return root.Child(YAML::Load(text), "the file");
+  } catch (const YAML::DeepRecursion& error) {
+    throw YamlError(AtLine(error.mark) + "the YAML is nested too deeply");
+  } catch (const YAML::Exception& error) {
+    // What follows a colon is quoted from the file.
+    throw YamlError(AtLine(error.mark) +
+                    "invalid YAML: " + error.msg.substr(0, error.msg.find(':')));
+  }
+}
+
+bool YamlValue::is_null() const { return !node_ || node_->IsNull(); }
+
+// Visits from the weakest member to the strongest, so that the last one of a name counts.
+template <typename Visit>
+void YamlValue::ForEachMember(const Visit& visit, size_t depth) const {
+  if (is_null()) return;
+  if (!node_->IsMap()) Refuse("must be a mapping of keys to values");
+  if (depth > kMaxMergeDepth) Refuse("merges itself, or merges too deeply");
+
+  for (const auto& member : *node_) {
+    Spend(kCostOfVisit);
+    if (member.first.Scalar() != "<<") continue;
+    const YamlValue merged = Child(member.second, "<<");
+    const std::vector<YamlValue> sources =
+        member.second.IsSequence() ? merged.Items() : std::vector{merged};
+    for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
+      source->ForEachMember(visit, depth + 1);
+    }
+  }
+  for (const auto& member : *node_) {
+    if (member.first.Scalar() != "<<") visit(member.first.Scalar(), member.second);
+  }
+}
+
+YamlValue YamlValue::operator[](std::string_view key) const {
+  YamlValue found;
+  found.key_ = key;
+  found.spent_ = spent_;
+  ForEachMember([&](const std::string& name, const YAML::Node& value) {
+    if (name == key) found = Child(value, key);
+  });
+  return found;
+}
+
+std::vector<std::string> YamlValue::Keys() const {
+  std::set<std::string> keys;
+  ForEachMember([&](const std::string& name, const YAML::Node& /*value*/) {
+    Spend(name.size());
+    keys.insert(name);
+  });
+  return {keys.begin(), keys.end()};
+}
+
+std::vector<YamlValue> YamlValue::Items() const {
+  std::vector<YamlValue> items;
+  if (is_null()) return items;
+  if (!node_->IsSequence()) Refuse("must be a list");
+  for (const YAML::Node& item : *node_) items.push_back(Child(item, "an entry of " + key_));
+  return items;
+}
+
+std::string YamlValue::Text() const {
+  if (is_null()) return {};
+  if (!node_->IsScalar()) Refuse("must be a string");
+  if (node_->Scalar().find('\0') != std::string::npos) Refuse("has a NUL character in it");
+  Spend(node_->Scalar().size());
+  return node_->Scalar();
+}
+
+std::vector<std::string> YamlValue::Texts() const {
+  std::vector<std::string> texts;
+  for (const YamlValue& item : Items()) texts.push_back(item.Text());
+  return texts;
+}
+
+bool YamlValue::Flag() const {
+  bool flag = false;
+  if (!Text().empty() && !YAML::convert<bool>::decode(*node_, flag))
+    Refuse("must be true or false");
+  return flag;
+}
+
+std::string YamlValue::ToJson(size_t depth) const {
+  if (is_null()) return "null";
+  if (depth > kMaxMergeDepth) Refuse("is nested too deeply");
+  if (node_->IsScalar()) {
+    const std::string text = Text();
+    const bool unquoted = node_->Tag() == "?";
+    const std::optional<int64_t> number = ParseDecimal<int64_t>(text);
+    const bool literal =
+        text == "true" || text == "false" || (number && std::to_string(*number) == text);
+    return unquoted && literal ? text : JsonQuote(text);
+  }
+
+  std::string parts;
+  if (node_->IsSequence()) {
+    for (const YamlValue& item : Items()) parts += ',' + item.ToJson(depth + 1);
+    return '[' + parts.erase(0, 1) + ']';
+  }
+  for (const std::string& key : Keys()) {
+    parts += ',' + JsonQuote(key) + ':' + (*this)[key].ToJson(depth + 1);
+  }
+  return '{' + parts.erase(0, 1) + '}';
+}
+
+void YamlValue::Refuse(std::string_view problem) const {
+  throw YamlError((node_ ? AtLine(node_->Mark()) : "") + key_ + ' ' + std::string(problem));
+}
+
+YamlValue YamlValue::Child(const YAML::Node& node, std::string_view key) const {
+  Spend(kCostOfVisit);
+  YamlValue child;
+  child.node_ = std::make_shared<const YAML::Node>(node);
+  child.key_ = Printable(key, 64);
+  child.spent_ = spent_;
+  return child;
+}
+
+void YamlValue::Spend(size_t bytes) const {
+  *spent_ += bytes;
+  if (*spent_ > kReadingBudget) {
+    throw YamlError("its aliases expand past the limit of " + InMebibytes(kReadingBudget));
+  }
+}
+
+}  // namespace kube::client::internal

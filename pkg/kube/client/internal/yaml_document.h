@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace YAML {
+class Node;
+}
+
+namespace kube::client::internal {
+
+// What YamlValue throws. It names a line and a key but never a value, which could be a secret.
+// A kubeconfig has dozens of settings that can each be wrong, and all end the same way.
+class YamlError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A part of a YAML or JSON document, with aliases and merge keys resolved. What is absent reads as
+// null, and null as empty. All reading of a document draws on one budget, so that aliases cannot
+// multiply it without bound.
+class YamlValue {
+ public:
+  // Takes UTF-8, UTF-16 or UTF-32.
+  static YamlValue Parse(const std::string& text);
+
+  bool is_null() const;
+  YamlValue operator[](std::string_view key) const;
+  std::vector<std::string> Keys() const;
+  std::vector<YamlValue> Items() const;
+  std::string Text() const;
+  std::vector<std::string> Texts() const;
+  bool Flag() const;
+  std::string ToJson(size_t depth = 0) const;
+
+  // Throws "line N: KEY <problem>".
+  [[noreturn]] void Refuse(std::string_view problem) const;
+
+ private:
+  YamlValue() = default;
+  YamlValue Child(const YAML::Node& node, std::string_view key) const;
+  void Spend(size_t bytes) const;
+  template <typename Visit>
+  void ForEachMember(const Visit& visit, size_t depth = 0) const;
+
+  std::shared_ptr<const YAML::Node> node_;  // Null if absent.
+  std::string key_;
+  std::shared_ptr<size_t> spent_;
+};
+
+}  // namespace kube::client::internal
