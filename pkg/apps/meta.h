@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/api/timestamp.h"
+
+namespace kube::apps {
+
+using api::Timestamp;  // The epoch stands for "not set".
+
+inline constexpr std::string_view kHashLabel = "pod-template-hash";
+
+// Never cached: it is as large as the object, and nothing here reads or copies it.
+inline constexpr std::string_view kLastAppliedAnnotation =
+    "kubectl.kubernetes.io/last-applied-configuration";
+
+struct Condition {
+  std::string type;
+  std::string status;
+  std::string reason;
+  std::string message;
+  Timestamp updated;
+  Timestamp transitioned;
+
+  bool operator==(const Condition&) const = default;
+};
+
+using Conditions = std::vector<Condition>;
+
+const Condition* FindCondition(const Conditions& conditions, std::string_view type);
+
+}  // namespace kube::apps

@@ -1,0 +1,83 @@
+#include "apps/object_decoder.h"
+
+#include <algorithm>
+
+namespace kube::apps::wire {
+namespace {
+
+void TakeIfController(std::string_view reference, OwnerReference& controller) {
+  OwnerReference owner;
+  bool controls = false;
+  ForEachField(reference, [&](const Field& field) {
+    if (field.number == 1) owner.kind = field.Bytes();
+    if (field.number == 3) owner.name = field.Bytes();
+    if (field.number == 4) owner.uid = field.Bytes();
+    if (field.number == 6) controls = field.Bool();
+  });
+  if (controls) controller = owner;
+}
+
+void SplitMetadata(Object& object) {
+  ForEachField(object.metadata, [&](const Field& field) {
+    if (field.number == 1) object.id.name = std::string(field.Bytes());
+    if (field.number == 3) object.id.ns = std::string(field.Bytes());
+    if (field.number == 5) object.id.uid = api::Uid(field.Bytes());
+    if (field.number == 6) object.id.version = api::ResourceVersion(field.Bytes());
+    if (field.number == 7) object.generation = field.Int64();
+    if (field.number == 8) object.created = TimeOf(field.Bytes());
+    if (field.number == 9) object.deletion = TimeOf(field.Bytes());
+    if (field.number == 13) TakeIfController(field.Bytes(), object.controller);
+  });
+}
+
+StringMap MapOf(std::string_view message, uint32_t number, std::string_view except) {
+  std::vector<StringMap::Entry> entries;
+  entries.reserve(8);
+  ForEachField(message, [&](const Field& field) {
+    if (field.number != number) return;
+    const StringMap::Entry entry = MapEntryOf(field.Bytes());
+    if (entry.first != except) entries.push_back(entry);
+  });
+  return StringMap(std::move(entries));
+}
+
+}  // namespace
+
+void SplitObject(std::string_view bytes, Object& object) {
+  ForEachField(bytes, [&](const Field& field) {
+    if (field.number == 1) {
+      object.metadata = field.Bytes();
+      SplitMetadata(object);
+    }
+    if (field.number == 2) object.spec = field.Bytes();
+    if (field.number == 3) object.status = field.Bytes();
+  });
+}
+
+Timestamp TimeOf(std::string_view time) {
+  // The years 1 to 9999, which RFC 3339 can write and our arithmetic cannot overflow on.
+  constexpr int64_t kEarliest = -62'135'596'800;
+  constexpr int64_t kLatest = 253'402'300'799;
+  int64_t seconds = 0;
+  ForEachField(time, [&](const Field& field) {
+    if (field.number == 1) seconds = std::clamp(field.Int64(), kEarliest, kLatest);
+  });
+  return Timestamp(std::chrono::seconds(seconds));
+}
+
+StringMap::Entry MapEntryOf(std::string_view entry) {
+  StringMap::Entry pair;
+  ForEachField(entry, [&](const Field& field) {
+    if (field.number == 1) pair.first = field.Bytes();
+    if (field.number == 2) pair.second = field.Bytes();
+  });
+  return pair;
+}
+
+StringMap LabelsOf(std::string_view metadata) { return MapOf(metadata, 11, {}); }
+
+StringMap AnnotationsOf(std::string_view metadata) {
+  return MapOf(metadata, 12, kLastAppliedAnnotation);
+}
+
+}  // namespace kube::apps::wire

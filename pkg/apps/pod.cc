@@ -1,0 +1,166 @@
+#include "apps/pod.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "apps/object_decoder.h"
+#include "kube/util/text.h"
+
+namespace kube::apps {
+namespace {
+
+using wire::BytesOf;
+using wire::Field;
+using wire::ForEachField;
+
+constexpr size_t kLongestDetail = 512;
+
+// A container is over its crashes once it has run twice as long as the last time, within these
+// bounds. The kubelet itself forgets a crash after ten minutes.
+constexpr std::chrono::seconds kShortestProof(10);
+constexpr std::chrono::seconds kLongestProof(600);
+
+struct Termination {
+  int32_t exit_code = 0;
+  std::string_view reason;
+  Timestamp started;
+  Timestamp finished;
+};
+
+// A ContainerState is one of {1 waiting, 2 running, 3 terminated}.
+std::optional<Termination> TerminationOf(std::string_view state) {
+  const std::string_view bytes = BytesOf(state, 3);
+  if (bytes.empty()) return std::nullopt;
+  Termination end;
+  ForEachField(bytes, [&](const Field& field) {
+    if (field.number == 1) end.exit_code = field.Int32();
+    if (field.number == 3) end.reason = field.Bytes();
+    if (field.number == 5) end.started = wire::TimeOf(field.Bytes());
+    if (field.number == 6) end.finished = wire::TimeOf(field.Bytes());
+  });
+  return end;
+}
+
+std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_state, bool init,
+                               bool backing_off) {
+  const std::optional<Termination> ended = TerminationOf(state);
+  if (init && ended && ended->exit_code == 0 && !backing_off) return std::nullopt;
+  const std::optional<Termination> last = ended ? ended : TerminationOf(last_state);
+  if (!last && !backing_off) return std::nullopt;
+
+  // Neither the restart count nor the kubelet's message, which change with every attempt.
+  Trouble crash{
+      .kind = Trouble::Kind::kCrash, .detail = "no exit code", .backing_off = backing_off};
+  if (!last) return crash;
+  crash.detail = "exit code " + std::to_string(last->exit_code);
+  if (!last->reason.empty() && last->reason != "Error") {
+    crash.detail = Printable(last->reason, 64) + ", " + crash.detail;
+  }
+  if (const std::string_view running = BytesOf(state, 2); !running.empty()) {
+    crash.proven_at =
+        wire::TimeOf(BytesOf(running, 1)) +
+        std::clamp(2 * (last->finished - last->started), kShortestProof, kLongestProof);
+  }
+  return crash;
+}
+
+std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
+  std::string_view name;
+  std::string_view state;
+  std::string_view last_state;
+  bool ready = false;
+  ForEachField(status, [&](const Field& field) {
+    if (field.number == 1) name = field.Bytes();
+    if (field.number == 2) state = field.Bytes();
+    if (field.number == 3) last_state = field.Bytes();
+    if (field.number == 4) ready = field.Bool();
+  });
+  const std::string_view waiting = BytesOf(state, 1);
+  const std::string_view reason = BytesOf(waiting, 1);
+  const auto quote = [&](Trouble::Kind kind) {
+    const std::string_view message = BytesOf(waiting, 2);
+    return Trouble{.kind = kind,
+                   .detail = Printable(message.empty() ? reason : message, kLongestDetail),
+                   .backing_off = reason == "ImagePullBackOff"};
+  };
+
+  std::optional<Trouble> trouble;
+  if (reason == "ImagePullBackOff" || reason == "ErrImagePull" || reason == "ErrImageNeverPull") {
+    trouble = quote(Trouble::Kind::kImagePull);
+  } else if (reason == "InvalidImageName") {
+    trouble = quote(Trouble::Kind::kInvalidImageName);
+  } else if (reason == "CreateContainerConfigError") {
+    trouble = quote(Trouble::Kind::kContainerConfig);
+  } else {
+    trouble = CrashOf(state, last_state, init, reason == "CrashLoopBackOff");
+  }
+  if (!trouble && !ready && !init) {
+    trouble = Trouble{.kind = Trouble::Kind::kUnready, .detail = Printable(reason, 64)};
+  }
+  if (trouble) trouble->container = Printable(name, 64);
+  return trouble;
+}
+
+void KeepGraver(std::optional<Trouble> found, std::optional<Trouble>& kept) {
+  if (!found) return;
+  const auto rank = [](const Trouble& each) {
+    return std::pair(each.kind, each.kind == Trouble::Kind::kCrash && !each.backing_off);
+  };
+  if (!kept || rank(*found) < rank(*kept)) kept = std::move(found);
+}
+
+// A PodCondition is {1 type, 2 status, 4 lastTransitionTime, 5 reason, 6 message}.
+void TakePodCondition(std::string_view condition, Pod& pod, std::optional<Trouble>& trouble) {
+  const std::string_view type = BytesOf(condition, 1);
+  if (type == "Ready") {
+    pod.ready = BytesOf(condition, 2) == "True";
+    pod.unready_since = std::max(pod.unready_since, wire::TimeOf(BytesOf(condition, 4)));
+    if (!pod.ready && BytesOf(condition, 5) == "ReadinessGatesNotReady") {
+      KeepGraver(Trouble{.kind = Trouble::Kind::kUnready,
+                         .detail = Printable(BytesOf(condition, 6), kLongestDetail)},
+                 trouble);
+    }
+  } else if (type == "PodScheduled" && BytesOf(condition, 2) == "False" &&
+             BytesOf(condition, 5) == "Unschedulable") {
+    KeepGraver(Trouble{.kind = Trouble::Kind::kUnschedulable,
+                       .detail = Printable(BytesOf(condition, 6), kLongestDetail)},
+               trouble);
+  }
+}
+
+void TakePodStatus(const wire::Object& object, Pod& pod) {
+  std::optional<Trouble> trouble;
+  ForEachField(object.status, [&](const Field& field) {
+    if (field.number == 1) pod.finished = field.Bytes() == "Succeeded" || field.Bytes() == "Failed";
+    if (field.number == 2) TakePodCondition(field.Bytes(), pod, trouble);
+    if (field.number == 8 || field.number == 10) {
+      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/field.number == 10), trouble);
+    }
+  });
+  if (pod.ready) pod.unready_since = {};
+  if (trouble && !pod.finished) pod.trouble = std::make_shared<const Trouble>(std::move(*trouble));
+}
+
+}  // namespace
+
+Result<Pod> Pod::Decode(std::string_view bytes) {
+  return wire::DecodeObject<Pod>(
+      bytes,
+      [](const wire::Object& object, Pod& pod) {
+        if (object.controller.kind == "ReplicaSet") pod.owner = api::Uid(object.controller.uid);
+        pod.grace_ends = object.deletion;
+        pod.unready_since = object.created;
+      },
+      TakePodStatus);
+}
+
+bool Pod::Unchanged(const Pod& before, const Pod& after) {
+  const bool same_trouble = before.trouble && after.trouble ? *before.trouble == *after.trouble
+                                                            : before.trouble == after.trouble;
+  return same_trouble && before.id.uid == after.id.uid && before.owner == after.owner &&
+         before.grace_ends == after.grace_ends && before.unready_since == after.unready_since &&
+         before.ready == after.ready && before.finished == after.finished &&
+         before.undecodable == after.undecodable;
+}
+
+}  // namespace kube::apps

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace kube::apps {
+
+// Labels or annotations, sorted by key and packed into one buffer: a third of the memory of a
+// std::map, for objects that are cached by the hundred thousand and seldom edited.
+class StringMap {
+ public:
+  using Entry = std::pair<std::string_view, std::string_view>;
+
+  StringMap() = default;
+  // Of several entries with one key, the last counts.
+  explicit StringMap(std::vector<Entry> entries);
+  StringMap(std::initializer_list<Entry> entries) : StringMap(std::vector<Entry>(entries)) {}
+
+  bool empty() const { return packed_.empty(); }
+  std::optional<std::string_view> Find(std::string_view key) const;
+  std::string_view Get(std::string_view key) const { return Find(key).value_or(""); }
+
+  // In key order. The views last as long as this map is unchanged.
+  std::vector<Entry> Entries() const;
+
+  void Set(std::string_view key, std::string_view value) { Merge({{key, value}}); }
+  void Merge(const StringMap& overrides);
+
+  // The entries that `other` lacks or has another value for.
+  StringMap Minus(const StringMap& other) const;
+
+  bool operator==(const StringMap&) const = default;
+
+ private:
+  std::string packed_;  // Key, value, key, value…, each behind its length as a varint.
+};
+
+}  // namespace kube::apps

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <protozero/exception.hpp>
+#include <protozero/pbf_reader.hpp>
+#include <string_view>
+
+// Reading protobuf, for this package's source files only. Everything here throws Malformed on
+// bad bytes, and the package's public functions catch it.
+namespace kube::apps::wire {
+
+using Malformed = protozero::exception;
+
+struct Field {
+  uint32_t number = 0;
+  protozero::pbf_wire_type type = protozero::pbf_wire_type::unknown;
+  uint64_t varint = 0;
+  std::string_view payload;
+  std::string_view raw;  // The whole field, tag included.
+
+  bool HasPayload() const { return type == protozero::pbf_wire_type::length_delimited; }
+
+  std::string_view Bytes() const {
+    if (!HasPayload()) throw protozero::unknown_pbf_wire_type_exception();
+    return payload;
+  }
+  int64_t Int64() const {
+    if (type != protozero::pbf_wire_type::varint) {
+      throw protozero::unknown_pbf_wire_type_exception();
+    }
+    return static_cast<int64_t>(varint);
+  }
+  int32_t Int32() const { return static_cast<int32_t>(Int64()); }
+  bool Bool() const { return Int64() != 0; }
+};
+
+template <typename Visit>
+void ForEachField(std::string_view message, Visit&& visit) {
+  protozero::pbf_reader reader(message.data(), message.size());
+  for (const char* begin = message.data(); reader.next();) {
+    Field field{.number = reader.tag(), .type = reader.wire_type()};
+    if (field.HasPayload()) {
+      const protozero::data_view view = reader.get_view();
+      field.payload = {view.data(), view.size()};
+    } else if (field.type == protozero::pbf_wire_type::varint) {
+      field.varint = reader.get_uint64();
+    } else {
+      reader.skip();
+    }
+    const char* end = reader.data().data();
+    field.raw = {begin, end};
+    begin = end;
+    visit(field);
+  }
+}
+
+// The payload of a field that occurs once; empty if it is absent.
+inline std::string_view BytesOf(std::string_view message, uint32_t number) {
+  std::string_view found;
+  ForEachField(message, [&](const Field& field) {
+    if (field.number == number) found = field.Bytes();
+  });
+  return found;
+}
+
+}  // namespace kube::apps::wire

@@ -1,0 +1,1 @@
+kube_package(diagnosis PUBLIC kube::apps)

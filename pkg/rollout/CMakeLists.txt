@@ -1,0 +1,1 @@
+kube_package(rollout PUBLIC kube::apps)

@@ -1,0 +1,49 @@
+#include "rollout/conditions.h"
+
+namespace kube::rollout {
+
+apps::Condition MakeCondition(std::string_view type, std::string_view status,
+                              std::string_view reason, std::string message, apps::Timestamp now) {
+  return {
+      std::string(type), std::string(status), std::string(reason), std::move(message), now, now};
+}
+
+void RenewCondition(apps::Conditions& conditions, apps::Condition condition) {
+  const apps::Condition* before = FindCondition(conditions, condition.type);
+  if (before != nullptr && before->status == condition.status) {
+    condition.transitioned = before->transitioned;
+  }
+  RemoveCondition(conditions, condition.type);
+  conditions.push_back(std::move(condition));
+}
+
+void SetCondition(apps::Conditions& conditions, apps::Condition condition) {
+  const apps::Condition* before = FindCondition(conditions, condition.type);
+  if (before == nullptr || before->status != condition.status ||
+      before->reason != condition.reason) {
+    RenewCondition(conditions, std::move(condition));
+  }
+}
+
+void KeepConditionCurrent(apps::Conditions& conditions, apps::Condition condition) {
+  const apps::Condition* before = FindCondition(conditions, condition.type);
+  if (before != nullptr && before->message != condition.message) {
+    RenewCondition(conditions, std::move(condition));
+  } else {
+    SetCondition(conditions, std::move(condition));
+  }
+}
+
+void RemoveCondition(apps::Conditions& conditions, std::string_view type) {
+  std::erase_if(conditions, [&](const apps::Condition& each) { return each.type == type; });
+}
+
+std::string_view NamedReplicaSet(const apps::Condition& condition) {
+  std::string_view message = condition.message;
+  const size_t quote = message.find('"');
+  if (quote == std::string_view::npos || message.starts_with("Deployment")) return {};
+  message.remove_prefix(quote + 1);
+  return message.substr(0, message.find('"'));
+}
+
+}  // namespace kube::rollout

@@ -1,0 +1,56 @@
+#include "rollout/history.h"
+
+#include <algorithm>
+
+#include "rollout/annotations.h"
+#include "rollout/recovery.h"
+
+namespace kube::rollout {
+namespace {
+
+bool MayHavePods(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
+  if (replica_set.size != 0 || replica_set.status.replicas != 0 ||
+      replica_set.status.observed_generation < replica_set.generation) {
+    return true;
+  }
+  // Terminating pods are found through their ReplicaSet, so it stays while they matter.
+  const auto& pods = rollout.snapshot.pods;
+  return (rollout.deployment.recreate || rollout.policy.count_terminating_pods) &&
+         std::any_of(pods.begin(), pods.end(), [&](const auto& pod) {
+           return pod->owner == replica_set.id.uid && !pod->finished;
+         });
+}
+
+}  // namespace
+
+Steps CleanHistory(const Rollout& rollout) {
+  const std::optional<int32_t> limit = rollout.deployment.history_limit;
+  ReplicaSets old = rollout.Except(rollout.current);
+  std::erase_if(old, [](const apps::ReplicaSet* each) { return each->deleting; });
+  if (!limit || std::ssize(old) <= *limit) return {};
+
+  // Revisions order the ReplicaSets that have a readable one. The others keep their place by age.
+  ReplicaSets numbered = old;
+  std::erase_if(numbered, [](const apps::ReplicaSet* each) { return !RevisionOf(*each); });
+  std::stable_sort(numbered.begin(), numbered.end(),
+                   [](const auto* a, const auto* b) { return RevisionOf(*a) < RevisionOf(*b); });
+  auto next = numbered.begin();
+  for (const apps::ReplicaSet*& each : old) {
+    if (RevisionOf(*each)) each = *next++;
+  }
+  old.resize(old.size() - static_cast<size_t>(*limit));
+
+  const apps::ReplicaSet* last_good = LastGood(rollout);
+  Steps steps;
+  for (const apps::ReplicaSet* each : old) {
+    if (each == last_good || MayHavePods(*each, rollout)) continue;
+    steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
+  }
+  const bool pods_matter = rollout.deployment.recreate || rollout.policy.count_terminating_pods;
+  if (!steps.empty() && pods_matter && !rollout.snapshot.facts.pods_are_live) {
+    return {{ListPods{}, "an old ReplicaSet stays while it has pods"}};
+  }
+  return steps;
+}
+
+}  // namespace kube::rollout

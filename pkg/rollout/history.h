@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
+
+namespace kube::rollout {
+
+// Deletes the empty old ReplicaSets that revisionHistoryLimit has no place for.
+Steps CleanHistory(const Rollout& rollout);
+
+}  // namespace kube::rollout

@@ -1,0 +1,79 @@
+#include "rollout/new_replica_set.h"
+
+#include "rollout/annotations.h"
+#include "rollout/template_identity.h"
+
+namespace kube::rollout {
+
+std::string TemplateHash(const apps::TemplateDigest& digest,
+                         std::optional<int32_t> collision_count) {
+  uint32_t hash = 2166136261U;  // FNV-1a
+  for (const char c :
+       digest.ToString() + (collision_count ? std::to_string(*collision_count) : "")) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  }
+  // Kubernetes' alphabet, which cannot spell a word.
+  std::string text = std::to_string(hash);
+  for (char& digit : text) digit = "456789bcdf"[digit - '0'];
+  return text;
+}
+
+std::string ReplicaSetName(std::string_view deployment, std::string_view hash) {
+  constexpr size_t kLongestName = 253;
+  std::string name(deployment.substr(0, kLongestName - 1 - hash.size()));
+  if (name.ends_with('.')) name.pop_back();  // ".-" is invalid in a name.
+  return name.append("-").append(hash);
+}
+
+bool SelectorPinsHash(const Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  return rollout.current == nullptr &&
+         !deployment.selector.Admits(
+             apps::kHashLabel, TemplateHash(deployment.digest, deployment.status.collision_count));
+}
+
+Step CreateCurrent(const Rollout& rollout, int64_t size, std::string_view reason) {
+  const apps::Deployment& deployment = rollout.deployment;
+  const PassFacts& facts = rollout.snapshot.facts;
+
+  Create create{.collision_count = deployment.status.collision_count};
+  apps::NewReplicaSet& wanted = create.replica_set;
+  while (true) {
+    wanted.hash = TemplateHash(deployment.digest, create.collision_count);
+    wanted.name = ReplicaSetName(deployment.id.name, wanted.hash);
+    // Whatever the snapshot has under this name does not stand for the template.
+    if (rollout.snapshot.Find(wanted.name) == nullptr) break;
+    const int64_t collisions = create.collision_count.value_or(0);
+    if (ToCount(collisions + 1) == collisions) break;
+    create.collision_count = ToCount(collisions + 1);
+  }
+  if (facts.taken_names.contains(wanted.name) && !facts.read_names.contains(wanted.name)) {
+    return {ReadReplicaSet{wanted.name}, "the name is taken, perhaps by our own create"};
+  }
+
+  wanted.size = ToCount(size);
+  wanted.annotations = Copyable(deployment.annotations);
+  wanted.annotations.Merge(rollout.ReplicaAnnotations());
+  wanted.annotations.Merge(
+      {{kRevision, std::to_string(rollout.NextRevision())},
+       {kSubmittedTemplate, SubmittedAnnotation(wanted.name, deployment.digest)}});
+  return {std::move(create), reason};
+}
+
+Steps RefreshCurrent(const Rollout& rollout) {
+  if (rollout.current == nullptr) return {};
+  const apps::ReplicaSet& current = *rollout.current;
+
+  Refresh refresh{current.id.name, rollout.deployment.min_ready_seconds,
+                  Copyable(rollout.deployment.annotations).Minus(current.annotations)};
+  refresh.annotations.Merge(RaiseRevision(current, rollout.NextRevision()));
+  // As the built-in controller has it, so that neither rewrites what the other has settled.
+  const bool bad_revision = !RevisionOf(current) && !current.annotations.Get(kRevision).empty();
+  if (refresh.min_ready_seconds == current.min_ready_seconds &&
+      (refresh.annotations.empty() || bad_revision)) {
+    return {};
+  }
+  return {{std::move(refresh), "it carries the Deployment's settings and the latest revision"}};
+}
+
+}  // namespace kube::rollout

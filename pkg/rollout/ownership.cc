@@ -1,0 +1,25 @@
+#include "rollout/ownership.h"
+
+namespace kube::rollout {
+
+Steps Claim(const Snapshot& snapshot) {
+  const apps::Deployment& deployment = *snapshot.deployment;
+  if (deployment.deleting) return {};
+
+  Steps steps;
+  for (const auto& each : snapshot.replica_sets) {
+    const bool selected = deployment.selector.Matches(each->labels);
+    if (each->owner == deployment.id.uid && !selected) {
+      steps.push_back({Release{each->id.name}, "its labels no longer match the selector"});
+    } else if (each->owner.empty() && selected && !each->deleting) {
+      // Adopted by a Deployment that is on its way out, it would be collected with its pods.
+      if (!snapshot.facts.deployment_is_live) {
+        return {{ReadDeployment{}, "it must still exist to adopt a ReplicaSet"}};
+      }
+      steps.push_back({Adopt{each->id.name}, "it has no owner, and the selector matches it"});
+    }
+  }
+  return steps;
+}
+
+}  // namespace kube::rollout

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rollout/plan.h"
+#include "rollout/snapshot.h"
+
+namespace kube::rollout {
+
+// Adopts the orphans that the selector matches, and releases what it no longer does.
+Steps Claim(const Snapshot& snapshot);
+
+}  // namespace kube::rollout

@@ -1,0 +1,48 @@
+#include "rollout/plan.h"
+
+namespace kube::rollout {
+namespace {
+
+struct Describer {
+  std::string operator()(const ReadDeployment& /*read*/) const { return "read the Deployment"; }
+  std::string operator()(const ReadReplicaSet& read) const {
+    return "read ReplicaSet " + read.name;
+  }
+  std::string operator()(const CompareTemplates& read) const {
+    return "compare the template with that of ReplicaSet " + read.name;
+  }
+  std::string operator()(const ListPods& /*read*/) const { return "list the pods"; }
+  std::string operator()(const Adopt& write) const { return "adopt ReplicaSet " + write.name; }
+  std::string operator()(const Release& write) const { return "release ReplicaSet " + write.name; }
+  std::string operator()(const Create& write) const {
+    return "create ReplicaSet " + write.replica_set.name + " at size " +
+           std::to_string(write.replica_set.size);
+  }
+  std::string operator()(const Resize& write) const {
+    if (write.from == write.to) return "annotate ReplicaSet " + write.name;
+    return "scale ReplicaSet " + write.name + " from " + std::to_string(write.from) + " to " +
+           std::to_string(write.to);
+  }
+  std::string operator()(const Refresh& write) const { return "update ReplicaSet " + write.name; }
+  std::string operator()(const RecordTemplates& write) const {
+    return "record the template of ReplicaSet " + write.name;
+  }
+  std::string operator()(const Delete& write) const { return "delete ReplicaSet " + write.name; }
+  std::string operator()(const RollBack& write) const {
+    return write.name.empty() ? "drop the rollback request"
+                              : "roll back to ReplicaSet " + write.name;
+  }
+};
+
+}  // namespace
+
+bool IsWrite(const Action& action) {
+  return !std::holds_alternative<ReadDeployment>(action) &&
+         !std::holds_alternative<ReadReplicaSet>(action) &&
+         !std::holds_alternative<CompareTemplates>(action) &&
+         !std::holds_alternative<ListPods>(action);
+}
+
+std::string Describe(const Action& action) { return std::visit(Describer(), action); }
+
+}  // namespace kube::rollout

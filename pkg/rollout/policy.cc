@@ -1,0 +1,41 @@
+#include "rollout/policy.h"
+
+#include "kube/util/text.h"
+#include "rollout/annotations.h"
+
+namespace kube::rollout {
+
+Policy PolicyOf(const apps::StringMap& annotations) {
+  Policy policy;
+  const std::string_view on_failure = annotations.Get(kOnFailure);
+  if (on_failure == "restore") policy.on_failure = OnFailure::kRestore;
+  if (on_failure == "undo") policy.on_failure = OnFailure::kUndo;
+  policy.count_terminating_pods = annotations.Get(kPodReplacementPolicy) == "TerminationComplete";
+  return policy;
+}
+
+std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations) {
+  const Policy policy = PolicyOf(annotations);
+  std::vector<Notice> warnings;
+  for (const auto& [key, value] : annotations.Entries()) {
+    if (!key.starts_with(kOwnPrefix) || key == kSubmittedTemplate || key == kStoredTemplate) {
+      continue;
+    }
+    std::string valid;
+    if (key == kOnFailure) {
+      if (policy.on_failure != OnFailure::kNothing) continue;
+      valid = "valid values are restore and undo";
+    } else if (key == kPodReplacementPolicy) {
+      if (policy.count_terminating_pods) continue;
+      valid = "the valid value is TerminationComplete";
+    } else {
+      valid = "valid keys are " + std::string(kOnFailure) + " and " +
+              std::string(kPodReplacementPolicy);
+    }
+    warnings.push_back({"InvalidAnnotation", "Ignoring the annotation " + Printable(key) + ": \"" +
+                                                 Printable(value, 100) + "\"; " + valid});
+  }
+  return warnings;
+}
+
+}  // namespace kube::rollout

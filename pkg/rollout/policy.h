@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "apps/string_map.h"
+#include "rollout/plan.h"
+
+namespace kube::rollout {
+
+inline constexpr std::string_view kOnFailure = "deployment-controller.io/on-failure";
+inline constexpr std::string_view kPodReplacementPolicy =
+    "deployment-controller.io/pod-replacement-policy";
+
+enum class OnFailure { kNothing, kRestore, kUndo };
+
+// What a Deployment asks for by annotation.
+struct Policy {
+  OnFailure on_failure = OnFailure::kNothing;
+  bool count_terminating_pods = false;
+};
+
+Policy PolicyOf(const apps::StringMap& annotations);
+
+// One for each unknown key or value under our prefix.
+std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations);
+
+}  // namespace kube::rollout

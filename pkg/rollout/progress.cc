@@ -1,0 +1,143 @@
+#include "rollout/progress.h"
+
+#include <algorithm>
+
+#include "rollout/conditions.h"
+#include "rollout/recovery.h"
+#include "rollout/verdict.h"
+
+namespace kube::rollout {
+namespace {
+
+class Progressing {
+ public:
+  Progressing(const Rollout& rollout, apps::Timestamp now, apps::DeploymentStatus& status)
+      : rollout_(rollout), facts_(rollout.snapshot.facts), now_(now), status_(status) {}
+
+  std::optional<apps::Timestamp> Update() {
+    const apps::Deployment& deployment = rollout_.deployment;
+    const bool resumed = !deployment.deleting && !deployment.paused && Reason() == kPaused;
+    if (resumed) Set(kResumed);
+    if (deployment.paused && !deployment.deleting && Reason() != kTimedOut) Set(kPaused);
+    if (facts_.created && !resumed) Set(kNewReplicaSetCreated);
+    if (rollout_.current != nullptr && Reason().empty()) Set(kFoundNewReplicaSet);
+    if (deployment.paused || deployment.deleting) return std::nullopt;
+
+    // The replicas that a restore brings back are no progress of the failed template.
+    if (RestoreTarget(rollout_) != nullptr) return std::nullopt;
+
+    if (CreateWasRefused()) {
+      if (TemplateChanged(rollout_)) Renew(kReplicaSetCreateError);
+      if (Reason() != kTimedOut) Set(kReplicaSetCreateError);
+      return CheckDeadline();
+    }
+    const bool complete = IsComplete(deployment, status_);
+    if (TemplateChanged(rollout_)) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
+
+    // After a finished rollout, scaling and lost pods have no deadline.
+    if (Reason() == kNewReplicaSetAvailable && status_.counts.replicas == status_.counts.updated) {
+      return std::nullopt;
+    }
+    if (complete) {
+      Set(kNewReplicaSetAvailable);
+    } else if (MadeProgress()) {
+      Renew(kReplicaSetUpdated);
+    }
+    return CheckDeadline();
+  }
+
+ private:
+  const apps::Condition* Find() const { return FindCondition(status_.conditions, kProgressing); }
+  std::string_view Reason() const {
+    return Find() != nullptr ? Find()->reason : std::string_view();
+  }
+  void Set(std::string_view reason) { SetCondition(status_.conditions, Make(reason)); }
+  void Renew(std::string_view reason) { RenewCondition(status_.conditions, Make(reason)); }
+
+  apps::Condition Make(std::string_view reason) const {
+    const bool exists = rollout_.current != nullptr;
+    const std::string name =
+        '"' + (exists ? rollout_.current->id : rollout_.deployment.id).name + '"';
+    const std::string subject = (exists ? "ReplicaSet " : "Deployment ") + name;
+    const auto with = [&](std::string_view status, std::string message) {
+      return MakeCondition(kProgressing, status, reason, std::move(message), now_);
+    };
+    if (reason == kPaused) return with("Unknown", "Deployment is paused");
+    if (reason == kResumed) return with("Unknown", "Deployment is resumed");
+    if (reason == kNewReplicaSetCreated) return with("True", "Created new replica set " + name);
+    if (reason == kFoundNewReplicaSet) return with("True", "Found new replica set " + name);
+    if (reason == kReplicaSetUpdated) return with("True", subject + " is progressing.");
+    if (reason == kTimedOut) return with("False", subject + " has timed out progressing.");
+    if (reason == kReplicaSetCreateError) {
+      return with("False", rollout_.snapshot.hints.refusal->message);
+    }
+    return with("True", subject + " has successfully progressed.");
+  }
+
+  bool CreateWasRefused() const {
+    const std::optional<Refusal>& refusal = rollout_.snapshot.hints.refusal;
+    return rollout_.current == nullptr && refusal && refusal->create;
+  }
+
+  std::string_view ReasonUnderWay() const {
+    if (rollout_.current == nullptr) return kReplicaSetUpdated;
+    if (Reason() == kNewReplicaSetCreated) return kNewReplicaSetCreated;
+    return Reason() == kFoundNewReplicaSet ? kFoundNewReplicaSet : kReplicaSetUpdated;
+  }
+
+  bool MadeProgress() const {
+    const apps::DeploymentCounts& before = rollout_.deployment.status.counts;
+    const apps::DeploymentCounts& after = status_.counts;
+    return after.updated > before.updated || after.ready > before.ready ||
+           after.available > before.available ||
+           int64_t{after.replicas} - after.updated < int64_t{before.replicas} - before.updated;
+  }
+
+  bool WaitsForOldPods() const {
+    return rollout_.deployment.recreate || rollout_.policy.count_terminating_pods;
+  }
+
+  // An orderly drain is no failure, however long: the clock starts when its grace period ends.
+  apps::Timestamp ClockStart() const {
+    apps::Timestamp start = Find()->updated;
+    if (!WaitsForOldPods()) return start;
+    for (const auto& pod : rollout_.snapshot.pods) {
+      const bool old = rollout_.current == nullptr || pod->owner != rollout_.current->id.uid;
+      if (old && !pod->finished) start = std::max(start, pod->grace_ends);
+    }
+    return start;
+  }
+
+  std::optional<apps::Timestamp> CheckDeadline() {
+    if (Reason().empty() || Reason() == kNewReplicaSetAvailable || Reason() == kTimedOut) {
+      return std::nullopt;
+    }
+    // Stored times are cut to whole seconds. One more makes sure that the full time was given.
+    const auto allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
+    // The pods whose grace period held the clock are gone, and the new ones are not counted yet.
+    if (facts_.grew && WaitsForOldPods() && now_ >= ClockStart() + allowed / 2) {
+      Renew(kReplicaSetUpdated);
+    }
+    if (now_ < ClockStart() + allowed) return ClockStart() + allowed;
+    Set(kTimedOut);
+    return std::nullopt;
+  }
+
+  const Rollout& rollout_;
+  const PassFacts& facts_;
+  const apps::Timestamp now_;
+  apps::DeploymentStatus& status_;
+};
+
+}  // namespace
+
+std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, apps::Timestamp now,
+                                                 apps::DeploymentStatus& status) {
+  if (rollout.deployment.deadline) return Progressing(rollout, now, status).Update();
+  if (!rollout.deployment.paused && !rollout.deployment.deleting) {
+    RemoveCondition(status.conditions, kProgressing);
+  }
+  return std::nullopt;
+}
+
+}  // namespace kube::rollout

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
+
+namespace kube::rollout {
+
+// The revision that the rollback annotation asks for. 0 is the previous one.
+std::optional<int64_t> RequestedRollback(const apps::Deployment& deployment);
+
+// Answers that request, and removes it. The current ReplicaSet must exist.
+Step AnswerRollback(const Rollout& rollout, int64_t revision);
+
+// Gives the Deployment the template and the annotations of `source`.
+RollBack RollBackTo(const Rollout& rollout, const apps::ReplicaSet& source);
+
+}  // namespace kube::rollout

@@ -1,0 +1,92 @@
+#include "rollout/rollout.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "rollout/annotations.h"
+#include "rollout/template_identity.h"
+
+namespace kube::rollout {
+namespace {
+
+int64_t Resolve(apps::CountOrPercent amount, int64_t of, bool round_up) {
+  if (!amount.percent) return amount.value;
+  return ToCount((amount.value * of + (round_up ? 99 : 0)) / 100);
+}
+
+}  // namespace
+
+Rollout::Rollout(const Snapshot& from)
+    : snapshot(from),
+      deployment(*from.deployment),
+      policy(PolicyOf(deployment.annotations)),
+      desired(deployment.replicas) {
+  for (const auto& each : snapshot.replica_sets) {
+    if (each->owner == deployment.id.uid && deployment.selector.Matches(each->labels)) {
+      all.push_back(each.get());
+    }
+  }
+  std::sort(all.begin(), all.end(), [](const apps::ReplicaSet* a, const apps::ReplicaSet* b) {
+    return std::tie(a->created, a->id.name) < std::tie(b->created, b->id.name);
+  });
+  for (const apps::ReplicaSet* each : all) {
+    if (current == nullptr && StandsForTemplate(*each, snapshot)) current = each;
+  }
+
+  if (deployment.recreate) return;
+  max_surge = Resolve(deployment.max_surge, desired, /*round_up=*/true);
+  max_unavailable = Resolve(deployment.max_unavailable, desired, /*round_up=*/false);
+  // With neither, nothing could ever move.
+  if (max_surge == 0 && max_unavailable == 0) max_unavailable = 1;
+  max_unavailable = std::min(max_unavailable, desired);
+}
+
+int64_t Rollout::TotalSize() const {
+  int64_t total = 0;
+  for (const apps::ReplicaSet* each : all) total += each->size;
+  return total;
+}
+
+ReplicaSets Rollout::Except(const apps::ReplicaSet* one) const {
+  ReplicaSets others = all;
+  std::erase(others, one);
+  return others;
+}
+
+ReplicaSets Rollout::ActiveExcept(const apps::ReplicaSet* one) const {
+  ReplicaSets active = Except(one);
+  std::erase_if(active, [](const apps::ReplicaSet* each) { return each->size == 0; });
+  return active;
+}
+
+const apps::ReplicaSet* Rollout::Claimed(std::string_view name) const {
+  for (const apps::ReplicaSet* each : all) {
+    if (each->id.name == name) return each;
+  }
+  return nullptr;
+}
+
+int64_t Rollout::NextRevision() const {
+  int64_t highest = 0;
+  for (const apps::ReplicaSet* each : all) {
+    if (each != current) highest = std::max(highest, RevisionOf(*each).value_or(0));
+  }
+  return highest == std::numeric_limits<int64_t>::max() ? highest : highest + 1;
+}
+
+apps::StringMap Rollout::ReplicaAnnotations() const {
+  return {{kDesiredReplicas, std::to_string(desired)}, {kMaxReplicas, std::to_string(Ceiling())}};
+}
+
+Step Rollout::ResizeTo(const apps::ReplicaSet& replica_set, int64_t size,
+                       std::string_view reason) const {
+  return {Resize{replica_set.id.name, replica_set.size, ToCount(size), ReplicaAnnotations()},
+          reason};
+}
+
+int32_t ToCount(int64_t count) {
+  return static_cast<int32_t>(std::clamp<int64_t>(count, 0, std::numeric_limits<int32_t>::max()));
+}
+
+}  // namespace kube::rollout

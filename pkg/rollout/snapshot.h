@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "apps/deployment.h"
+#include "apps/pod.h"
+#include "apps/replica_set.h"
+#include "kube/util/clock.h"
+
+namespace kube::rollout {
+
+// A write of ours that the server would not take.
+struct Refusal {
+  bool create = false;
+  std::string message;
+};
+
+// What the requests of this pass have shown so far. ReplicaSets go by name.
+struct PassFacts {
+  bool deployment_is_live = false;  // Read from the server, not from a cache.
+  bool pods_are_live = false;
+  bool templates_compared = false;
+  bool created = false;  // The ReplicaSet for the present template.
+  bool grew = false;     // Any ReplicaSet.
+  std::optional<int32_t> collision_count;
+  std::set<std::string> taken_names;  // A create failed on them.
+  std::set<std::string> read_names;
+  std::map<std::string, std::string> stored_templates;
+  // What a ReplicaSet stood for before admission edited it, in answer to a write of ours.
+  std::map<std::string, apps::TemplateDigest> edited_by_admission;
+};
+
+// What earlier passes of this process remember. It sharpens decisions, and may be lost at any time.
+struct Hints {
+  // The template that the stored Progressing condition speaks of.
+  std::optional<apps::TemplateDigest> judged_template;
+  api::Uid last_good;
+  WallTime last_shrink;
+  std::optional<Refusal> refusal;
+};
+
+// All that a decision about one Deployment rests on.
+struct Snapshot {
+  std::shared_ptr<const apps::Deployment> deployment;
+  // Those that it controls, and any others that may concern it.
+  std::vector<std::shared_ptr<const apps::ReplicaSet>> replica_sets;
+  std::vector<std::shared_ptr<const apps::Pod>> pods;  // Of those ReplicaSets.
+  std::string same_selector;  // An earlier Deployment of the namespace with an equal selector.
+  PassFacts facts;
+  Hints hints;
+
+  const apps::ReplicaSet* Find(std::string_view name) const {
+    for (const auto& replica_set : replica_sets) {
+      if (replica_set->id.name == name) return replica_set.get();
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace kube::rollout

@@ -1,0 +1,85 @@
+#include "rollout/status.h"
+
+#include <algorithm>
+
+#include "rollout/annotations.h"
+#include "rollout/conditions.h"
+#include "rollout/progress.h"
+#include "rollout/recovery.h"
+#include "rollout/verdict.h"
+
+namespace kube::rollout {
+namespace {
+
+apps::Condition Availability(bool enough, apps::Timestamp now) {
+  return enough ? MakeCondition(kAvailable, "True", "MinimumReplicasAvailable",
+                                "Deployment has minimum availability.", now)
+                : MakeCondition(kAvailable, "False", "MinimumReplicasUnavailable",
+                                "Deployment does not have minimum availability.", now);
+}
+
+void CopyReplicaFailure(const Rollout& rollout, apps::Conditions& conditions) {
+  ReplicaSets sources = rollout.Except(rollout.current);
+  if (rollout.current != nullptr) sources.insert(sources.begin(), rollout.current);
+  for (const apps::ReplicaSet* source : sources) {
+    if (const auto* failure = FindCondition(source->status.conditions, kReplicaFailure)) {
+      SetCondition(conditions, *failure);
+      return;
+    }
+  }
+  RemoveCondition(conditions, kReplicaFailure);
+}
+
+// Progress renews a time and a place in the list, which changes nothing for a reader.
+bool SayTheSame(const apps::Conditions& before, const apps::Conditions& after) {
+  return std::is_permutation(before.begin(), before.end(), after.begin(), after.end(),
+                             [](const apps::Condition& a, const apps::Condition& b) {
+                               return a.type == b.type && a.status == b.status &&
+                                      a.reason == b.reason && a.message == b.message;
+                             });
+}
+
+}  // namespace
+
+StatusUpdate ComputeStatus(const Rollout& rollout, apps::Timestamp now) {
+  const apps::Deployment& deployment = rollout.deployment;
+  StatusUpdate update{deployment.status};
+  apps::DeploymentStatus& status = update.status;
+  status.observed_generation = deployment.generation;
+  if (deployment.selector.empty()) return update;
+
+  if (rollout.current != nullptr) {
+    const std::string_view revision = rollout.current->annotations.Get(kRevision);
+    if (revision != deployment.annotations.Get(kRevision)) update.revision = revision;
+  }
+  status.counts = CountReplicas(rollout);
+  status.collision_count = std::max(status.collision_count, rollout.snapshot.facts.collision_count);
+  SetCondition(status.conditions, Availability(status.counts.available >= rollout.Floor(), now));
+  update.recheck_at = UpdateProgressing(rollout, now, status);
+  if (!deployment.paused && !deployment.deleting) CopyReplicaFailure(rollout, status.conditions);
+  return update;
+}
+
+void RecordLastGood(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions) {
+  const apps::ReplicaSet* good = LastGood(rollout);
+  if (good == nullptr) return RemoveCondition(conditions, kLastGoodRevision);
+  KeepConditionCurrent(
+      conditions,
+      MakeCondition(kLastGoodRevision, "True", "RolloutCompleted",
+                    "ReplicaSet \"" + good->id.name + "\" is the last good revision.", now));
+}
+
+StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deployment& deployment) {
+  const apps::DeploymentStatus& stored = deployment.status;
+  const apps::DeploymentStatus& wanted = update.status;
+  if (!update.revision && wanted == stored) return StatusChange::kNone;
+
+  const bool significant = update.revision ||
+                           wanted.observed_generation != stored.observed_generation ||
+                           wanted.collision_count != stored.collision_count ||
+                           !SayTheSame(stored.conditions, wanted.conditions) ||
+                           IsComplete(deployment, wanted) != IsComplete(deployment, stored);
+  return significant ? StatusChange::kSignificant : StatusChange::kCountsOnly;
+}
+
+}  // namespace kube::rollout

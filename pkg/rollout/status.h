@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rollout/rollout.h"
+
+namespace kube::rollout {
+
+// What one write to the status subresource carries.
+struct StatusUpdate {
+  apps::DeploymentStatus status;
+  std::optional<std::string> revision;        // The Deployment's annotation, if it must change.
+  std::optional<apps::Timestamp> recheck_at;  // When time alone will change the status.
+};
+
+// The status as Kubernetes defines it. Conditions of other types are kept.
+StatusUpdate ComputeStatus(const Rollout& rollout, apps::Timestamp now);
+
+// Sets or removes the condition that names the last good revision.
+void RecordLastGood(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions);
+
+enum class StatusChange {
+  kNone,
+  kCountsOnly,  // Nobody waits for it, so it may be merged with the next.
+  kSignificant,
+};
+
+StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deployment& deployment);
+
+}  // namespace kube::rollout
