@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/options.h"
+#include "kube/client/config.h"
+
+namespace kube {
+
+// Prints the explanation that `options.explain` asks for, and returns the exit status.
+int RunExplain(const cli::Options& options, const client::Config& config);
+
+}  // namespace kube

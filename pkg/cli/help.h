@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cli/options.h"
+
+namespace kube::cli {
+
+// What --help prints for `command`: its usage and the flags it takes, in 80 columns.
+std::string Help(Command command);
+
+}  // namespace kube::cli

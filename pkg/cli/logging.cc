@@ -1,0 +1,42 @@
+#include "cli/logging.h"
+
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "cli/arguments.h"
+#include "cli/version.h"
+#include "kube/util/wait.h"
+
+namespace kube::cli {
+
+Result<Logging> Logging::Start() {
+  if (FLAGS_log_dir.empty() && gflags::GetCommandLineFlagInfoOrDie("logtostderr").is_default) {
+    FLAGS_logtostderr = true;
+  }
+  // glog would complain on standard error at every line, and lose the line.
+  if (!FLAGS_logtostderr && !FLAGS_log_dir.empty() &&
+      access((FLAGS_log_dir + "/.").c_str(), W_OK | X_OK) != 0) {
+    return BadValue("log_dir", FLAGS_log_dir, std::generic_category().message(errno));
+  }
+  google::InitGoogleLogging(kProgram);
+
+  Logging logging;
+  // glog looks at its flush timer only when it logs, so an idle process would keep its last lines.
+  if (!FLAGS_logtostderr || FLAGS_logtostdout) {
+    logging.flusher_ = std::jthread(
+        [](const std::stop_token& stop) { wait::Until(Flush, std::chrono::seconds(2), stop); });
+  }
+  return logging;
+}
+
+void Logging::Flush() {
+  google::FlushLogFiles(google::GLOG_INFO);
+  std::fflush(stdout);
+}
+
+}  // namespace kube::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <thread>
+
+#include "kube/util/result.h"
+
+namespace kube::cli {
+
+// glog, set up as its flags say, for as long as this lives. Lines go to standard error unless
+// --log_dir is given. One per process.
+class Logging {
+ public:
+  // Fails if --log_dir cannot be written to.
+  static Result<Logging> Start();
+
+  Logging(Logging&&) = default;
+  Logging& operator=(Logging&&) = default;
+  ~Logging() { Flush(); }
+
+  // Writes out what is buffered. Thread-safe.
+  static void Flush();
+
+ private:
+  Logging() = default;
+
+  std::jthread flusher_;
+};
+
+}  // namespace kube::cli

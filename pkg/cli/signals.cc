@@ -1,0 +1,55 @@
+#include "cli/signals.h"
+
+#include <glog/logging.h>
+#include <semaphore.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "cli/logging.h"
+#include "kube/util/wait.h"
+
+namespace kube::cli {
+namespace {
+
+sem_t signal_arrived;  // Posting one is among the few things that a handler may do.
+
+// Handlers, since a child such as a credential plugin would inherit a blocked or ignored signal.
+void HandleSignal(int number, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  PCHECK(sigaction(number, &action, nullptr) == 0);
+}
+
+void WatchForSignal(const std::stop_token& finished, const std::stop_source& signalled,
+                    Duration grace) {
+  while (sem_wait(&signal_arrived) != 0) PCHECK(errno == EINTR);
+  if (finished.stop_requested()) return;
+
+  // Stop callbacks run on the thread that asks, and one that hangs must not hold up the deadline.
+  const std::jthread notifier([&] { signalled.request_stop(); });
+  if (!wait::Sleep(grace, finished)) return;
+
+  LOG(ERROR) << "Shutdown is taking too long: exiting at once";
+  Logging::Flush();
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+ShutdownSignal::ShutdownSignal(Duration grace) {
+  PCHECK(sem_init(&signal_arrived, 0, 0) == 0);
+  for (const int number : {SIGTERM, SIGINT}) {
+    HandleSignal(number, [](int) { sem_post(&signal_arrived); });
+  }
+  HandleSignal(SIGPIPE, [](int) {});
+  watcher_ = std::jthread(WatchForSignal, signalled_, grace);
+}
+
+ShutdownSignal::~ShutdownSignal() {
+  watcher_.request_stop();
+  sem_post(&signal_arrived);
+}
+
+}  // namespace kube::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stop_token>
+#include <thread>
+
+#include "kube/util/clock.h"
+
+namespace kube::cli {
+
+// Turns SIGTERM and SIGINT into a stop token, and makes SIGPIPE harmless. If this object still
+// lives `grace` after a signal, it ends the process with status 1. One per process.
+class ShutdownSignal {
+ public:
+  explicit ShutdownSignal(Duration grace);
+  ShutdownSignal(const ShutdownSignal&) = delete;
+  ShutdownSignal& operator=(const ShutdownSignal&) = delete;
+  ~ShutdownSignal();
+
+  std::stop_token token() const { return signalled_.get_token(); }
+
+ private:
+  std::stop_source signalled_;
+  std::jthread watcher_;
+};
+
+}  // namespace kube::cli

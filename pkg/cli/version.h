@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace kube::cli {
+
+// Also our field manager.
+inline constexpr char kProgram[] = "deployment-controller";
+
+// Such as "0.1.0".
+std::string Version();
+
+// The HTTP library of this build: "curl" or "cpprest".
+std::string Transport();
+
+std::string UserAgent();
+
+}  // namespace kube::cli

@@ -1,0 +1,3 @@
+find_package(gflags REQUIRED)
+
+kube_test(cli kube::cli gflags glog::glog)
