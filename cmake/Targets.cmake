@@ -28,7 +28,7 @@ endfunction()
 
 # kube_package(NAME [PUBLIC targets...] [PRIVATE targets...]) makes the library kube::NAME.
 function(kube_package name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc internal/*.cc)
   add_library(kube_${name} STATIC ${sources})
   add_library(kube::${name} ALIAS kube_${name})
   set_target_properties(kube_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)

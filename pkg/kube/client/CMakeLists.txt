@@ -3,8 +3,6 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 kube_package(client PUBLIC kube::api kube::util
              PRIVATE glog::glog OpenSSL::SSL yaml-cpp $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cc)
-target_sources(kube_client PRIVATE ${internal_sources})
 target_include_directories(kube_client SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 
 # kube_add_transport(TARGET NAME) compiles the transport NAME into TARGET.

@@ -1,0 +1,1 @@
+kube_package(cache PUBLIC kube::api kube::client kube::util PRIVATE glog::glog)

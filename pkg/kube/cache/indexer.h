@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kube/cache/lister.h"
+
+namespace kube::cache {
+
+// The values under which an index finds an object; often one, or none. It runs under the store's
+// lock, and must depend on the object alone.
+template <typename T>
+using IndexFunction = std::function<std::vector<std::string>(const T&)>;
+
+// A map from "namespace/name" to immutable objects, with named indexes.
+//
+// Thread-safe. Copies share the objects.
+template <typename T>
+class Indexer : public Lister<T> {
+ public:
+  Indexer() : Lister<T>(std::make_shared<detail::Store>(detail::kTypeOf<T>)) {}
+
+  // Covers the objects already stored too. Replaces an index of the same name.
+  void AddIndex(const std::string& name, IndexFunction<T> values_of) {
+    this->store().AddIndex(name, [values_of = std::move(values_of)](const detail::Object& object) {
+      return values_of(detail::As<T>(object));
+    });
+  }
+
+  void Put(T object) {
+    this->store().Apply({{detail::Delta::Type::kUpdated, std::make_shared<T>(std::move(object))}});
+  }
+
+  void Erase(std::string_view key) {
+    if (Ptr<T> object = this->Get(key)) {
+      this->store().Apply({{detail::Delta::Type::kVanished, std::move(object)}});
+    }
+  }
+
+ private:
+  template <typename>
+  friend class Informer;
+};
+
+}  // namespace kube::cache

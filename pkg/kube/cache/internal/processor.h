@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "kube/cache/pipeline.h"
+#include "kube/cache/store.h"
+
+namespace kube::cache::detail {
+
+// Hands notifications to listeners, in order. Each listener has its own queue, so a slow one holds
+// up no other. No handler runs under a lock.
+//
+// Thread-safe, but a handler must not call Stop.
+class Processor {
+ public:
+  Processor();
+  Processor(const Processor&) = delete;
+  Processor& operator=(const Processor&) = delete;
+  ~Processor();
+
+  void AddListener(Handler handler, std::vector<Notification> backlog);
+  void Distribute(std::vector<Notification> notifications);
+
+  // Gives each listener, later ones too, a thread.
+  void Start();
+
+  // Waits for the handlers that are running, and calls no more.
+  void Stop();
+
+  // In place of Start: empties every listener's queue on the caller's thread.
+  void Deliver();
+
+ private:
+  class Listener;
+  std::vector<Listener*> Listeners();
+
+  std::mutex mutex_;  // Guards the rest.
+  std::vector<std::unique_ptr<Listener>> listeners_;
+  bool running_ = false;
+};
+
+}  // namespace kube::cache::detail

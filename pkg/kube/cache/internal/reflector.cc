@@ -1,0 +1,260 @@
+#include "kube/cache/internal/reflector.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "kube/util/error_handlers.h"
+
+namespace kube::cache::detail {
+namespace {
+
+using std::chrono::seconds;
+
+constexpr Duration kFirstRest = std::chrono::milliseconds(100);
+constexpr Duration kLongestRest = seconds(4);
+constexpr seconds kLongestRetryAfter{60};
+constexpr Duration kShortestHealthyWatch = seconds(1);
+constexpr Duration kLongestWatch = std::chrono::minutes(10);
+
+// Up to half of each delay is left out, so that replicas drift apart.
+wait::Backoff Jittered(Duration initial, Duration cap, const Clock& clock) {
+  const auto seed = static_cast<uint64_t>(clock.Wall().time_since_epoch().count());
+  return wait::Backoff({.initial = initial, .cap = cap, .jitter = 0.5, .seed = seed});
+}
+
+// A server that was away may be back with an older database and yet a higher version.
+bool WasAway(const Error& error) {
+  return error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTimeout;
+}
+
+Delta::Type DeltaTypeOf(client::WatchEvent::Type type) {
+  if (type == client::WatchEvent::Type::kAdded) return Delta::Type::kAdded;
+  return type == client::WatchEvent::Type::kDeleted ? Delta::Type::kDeleted : Delta::Type::kUpdated;
+}
+
+}  // namespace
+
+Reflector::Reflector(std::string name, ListWatch source, Decoder decode, InformerOptions options,
+                     Pipeline& sink, const Clock& clock)
+    : name_(std::move(name)),
+      source_(std::move(source)),
+      decode_(decode),
+      options_(std::move(options)),
+      sink_(sink),
+      clock_(clock),
+      backoff_(Jittered(kFirstRest, kLongestRest, clock)),
+      watch_lifetimes_(Jittered(kLongestWatch, kLongestWatch, clock)) {
+  if (options_.resync_period > Duration::zero()) {
+    next_resync_ = clock_.Steady() + options_.resync_period;
+  }
+}
+
+void Reflector::ListAndWatch(const std::stop_token& stop) {
+  while (!stop.stop_requested()) wait::Sleep(Step(stop), stop);
+}
+
+Duration Reflector::Step(const std::stop_token& stop) {
+  std::stop_source interrupt;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(relist_requested_, false)) phase_ = Phase::kList;
+    if (phase_ == Phase::kList) list_started_ = clock_.Steady();
+    interrupt_ = interrupt;
+  }
+  // A request for a relist lets a running list finish: frequent ones would starve the store.
+  if (phase_ == Phase::kList) return List(stop);
+
+  const std::stop_callback forward(stop, [&interrupt] { interrupt.request_stop(); });
+  if (phase_ == Phase::kCheckVersion) return CheckVersion(interrupt.get_token());
+  ResyncIfDue();
+  return Recover(Watch(interrupt.get_token()));
+}
+
+Duration Reflector::List(const std::stop_token& stop) {
+  const Store& store = sink_.store();
+  const bool stale = options_.allow_stale && !distrust_server_cache_;
+  const SteadyTime started = clock_.Steady();
+
+  std::vector<Object> objects;
+  const auto keep = [&](std::string_view bytes) -> Result<void> {
+    Result<Object> object = decode_(bytes);
+    if (!object) return object.error().Wrap("decode one of the " + name_);
+    // Sharing equal objects keeps a relist from doubling the memory. An equal version is not
+    // enough: an upgraded server adds defaults under the old one.
+    Object stored = store.Get(store.order().KeyOf(*object));
+    const bool same = stored && store.order().type->equal(stored, *object);
+    objects.push_back(same ? std::move(stored) : *std::move(object));
+    return {};
+  };
+  const Result<api::ResourceVersion> version =
+      source_.list({.label_selector = options_.label_selector,
+                    .field_selector = options_.field_selector,
+                    .allow_stale = stale,
+                    .stop = stop},
+                   keep);
+  if (!version) return Fail(version.error());
+  if (version->empty()) {
+    return Fail({ErrorCode::kMalformed, "the list of " + name_ + " has no resourceVersion"});
+  }
+
+  // Only a consistent list tells a lagging cache from a server that really went back.
+  distrust_server_cache_ = stale && *version < store.position().version;
+  if (distrust_server_cache_) return Duration::zero();
+
+  VLOG(2) << "Listed " << objects.size() << ' ' << name_ << " at version " << version->text();
+  sink_.Replace(std::move(objects), {*version, started, !stale});
+  sink_.Process();
+  broke_at_.reset();
+  phase_ = Phase::kWatch;
+  return Duration::zero();
+}
+
+// A watch from a version that the server has not reached is accepted, and then stays silent.
+Duration Reflector::CheckVersion(const std::stop_token& stop) {
+  // With a label selector, the server might read every object to fill the page.
+  const Result<api::ResourceVersion> version =
+      source_.list({.field_selector = options_.field_selector,
+                    .page_size = 1,
+                    .first_page_only = true,
+                    .stop = stop,
+                    .idle_timeout = std::max<Duration>(options_.watch_idle_timeout, kLongestRest)},
+                   [](std::string_view) { return Result<void>(); });
+  if (!version) {
+    if (WasAway(version.error())) phase_ = Phase::kList;
+    return Fail(version.error());
+  }
+
+  phase_ = Phase::kWatch;
+  const api::ResourceVersion applied = sink_.store().position().version;
+  if (*version < applied) {
+    LOG(WARNING) << "The server's " << name_ << " went back from version " << applied.text()
+                 << " to " << version->text() << ", as after an etcd restore; listing again";
+    distrust_server_cache_ = true;
+    phase_ = Phase::kList;
+  }
+  return Duration::zero();
+}
+
+Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
+  WatchOutcome outcome;
+  SteadyTime opened_at = clock_.Steady();
+
+  // The server ends the watch when a resync is due, which spares a timer thread.
+  Duration lifetime = watch_lifetimes_.Next();
+  if (next_resync_ < opened_at + lifetime) lifetime = next_resync_ - opened_at;
+
+  const auto on_open = [&] {
+    outcome.opened = true;
+    opened_at = clock_.Steady();
+    SetFailure(std::nullopt);
+  };
+  const auto on_event = [&](const client::WatchEvent& event) {
+    Result<void> applied = OnEvent(event);
+    if (applied) outcome.advanced = true;
+    return applied;
+  };
+  outcome.result =
+      source_.watch({.label_selector = options_.label_selector,
+                     .field_selector = options_.field_selector,
+                     .from = sink_.store().position().version,
+                     .server_timeout = std::max(std::chrono::ceil<seconds>(lifetime), seconds(1)),
+                     .idle_timeout = options_.watch_idle_timeout,
+                     .stop = stop,
+                     .on_open = on_open},
+                    on_event);
+  outcome.lasted = outcome.opened && clock_.Steady() - opened_at >= kShortestHealthyWatch;
+  return outcome;
+}
+
+Duration Reflector::Recover(const WatchOutcome& outcome) {
+  const bool healthy = outcome.advanced || outcome.lasted;
+  if (healthy) backoff_.Reset();
+  if (outcome.result) return healthy ? Duration::zero() : backoff_.Next();
+
+  const Error& error = outcome.result.error();
+  if (error.code == ErrorCode::kCancelled) return Duration::zero();
+  if (error.code == ErrorCode::kTooManyRequests) return Fail(error);
+  if (error.code == ErrorCode::kExpired) {
+    VLOG(2) << "Listing " << name_ << " again: " << error.message;
+    phase_ = Phase::kList;
+    return RestAfter(error);
+  }
+
+  phase_ = Phase::kCheckVersion;
+  if (!outcome.opened) {
+    if (WasAway(error)) phase_ = Phase::kList;
+    return Fail(error);
+  }
+  if (error.code == ErrorCode::kTimeout) return healthy ? Duration::zero() : backoff_.Next();
+
+  // Balancers cut quiet connections, which says nothing about the event that comes next.
+  const api::ResourceVersion applied = sink_.store().position().version;
+  const bool blames_event = !outcome.lasted || error.code == ErrorCode::kMalformed;
+  if (std::exchange(broke_at_, applied) == applied && blames_event) {
+    phase_ = Phase::kList;
+    return Fail(error);
+  }
+  HandleError(error);
+  return RestAfter(error);
+}
+
+Result<void> Reflector::OnEvent(const client::WatchEvent& event) {
+  if (event.type == client::WatchEvent::Type::kBookmark) {
+    sink_.Bookmark(event.version);
+  } else {
+    Result<Object> object = decode_(event.object);
+    if (!object) return object.error().Wrap("decode one of the " + name_);
+    sink_.Push({DeltaTypeOf(event.type), *std::move(object)}, event.version);
+  }
+  // Draining on this thread means that an event which concerns no listener wakes no thread.
+  sink_.Process();
+  return {};
+}
+
+void Reflector::ResyncIfDue() {
+  const SteadyTime now = clock_.Steady();
+  if (now < next_resync_) return;
+  next_resync_ = now + options_.resync_period;
+  sink_.Resync();
+  sink_.Process();
+}
+
+Duration Reflector::Fail(const Error& error) {
+  if (error.code == ErrorCode::kCancelled) return Duration::zero();
+  SetFailure(error);
+  HandleError(error);
+  return RestAfter(error);
+}
+
+Duration Reflector::RestAfter(const Error& error) {
+  const auto asked = std::min(error.retry_after, kLongestRetryAfter);
+  return std::max<Duration>(backoff_.Next(), asked);
+}
+
+void Reflector::RequestRelist(SteadyTime since) {
+  std::stop_source interrupt(std::nostopstate);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (list_started_ >= since) return;
+    relist_requested_ = true;
+    interrupt = interrupt_;
+  }
+  interrupt.request_stop();
+}
+
+void Reflector::SetFailure(std::optional<Error> failure) {
+  const std::scoped_lock lock(mutex_);
+  failure_ = std::move(failure);
+}
+
+std::optional<Error> Reflector::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
+}
+
+}  // namespace kube::cache::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kube/api/identity.h"
+#include "kube/cache/object.h"
+#include "kube/cache/position.h"
+#include "kube/cache/store.h"
+
+namespace kube::cache {
+
+// Reads an Indexer. Each call sees one moment of it, never half a relist, and lists come ordered by
+// namespace and then name.
+//
+// Thread-safe. Copies read the same objects, and keep them alive.
+template <typename T>
+class Lister {
+ public:
+  // Null if there is no such object.
+  Ptr<T> Get(std::string_view key) const { return Cast(store_->Get(api::SplitKey(key))); }
+  Ptr<T> Get(std::string_view ns, std::string_view name) const {
+    return Cast(store_->Get({ns, name}));
+  }
+
+  std::vector<Ptr<T>> List() const { return Cast(store_->List()); }
+  std::vector<Ptr<T>> InNamespace(std::string_view ns) const {
+    return Cast(store_->InNamespace(ns));
+  }
+
+  // Naming an index that was never added is a bug, and throws.
+  std::vector<Ptr<T>> ByIndex(std::string_view index, const std::string& value) const {
+    return Cast(store_->ByIndex(index, value));
+  }
+
+  // Never waits, even while a large list is applied.
+  size_t size() const { return store_->size(); }
+
+  // Objects read after this call are at least as new as its answer.
+  Position position() const { return store_->position(); }
+
+ protected:
+  explicit Lister(std::shared_ptr<detail::Store> store) : store_(std::move(store)) {}
+  detail::Store& store() const { return *store_; }
+
+ private:
+  static Ptr<T> Cast(detail::Object object) {
+    return std::static_pointer_cast<const T>(std::move(object));
+  }
+  static std::vector<Ptr<T>> Cast(std::vector<detail::Object> objects) {
+    std::vector<Ptr<T>> typed;
+    typed.reserve(objects.size());
+    for (detail::Object& object : objects) typed.push_back(Cast(std::move(object)));
+    return typed;
+  }
+
+  std::shared_ptr<detail::Store> store_;
+};
+
+}  // namespace kube::cache

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "kube/api/identity.h"
+#include "kube/cache/informer.h"
+#include "kube/cache/position.h"
+
+namespace kube::cache {
+
+// The real DeltaFIFO, Indexer and listeners with no server, thread or clock, for tests and
+// simulations. The caller plays the Reflector, and decides when each stage moves.
+//
+// Not thread-safe.
+template <typename T>
+class ManualInformer : public Informer<T> {
+ public:
+  // These only queue. A deleted object carries the version of its deletion, as in a watch.
+  void Add(T object) { Push(detail::Delta::Type::kAdded, std::move(object)); }
+  void Update(T object) { Push(detail::Delta::Type::kUpdated, std::move(object)); }
+  void Delete(T object) { Push(detail::Delta::Type::kDeleted, std::move(object)); }
+  void Bookmark(const api::ResourceVersion& version) { this->pipeline().Bookmark(version); }
+  void Resync() { this->pipeline().Resync(); }
+  void Replace(std::vector<T> objects, const ListOrigin& origin) {
+    std::vector<detail::Object> shared;
+    shared.reserve(objects.size());
+    for (T& object : objects) shared.push_back(std::make_shared<T>(std::move(object)));
+    this->pipeline().Replace(std::move(shared), origin);
+  }
+
+  // Applies what is queued to the store.
+  void Process() { this->pipeline().Process(); }
+
+  // Calls the handlers for what has been processed.
+  void Deliver() { this->pipeline().Deliver(); }
+
+  void Flush() {
+    Process();
+    Deliver();
+  }
+
+ private:
+  void Push(detail::Delta::Type type, T object) {
+    const Ptr<T> shared = std::make_shared<T>(std::move(object));
+    this->pipeline().Push({type, shared}, shared->id.version);
+  }
+};
+
+}  // namespace kube::cache

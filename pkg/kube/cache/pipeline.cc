@@ -1,0 +1,79 @@
+#include "kube/cache/pipeline.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+#include "kube/cache/internal/delta_fifo.h"
+#include "kube/cache/internal/processor.h"
+
+namespace kube::cache::detail {
+
+struct Pipeline::State {
+  explicit State(Store& target) : store(target), fifo(target) {}
+
+  Store& store;
+  DeltaFIFO fifo;
+  Processor processor;
+  std::atomic<bool> synced = false;
+
+  // Makes applying and distributing one step, so that a new listener hears of each object once.
+  std::mutex mutex;
+  std::condition_variable_any listed;
+};
+
+Pipeline::Pipeline(Store& store) : state_(std::make_unique<State>(store)) {}
+Pipeline::~Pipeline() = default;
+
+void Pipeline::Push(Delta delta, const api::ResourceVersion& version) {
+  state_->fifo.Push(std::move(delta), version);
+}
+
+void Pipeline::Bookmark(const api::ResourceVersion& version) { state_->fifo.Bookmark(version); }
+
+void Pipeline::Replace(std::vector<Object> objects, const ListOrigin& origin) {
+  state_->fifo.Replace(std::move(objects), origin);
+}
+
+void Pipeline::Resync() { state_->fifo.Resync(); }
+
+void Pipeline::Process() {
+  DeltaFIFO::Batch batch = state_->fifo.PopAll();
+
+  const std::scoped_lock lock(state_->mutex);
+  std::vector<Notification> notifications =
+      state_->store.Apply(std::move(batch.deltas), &state_->fifo.position());
+  if (batch.has_list) {
+    notifications.push_back({Notification::Type::kRelist});
+    state_->synced = true;
+    state_->listed.notify_all();
+  }
+  state_->processor.Distribute(std::move(notifications));
+}
+
+void Pipeline::StartListeners() { state_->processor.Start(); }
+void Pipeline::StopListeners() { state_->processor.Stop(); }
+void Pipeline::Deliver() { state_->processor.Deliver(); }
+
+void Pipeline::AddHandler(Handler handler) {
+  std::vector<Notification> backlog;
+  const std::scoped_lock lock(state_->mutex);
+  for (Object& object : state_->store.List()) {
+    backlog.push_back({Notification::Type::kAdd, std::move(object)});
+  }
+  if (state_->synced) backlog.push_back({Notification::Type::kRelist});
+  state_->processor.AddListener(std::move(handler), std::move(backlog));
+}
+
+bool Pipeline::HasSynced() const { return state_->synced; }
+
+bool Pipeline::WaitForListStartedSince(SteadyTime since, const std::stop_token& stop) const {
+  std::unique_lock lock(state_->mutex);
+  return state_->listed.wait(lock, stop,
+                             [&] { return state_->store.position().list_started >= since; });
+}
+
+const Store& Pipeline::store() const { return state_->store; }
+
+}  // namespace kube::cache::detail

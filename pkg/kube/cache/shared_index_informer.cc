@@ -1,0 +1,73 @@
+#include "kube/cache/shared_index_informer.h"
+
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "kube/cache/internal/reflector.h"
+
+namespace kube::cache {
+namespace {
+
+detail::ListWatch ListWatchOf(const client::Client& client, const client::Target& target) {
+  return {
+      .list = [=](const auto&... arguments) { return client.List(target, arguments...); },
+      .watch = [=](const auto&... arguments) { return client.Watch(target, arguments...); },
+  };
+}
+
+}  // namespace
+
+struct SharedInformer::State {
+  State(const client::Client& client, const api::Resource& resource, detail::Decoder decode,
+        const InformerOptions& options, detail::Pipeline& sink)
+      : plural(resource.plural),
+        pipeline(sink),
+        reflector(plural, ListWatchOf(client, {resource, options.ns}), decode, options, sink,
+                  SystemClock()) {}
+
+  const std::string plural;
+  detail::Pipeline& pipeline;
+  detail::Reflector reflector;
+
+  std::mutex mutex;  // Guards the rest.
+  bool may_start = true;
+  std::jthread thread;
+};
+
+SharedInformer::SharedInformer(const client::Client& client, const api::Resource& resource,
+                               detail::Decoder decode, const InformerOptions& options,
+                               detail::Pipeline& sink)
+    : state_(std::make_unique<State>(client, resource, decode, options, sink)) {}
+
+SharedInformer::~SharedInformer() { Stop(); }
+
+void SharedInformer::Start() {
+  const std::scoped_lock lock(state_->mutex);
+  if (!std::exchange(state_->may_start, false)) return;
+  state_->pipeline.StartListeners();
+  state_->thread =
+      std::jthread([this](const std::stop_token& stop) { state_->reflector.ListAndWatch(stop); });
+}
+
+void SharedInformer::Stop() {
+  const std::scoped_lock lock(state_->mutex);
+  state_->may_start = false;
+  state_->thread = {};
+  state_->pipeline.StopListeners();
+}
+
+void SharedInformer::RequestRelist(SteadyTime since) { state_->reflector.RequestRelist(since); }
+
+bool SharedInformer::WaitForListStartedSince(SteadyTime since, const std::stop_token& stop) const {
+  return state_->pipeline.WaitForListStartedSince(since, stop);
+}
+
+InformerStatus SharedInformer::Status() const {
+  return {.resource = state_->plural,
+          .size = state_->pipeline.store().size(),
+          .synced = state_->pipeline.HasSynced(),
+          .failure = state_->reflector.failure()};
+}
+
+}  // namespace kube::cache

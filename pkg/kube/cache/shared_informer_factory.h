@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <utility>
+#include <vector>
+
+#include "kube/cache/informer_options.h"
+#include "kube/cache/lister.h"
+#include "kube/cache/shared_index_informer.h"
+#include "kube/client/client.h"
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+
+namespace kube::cache {
+
+// Owns one informer per type and scope, however often it is asked for:
+//
+//   SharedInformerFactory factory(client);
+//   factory.Informer<Pod>().AddEventHandler({.on_add = ...});
+//   factory.Start();
+//   if (factory.WaitForCacheSync(stop)) Use(factory.Lister<Pod>().Get("default/web"));
+//
+// Thread-safe, but a handler must not call Stop.
+class SharedInformerFactory {
+ public:
+  explicit SharedInformerFactory(client::Client client, InformerOptions defaults = {})
+      : client_(std::move(client)), defaults_(std::move(defaults)) {}
+  SharedInformerFactory(const SharedInformerFactory&) = delete;
+  SharedInformerFactory& operator=(const SharedInformerFactory&) = delete;
+  ~SharedInformerFactory() { Stop(); }
+
+  // The first call for a type and scope decides the other options.
+  template <typename T>
+  SharedIndexInformer<T>& Informer(const InformerOptions& options) {
+    return static_cast<SharedIndexInformer<T>&>(FindOrMake(detail::kTypeOf<T>, options, [&] {
+      return std::make_unique<SharedIndexInformer<T>>(client_, options);
+    }));
+  }
+
+  template <typename T>
+  SharedIndexInformer<T>& Informer() {
+    return Informer<T>(defaults_);
+  }
+
+  template <typename T>
+  cache::Lister<T> Lister() {
+    return Informer<T>().lister();
+  }
+
+  const InformerOptions& defaults() const { return defaults_; }
+
+  // The rest cover the informers asked for so far; SharedInformer has the details.
+  void Start();
+  void Stop();
+  bool WaitForCacheSync(const std::stop_token& stop) const;
+
+  // A new leader calls both with the time of its election, so as not to act on an older view.
+  void RequestRelist(SteadyTime since = SteadyTime::max());
+  bool WaitForListsStartedSince(SteadyTime since, const std::stop_token& stop) const;
+
+  std::vector<InformerStatus> Status() const;
+
+  // The error names each informer that has not synced or is failing, and why.
+  Result<void> CheckReady() const;
+
+ private:
+  struct Entry {
+    const detail::ObjectType* type;
+    InformerOptions options;
+    std::unique_ptr<SharedInformer> informer;
+  };
+
+  SharedInformer& FindOrMake(const detail::ObjectType& type, const InformerOptions& options,
+                             const std::function<std::unique_ptr<SharedInformer>()>& make);
+  std::vector<SharedInformer*> Informers() const;
+
+  const client::Client client_;
+  const InformerOptions defaults_;
+  mutable std::mutex mutex_;
+  std::vector<Entry> entries_;  // Guarded by mutex_.
+};
+
+}  // namespace kube::cache

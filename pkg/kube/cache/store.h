@@ -1,0 +1,105 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "kube/cache/object.h"
+#include "kube/cache/position.h"
+
+namespace kube::cache::detail {
+
+// What the server said about one object.
+struct Delta {
+  enum class Type {
+    kAdded,
+    kUpdated,
+    kDeleted,
+    kReplaced,  // A list holds it.
+    kVanished,  // A list lacks it: it was deleted, and its final state is unknown.
+    kSync,
+  };
+  Type type;
+  Object object;
+};
+
+// What a delta turned out to mean, given what the store held.
+struct Notification {
+  enum class Type { kAdd, kUpdate, kDelete, kDeleteUnknown, kRelist };
+  Type type;
+  Object object;
+  Object before;  // For kUpdate.
+};
+
+// Orders objects by namespace and then name, which it reads from the objects themselves.
+struct KeyOrder {
+  using is_transparent = void;
+  using Key = std::pair<std::string_view, std::string_view>;
+
+  static const Key& KeyOf(const Key& key) { return key; }
+  Key KeyOf(const Object& object) const {
+    const api::Identity& id = type->id(object);
+    return {id.ns, id.name};
+  }
+  bool operator()(const auto& a, const auto& b) const { return KeyOf(a) < KeyOf(b); }
+
+  const ObjectType* type;
+};
+
+// Indexer and Lister, for objects of any type. An object costs one tree node, and one more for each
+// index value that it has. The tree's order makes the namespace index free.
+//
+// Thread-safe.
+class Store {
+ public:
+  using IndexFunction = std::function<std::vector<std::string>(const Object&)>;
+
+  explicit Store(const ObjectType& type) : order_{&type}, objects_(order_) {}
+
+  void AddIndex(const std::string& name, IndexFunction values_of);
+
+  // Applies all of `deltas` in one step, and moves to `position` if there is one.
+  std::vector<Notification> Apply(std::vector<Delta> deltas, const Position* position = nullptr);
+
+  Object Get(const KeyOrder::Key& key) const;
+  std::vector<Object> List() const;
+  std::vector<Object> InNamespace(std::string_view ns) const;
+  std::vector<Object> ByIndex(std::string_view name, const std::string& value) const;
+  Position position() const;
+  size_t size() const { return size_; }
+  const KeyOrder& order() const { return order_; }
+
+ private:
+  using Objects = std::set<Object, KeyOrder>;
+
+  struct Index {
+    void Insert(const Object* slot, const std::vector<std::string>& values);
+    void Erase(const Object* slot, const std::vector<std::string>& values);
+
+    IndexFunction values_of;
+    std::unordered_map<std::string, std::set<const Object*>> buckets;  // Point into objects_.
+  };
+
+  void ApplyOne(Delta delta, std::vector<Notification>& notifications);
+  void Insert(Objects::iterator hint, const Object& object);
+  void Swap(Objects::iterator slot, const Object& object);
+  Objects::iterator Erase(Objects::iterator slot);
+
+  const KeyOrder order_;
+  std::atomic<size_t> size_ = 0;
+
+  mutable std::mutex mutex_;  // Guards the rest.
+  Objects objects_;
+  std::map<std::string, Index, std::less<>> indexes_;
+  Position position_;
+};
+
+}  // namespace kube::cache::detail

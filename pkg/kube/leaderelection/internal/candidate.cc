@@ -1,0 +1,198 @@
+#include "kube/leaderelection/internal/candidate.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <utility>
+
+#include "kube/api/timestamp.h"
+#include "kube/util/duration.h"
+#include "kube/util/error_handlers.h"
+#include "kube/util/text.h"
+
+namespace kube::leaderelection::internal {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+constexpr Duration kLongestPoll = seconds(1);
+constexpr Duration kReleaseTimeLimit = milliseconds(700);
+constexpr seconds kLongestRetryAfter{60};
+
+bool LostRace(const Error& error) {
+  return error.code == ErrorCode::kConflict || error.code == ErrorCode::kAlreadyExists;
+}
+
+}  // namespace
+
+Candidate::Candidate(LeaseApi api, Options options, Callbacks callbacks, const Clock& clock)
+    : api_(std::move(api)),
+      options_(std::move(options)),
+      callbacks_(std::move(callbacks)),
+      clock_(clock) {}
+
+std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
+  const SteadyTime confirmed_before = confirmed_;
+  Result<void> tried;
+  if (!leading_ || IsLeader()) tried = TryToHold(stop);
+  if (!tried && tried.error().code == ErrorCode::kCancelled) return Duration::zero();
+
+  if (leading_ && !HeldByUs()) {
+    const std::string holder = seen_.holder.empty() ? "nobody" : Printable(seen_.holder);
+    EndTerm({ErrorCode::kConflict, LeaseName() + " is now held by " + holder});
+    return std::nullopt;
+  }
+  // A renewal that is confirmed too late does not count: IsLeader has already said no.
+  if (leading_ && !IsLeader()) {
+    EndTerm({ErrorCode::kTimeout, LeaseName() + " was not renewed within " +
+                                      FormatDuration(options_.renew_deadline) + last_failure_});
+    return std::nullopt;
+  }
+
+  const SteadyTime now = clock_.Steady();
+  const bool renewed = HeldByUs() && confirmed_ != confirmed_before;
+  if (renewed && now < confirmed_ + options_.renew_deadline) {
+    leads_until_ = confirmed_ + options_.renew_deadline;
+    last_failure_.clear();
+    if (!std::exchange(leading_, true)) {
+      LOG(INFO) << "Acquired " << LeaseName() << " as " << options_.identity;
+      if (callbacks_.on_started_leading) callbacks_.on_started_leading();
+    }
+    return std::max(confirmed_ + options_.retry_period - now, Duration::zero());
+  }
+
+  Duration rest = PollPeriod();
+  if (!tried) {
+    last_failure_ = ": " + tried.error().message;
+    if (!LostRace(tried.error())) HandleError(tried.error());
+    rest = std::max<Duration>(rest, std::min(tried.error().retry_after, kLongestRetryAfter));
+  } else if (!HeldByUs()) {
+    rest = std::min(rest, FreeAt() - now);
+  }
+  if (leading_) rest = std::min(rest, leads_until_.load() - now);
+  return std::max(rest, Duration::zero());
+}
+
+Result<void> Candidate::TryToHold(const std::stop_token& stop) {
+  // A leader whose last write was answered knows the Lease's version, and saves the read.
+  if (!leading_ || claim_) {
+    if (Result<void> read = Read(Call(stop)); !read) return read;
+    if (!HeldByUs() && (leading_ || clock_.Steady() < FreeAt())) return {};
+  }
+
+  const Result<void> written = Write(Call(stop));
+  if (written || written.error().retry_after > seconds(0)) return written;
+
+  // The write may have been applied with only its reply lost, or sent twice by the HTTP library.
+  if (written.error().code != ErrorCode::kCancelled && Read(Call(stop)) && !claim_) return {};
+  return written;
+}
+
+Result<void> Candidate::Read(const client::CallOptions& call) {
+  Result<std::string> reply = api_.get(call);
+  if (reply) return Observe(*std::move(reply));
+  if (reply.error().code != ErrorCode::kNotFound) return reply.error();
+
+  // It may have been renewed once more before it was deleted.
+  if (std::exchange(lease_, std::nullopt)) seen_changing_ = clock_.Steady();
+  return {};
+}
+
+Result<void> Candidate::Write(const client::CallOptions& call) {
+  const Record record = NextRecord();
+  claim_ = Claim{record.renew_time, clock_.Steady()};
+  Result<std::string> reply = lease_ ? api_.update(EncodeUpdatedLease(*lease_, record), call)
+                                     : api_.create(EncodeNewLease(options_.name, record), call);
+  if (!reply) return reply.error();
+  return Observe(*std::move(reply));
+}
+
+Result<void> Candidate::Observe(std::string json) {
+  Result<Lease> lease = DecodeLease(std::move(json));
+  if (!lease) return lease.error().Wrap("read " + LeaseName());
+  lease_ = *std::move(lease);
+
+  const Record before = std::exchange(seen_, lease_->record);
+  if (seen_ != before) seen_changing_ = clock_.Steady();
+
+  if (HeldByUs()) {
+    if (claim_ && claim_->renew_time == seen_.renew_time) {
+      confirmed_ = claim_->sent;
+      claim_.reset();
+    }
+  } else if (seen_.holder != before.holder && !seen_.holder.empty()) {
+    LOG(INFO) << LeaseName() << " is held by " << Printable(seen_.holder);
+    if (callbacks_.on_new_leader) callbacks_.on_new_leader(seen_.holder);
+  }
+  return {};
+}
+
+void Candidate::Resign() {
+  if (leading_) EndTerm({ErrorCode::kCancelled, "resigned from " + LeaseName()});
+  if (!HeldByUs() && !claim_) return;
+  if (const Result<void> released = Release(); !released) {
+    HandleError(released.error().Wrap("release " + LeaseName()));
+  }
+}
+
+Result<void> Candidate::Release() {
+  const SteadyTime limit = clock_.Steady() + kReleaseTimeLimit;
+  const auto call = [&] {
+    return client::CallOptions{.timeout =
+                                   std::max<Duration>(limit - clock_.Steady(), milliseconds(1))};
+  };
+  Result<void> outcome;
+  // A renewal that Stop cut short may still land between our read and our write.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    outcome = Read(call());
+    if (!outcome || !lease_ || !HeldByUs()) break;
+
+    Record released = NextRecord();
+    released.holder.clear();
+    released.duration_seconds = 1;
+    const Result<std::string> reply = api_.update(EncodeUpdatedLease(*lease_, released), call());
+    if (reply) break;
+    outcome = reply.error();
+    if (!LostRace(reply.error())) break;
+  }
+  return outcome;
+}
+
+void Candidate::EndTerm(const Error& why) {
+  leading_ = false;
+  leads_until_ = SteadyTime::min();
+  if (callbacks_.on_stopped_leading) callbacks_.on_stopped_leading(why);
+}
+
+Record Candidate::NextRecord() const {
+  Record record = seen_;
+  record.holder = options_.identity;
+  record.duration_seconds =
+      static_cast<int32_t>(std::chrono::ceil<seconds>(options_.lease_duration).count());
+  record.renew_time = api::FormatMicroTime(clock_.Wall());
+  if (!HeldByUs()) {
+    record.acquire_time = record.renew_time;
+    if (lease_ && record.transitions < std::numeric_limits<int32_t>::max()) ++record.transitions;
+  }
+  return record;
+}
+
+SteadyTime Candidate::FreeAt() const {
+  if (seen_.holder.empty()) return clock_.Steady();
+  if (seen_.duration_seconds <= 0) return seen_changing_ + options_.lease_duration;
+  return seen_changing_ + seconds(seen_.duration_seconds);
+}
+
+// Each poll period adds to a failover, so it is kept well under the retry period.
+Duration Candidate::PollPeriod() const { return std::min(options_.retry_period / 2, kLongestPoll); }
+
+client::CallOptions Candidate::Call(const std::stop_token& stop) const {
+  Duration timeout = options_.renew_deadline / 2;
+  if (leading_) timeout = std::min(timeout, leads_until_.load() - clock_.Steady());
+  return {.stop = stop, .timeout = std::max<Duration>(timeout, milliseconds(1))};
+}
+
+}  // namespace kube::leaderelection::internal

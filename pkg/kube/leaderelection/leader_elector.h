@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "kube/client/client.h"
+#include "kube/leaderelection/options.h"
+#include "kube/util/result.h"
+
+namespace kube::leaderelection {
+
+// Any may be left empty. They run on the elector's thread and hold up its renewals, so they should
+// only signal. They must not call Stop.
+struct Callbacks {
+  std::function<void()> on_started_leading;
+
+  // Follows every on_started_leading. After Stop, `why` is kCancelled. Any other code means that
+  // the Lease was lost: stop writing and exit.
+  std::function<void(const Error& why)> on_stopped_leading;
+
+  // Another process turns out to hold the Lease.
+  std::function<void(const std::string& identity)> on_new_leader;
+};
+
+// Competes for a Lease, leads for at most one term, and then ends. While it stands by it never
+// gives up; errors go to HandleError. Only monotonic time counts, so hosts' clocks may disagree.
+//
+// Thread-safe.
+class LeaderElector {
+ public:
+  // Checks the options, and sends nothing. Leases get a request budget of their own; `client` must
+  // not be gated on this elector.
+  static Result<std::unique_ptr<LeaderElector>> Create(const client::Client& client,
+                                                       Options options, Callbacks callbacks = {});
+
+  LeaderElector(const LeaderElector&) = delete;
+  LeaderElector& operator=(const LeaderElector&) = delete;
+  ~LeaderElector();
+
+  // Does nothing the second time, or after Stop.
+  void Start();
+
+  // Stop the work first: this releases the Lease, so that a standby takes over at once. It takes
+  // under a second even if the server is away.
+  void Stop();
+
+  // Reads the clock itself, so it turns false on time even in a process that was frozen. Give it to
+  // Client::WithWriteGate.
+  bool IsLeader() const;
+
+ private:
+  struct State;
+  explicit LeaderElector(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kube::leaderelection

@@ -1,0 +1,1 @@
+kube_package(workqueue PUBLIC kube::util PRIVATE kube::api)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "kube/util/clock.h"
+#include "kube/workqueue/internal/fair_queue.h"
+#include "kube/workqueue/work_queue.h"
+
+namespace kube::workqueue::internal {
+
+// Which key runs next: WorkQueue's rules without its locks and waits.
+//
+// Not thread-safe.
+class Schedule {
+ public:
+  struct Turn {
+    std::string key;
+    Duration waited;
+  };
+
+  // Returns whether there is now one more key for a worker to take.
+  bool Add(const std::string& key, Lane lane, SteadyTime now);
+  void AddAt(const std::string& key, Lane lane, SteadyTime due);
+
+  // Fires the timers that are due first.
+  std::optional<Turn> Take(SteadyTime now);
+
+  // Returns how long the key ran, or nothing if it was not running.
+  std::optional<Duration> Done(const std::string& key, SteadyTime now);
+
+  bool HasReady() const { return !urgent_.empty() || !background_.empty(); }
+  bool IsWaiting(const std::string& key) const { return waiting_.contains(key); }
+  std::optional<SteadyTime> NextDue() const;
+  Stats GetStats(SteadyTime now) const;
+
+ private:
+  struct Waiting {
+    Lane lane;
+    SteadyTime since;
+    std::optional<FairQueue::Ticket> ticket;  // None while the key is still running.
+  };
+  struct Timer {
+    Lane lane;
+    SteadyTime due;
+  };
+
+  FairQueue& QueueOf(Lane lane) { return lane == Lane::kUrgent ? urgent_ : background_; }
+  Lane NextLane();
+  void FireTimers(SteadyTime now);
+
+  FairQueue urgent_;
+  FairQueue background_;
+  int turns_denied_to_background_ = 0;
+
+  std::unordered_map<std::string, Waiting> waiting_;
+  std::unordered_map<std::string, SteadyTime> running_;
+  std::unordered_map<std::string, Timer> timers_;
+  std::set<std::pair<SteadyTime, std::string>> timers_by_time_;
+
+  uint64_t adds_ = 0;
+  uint64_t retries_ = 0;
+};
+
+}  // namespace kube::workqueue::internal

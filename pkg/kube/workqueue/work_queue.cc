@@ -1,0 +1,145 @@
+#include "kube/workqueue/work_queue.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+#include "kube/workqueue/internal/schedule.h"
+
+namespace kube::workqueue {
+namespace {
+
+// Keeps the sum of a time and a delay from overflowing.
+constexpr Duration kLongestDelay = std::chrono::years(100);
+
+}  // namespace
+
+// One idle worker, the timekeeper, sleeps until the next timer. The others sleep until they are
+// woken, so that neither a key nor a timer wakes them all.
+struct WorkQueue::State {
+  State(Options chosen, const Clock& time) : options(std::move(chosen)), clock(time) {}
+
+  void WakeOne() { (sleepers > 0 ? wake_sleeper : wake_timekeeper).notify_one(); }
+
+  void Sleep(std::unique_lock<std::mutex>& lock) {
+    const std::optional<SteadyTime> due = schedule.NextDue();
+    if (due && !has_timekeeper) {
+      has_timekeeper = true;
+      wake_timekeeper.wait_for(lock, *due - clock.Steady());
+      has_timekeeper = false;
+    } else {
+      ++sleepers;
+      wake_sleeper.wait(lock);
+      --sleepers;
+    }
+  }
+
+  std::optional<std::string> Take(bool wait) {
+    std::unique_lock lock(mutex);
+    while (!shut_down) {
+      if (std::optional<internal::Schedule::Turn> turn = schedule.Take(clock.Steady())) {
+        // This worker leaves: another must see to the remaining keys, or keep the time.
+        if (schedule.HasReady() || (schedule.NextDue() && !has_timekeeper)) WakeOne();
+        lock.unlock();
+        if (options.observe_queue_duration) options.observe_queue_duration(turn->waited);
+        return std::move(turn->key);
+      }
+      if (!wait) break;
+      Sleep(lock);
+    }
+    return std::nullopt;
+  }
+
+  const Options options;
+  const Clock& clock;
+
+  std::mutex mutex;  // Guards the rest.
+  std::condition_variable wake_sleeper;
+  std::condition_variable wake_timekeeper;
+  int sleepers = 0;
+  bool has_timekeeper = false;
+  bool shut_down = false;
+  internal::Schedule schedule;
+  std::unordered_map<std::string, int> failures;
+};
+
+WorkQueue::WorkQueue(Options options, const Clock& clock)
+    : state_(std::make_unique<State>(std::move(options), clock)) {}
+
+WorkQueue::~WorkQueue() = default;
+
+void WorkQueue::Add(const std::string& key, Lane lane) {
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->shut_down) return;
+  if (state_->schedule.Add(key, lane, state_->clock.Steady())) state_->WakeOne();
+}
+
+void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
+  const SteadyTime due = state_->clock.Steady() + std::clamp(delay, Duration(0), kLongestDelay);
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->shut_down) return;
+
+  const std::optional<SteadyTime> earliest = state_->schedule.NextDue();
+  state_->schedule.AddAt(key, lane, due);
+  if (earliest && *earliest <= due) return;
+  (state_->has_timekeeper ? state_->wake_timekeeper : state_->wake_sleeper).notify_one();
+}
+
+Duration WorkQueue::AddRateLimited(const std::string& key, Lane lane, Duration at_least) {
+  int doublings = 0;
+  {
+    const std::scoped_lock lock(state_->mutex);
+    doublings = state_->failures[key]++;
+  }
+  const Duration longest = std::min(state_->options.longest_retry, kLongestDelay);
+  Duration delay = state_->options.first_retry;
+  for (; doublings > 0 && delay < longest; --doublings) delay *= 2;
+
+  delay = std::max(std::min(delay, longest), at_least);
+  AddAfter(key, delay, lane);
+  return delay;
+}
+
+void WorkQueue::Forget(const std::string& key) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->failures.erase(key);
+}
+
+int WorkQueue::NumRequeues(const std::string& key) const {
+  const std::scoped_lock lock(state_->mutex);
+  const auto entry = state_->failures.find(key);
+  return entry == state_->failures.end() ? 0 : entry->second;
+}
+
+std::optional<std::string> WorkQueue::Get() { return state_->Take(/*wait=*/true); }
+std::optional<std::string> WorkQueue::TryGet() { return state_->Take(/*wait=*/false); }
+
+void WorkQueue::Done(const std::string& key) {
+  std::unique_lock lock(state_->mutex);
+  const std::optional<Duration> ran = state_->schedule.Done(key, state_->clock.Steady());
+  if (!ran) return;
+  if (state_->schedule.IsWaiting(key)) state_->WakeOne();
+  lock.unlock();
+  if (state_->options.observe_work_duration) state_->options.observe_work_duration(*ran);
+}
+
+std::optional<SteadyTime> WorkQueue::NextDue() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->schedule.NextDue();
+}
+
+void WorkQueue::ShutDown() {
+  const std::scoped_lock lock(state_->mutex);
+  state_->shut_down = true;
+  state_->wake_sleeper.notify_all();
+  state_->wake_timekeeper.notify_all();
+}
+
+Stats WorkQueue::GetStats() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->schedule.GetStats(state_->clock.Steady());
+}
+
+}  // namespace kube::workqueue

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kube/util/clock.h"
+
+namespace kube::workqueue {
+
+// Urgent keys go first, but leave the background one turn in sixteen.
+enum class Lane { kUrgent, kBackground };
+
+struct Options {
+  // AddRateLimited's delay doubles from the first to the second.
+  Duration first_retry = std::chrono::milliseconds(5);
+  Duration longest_retry = std::chrono::seconds(30);
+
+  // For histograms. Called on the worker's thread, under no lock.
+  std::function<void(Duration)> observe_queue_duration;  // From Add to Get.
+  std::function<void(Duration)> observe_work_duration;   // From Get to Done.
+};
+
+struct Stats {
+  uint64_t adds = 0;     // Without those that found their key already waiting.
+  uint64_t retries = 0;  // Calls of AddAfter and AddRateLimited.
+  size_t depth = 0;      // Keys that wait, for a worker or for their own Done.
+  size_t running = 0;
+  size_t timers = 0;
+  Duration unfinished_work{};  // Summed over the running keys.
+  Duration longest_running{};
+  std::string longest_running_key;
+};
+
+// Hands keys of the form "namespace/name" to workers:
+//
+//   while (const auto key = queue.Get()) {
+//     if (Reconcile(*key)) queue.Forget(*key);
+//     else queue.AddRateLimited(*key);
+//     queue.Done(*key);
+//   }
+//
+// A key waits at most once, and is never with two workers: one that is added while it runs comes
+// back after Done. Within a lane, namespaces take turns, and one that was idle goes first. No key
+// is ever dropped.
+//
+// Thread-safe, and has no thread of its own. It must outlive its workers.
+class WorkQueue {
+ public:
+  explicit WorkQueue(Options options = {}, const Clock& clock = SystemClock());
+  WorkQueue(const WorkQueue&) = delete;
+  WorkQueue& operator=(const WorkQueue&) = delete;
+  ~WorkQueue();
+
+  // Moves a waiting key up to the urgent lane, but never down.
+  void Add(const std::string& key, Lane lane = Lane::kUrgent);
+
+  // A key has one timer: the earliest time and the most urgent lane win. Add leaves it running.
+  void AddAfter(const std::string& key, Duration delay, Lane lane = Lane::kUrgent);
+
+  // Counts a failure and adds the key after its back-off, or after `at_least` (a Retry-After) if
+  // that is longer. Returns the delay.
+  Duration AddRateLimited(const std::string& key, Lane lane = Lane::kUrgent,
+                          Duration at_least = {});
+
+  // Clears the key's failures. Call it after a success, and when the object is gone.
+  void Forget(const std::string& key);
+  int NumRequeues(const std::string& key) const;
+
+  // Waits for a key. Returns nothing once the queue is shut down.
+  std::optional<std::string> Get();
+
+  // Every key that Get or TryGet returned must come back here.
+  void Done(const std::string& key);
+
+  // For callers that move the clock themselves: a key that is ready now, and the earliest timer.
+  std::optional<std::string> TryGet();
+  std::optional<SteadyTime> NextDue() const;
+
+  // Wakes all workers, and hands out nothing more. A restart finds the waiting work again.
+  void ShutDown();
+
+  Stats GetStats() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kube::workqueue
