@@ -1,0 +1,4 @@
+find_package(gflags REQUIRED)
+
+add_subdirectory(lifecycle)
+kube_program(sim-kubelet kube::cache kube::lifecycle kube::workqueue gflags glog::glog)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+namespace kube::lifecycle {
+
+using std::chrono::seconds;
+
+// What an image asks for, by words anywhere in its name or tag. Other images start and stop within
+// a second.
+struct Behaviour {
+  bool pull_error = false;       // "pull-error"
+  std::optional<int> exit_code;  // "crash-loop", or "crash-loop-CODE"
+  seconds start_time{0};         // "slow-start" for 30 s, or "slow-start-SECONDS"
+  bool slow_stop = false;        // "slow-stop": takes its whole grace period.
+
+  bool operator==(const Behaviour&) const = default;
+};
+
+Behaviour ParseBehaviour(std::string_view image);
+
+enum class Stage {
+  kCreating,
+  kPullFailed,
+  kPullBackOff,
+  kStarting,  // Runs, but is not ready.
+  kReady,
+  kCrashed,
+  kCrashBackOff,
+};
+
+// All times count from the pod's start.
+struct ContainerState {
+  Stage stage = Stage::kCreating;
+  std::optional<seconds> until;  // When the stage ends, if ever.
+  seconds started{0};            // Of the latest run.
+  int restarts = 0;
+  seconds back_off{0};
+  std::optional<seconds> last_failed_start;  // Of the run that `lastState` shows.
+};
+
+inline constexpr seconds kRunBeforeCrash{2};
+
+// A function of age alone, so that the node keeps no state and can be restarted at any time.
+// Failures alternate with back-offs that double from 10 s to 5 minutes, as under a real kubelet.
+ContainerState StateAt(const Behaviour& behaviour, seconds age);
+
+}  // namespace kube::lifecycle

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "kube/api/timestamp.h"
+
+namespace kube::lifecycle {
+
+// What the node does about one pod, now.
+struct Step {
+  std::string status_patch;  // A strategic merge patch. Empty when the status is already right.
+  bool remove = false;       // Its containers have stopped: delete it with no grace period.
+  std::optional<api::Timestamp> next;  // When to look again, even if nothing changes.
+};
+
+// Pure. `pod` is a Pod as the apiserver stores it.
+Step NextStep(const nlohmann::json& pod, api::Timestamp now);
+
+}  // namespace kube::lifecycle

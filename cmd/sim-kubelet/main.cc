@@ -1,0 +1,51 @@
+// A Node whose pods run no process. It keeps no state, so any signal may end it.
+
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+#include "cmd/sim-kubelet/node.h"
+#include "cmd/sim-kubelet/pods.h"
+#include "kube/client/client.h"
+#include "kube/util/text.h"
+
+DEFINE_string(kubeconfig, "", "The kubeconfig file; by default, the one that kubectl would use");
+DEFINE_string(node_name, "local-node", "The name of the Node to register");
+
+namespace kube::sim {
+namespace {
+
+int Refuse(const std::string& message) {
+  std::cerr << "sim-kubelet: " << Printable(message) << '\n';
+  return EXIT_FAILURE;
+}
+
+int Run() {
+  const Result<client::Config> config = client::LoadConfig({.kubeconfig = FLAGS_kubeconfig});
+  if (!config) return Refuse(config.error().message);
+  // It does the work of many kubelets, so it takes no limit on its requests.
+  const Result<client::Client> client =
+      client::Client::Connect(*config, {.user_agent = "sim-kubelet", .qps = 0});
+  if (!client) return Refuse(client.error().message);
+
+  LOG(INFO) << "Simulating the Node " << Printable(FLAGS_node_name);
+  const std::jthread heartbeat(
+      [&](const std::stop_token& stop) { KeepNodeReady(*client, FLAGS_node_name, stop); });
+  RunPods(*client, FLAGS_node_name);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace kube::sim
+
+int main(int argc, char** argv) {
+  FLAGS_logtostderr = true;
+  gflags::SetUsageMessage("a simulated Node for local clusters: see docs/local-cluster.md");
+  gflags::ParseCommandLineFlags(&argc, &argv, true);
+  if (argc > 1) return kube::sim::Refuse(std::string("unexpected argument ") + argv[1]);
+  google::InitGoogleLogging(argv[0]);
+  return kube::sim::Run();
+}
