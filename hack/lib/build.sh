@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Builds with CMake's presets, and finds what an earlier build made.
 
-build::configure() { cmake -S "$ROOT" --preset "$1" --log-level=WARNING >&2; }
+build::configure() { cmake -S "$ROOT" --preset "$1" >/dev/null; }
 
 # build::targets PRESET [TARGET...] builds into build/PRESET; with no target, everything.
 build::targets() {
