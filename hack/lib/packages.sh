@@ -31,6 +31,8 @@ PACKAGES_CLUSTER=(
 )
 
 PACKAGES_TEST=(
+  containerd:containerd
+  docker-registry:docker-registry
   etcd-client:etcdctl
   jq:jq
   libbenchmark-dev

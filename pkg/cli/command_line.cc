@@ -8,7 +8,7 @@
 #include "cli/arguments.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
-#include "cli/object_names.h"
+#include "preflight/object_names.h"
 
 namespace kube::cli {
 namespace {
@@ -80,7 +80,7 @@ Result<std::string> TakeDeploymentName(std::vector<std::string>& words) {
     }
     name.erase(0, slash + 1);
   }
-  if (!IsDnsSubdomain(name)) {
+  if (!preflight::IsDnsSubdomain(name)) {
     return Error{.message = "\"" + name + "\" cannot be the name of a Deployment"};
   }
   return name;

@@ -11,8 +11,8 @@
 
 #include "cli/arguments.h"
 #include "cli/flags.h"
-#include "cli/object_names.h"
 #include "kube/util/duration.h"
+#include "preflight/object_names.h"
 
 namespace kube::cli {
 namespace {
@@ -99,8 +99,9 @@ LeaderElectionOptions ReadLeaderElection(FlagReader& reader, controller::Mode mo
                  "leader-elect-renew-deadline",
                  "must be longer than 1.2 times --leader-elect-retry-period, " +
                      FLAGS_leader_elect_retry_period);
-  reader.Require(IsDnsLabel(election.ns), "leader-elect-resource-namespace", kNamespaceRule);
-  reader.Require(IsDnsSubdomain(election.name), "leader-elect-resource-name",
+  reader.Require(preflight::IsDnsLabel(election.ns), "leader-elect-resource-namespace",
+                 kNamespaceRule);
+  reader.Require(preflight::IsDnsSubdomain(election.name), "leader-elect-resource-name",
                  "a name is up to 253 lower-case letters, digits, dashes and dots");
   return election;
 }
@@ -175,7 +176,8 @@ Result<Options> ReadFlagValues() {
   options.leader_election = ReadLeaderElection(reader, options.mode);
   if (FLAGS_node) options.node = ReadNode(reader);
 
-  reader.Require(options.ns.empty() || IsDnsLabel(options.ns), "namespace", kNamespaceRule);
+  reader.Require(options.ns.empty() || preflight::IsDnsLabel(options.ns), "namespace",
+                 kNamespaceRule);
   reader.Require(std::isfinite(options.qps), "kube-api-qps", "expected a number");
   reader.Require(options.burst >= 1 || options.qps <= 0, "kube-api-burst", "must be at least 1");
   reader.Require(options.workers >= 1 && options.workers <= kMostWorkers,

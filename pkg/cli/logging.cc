@@ -28,8 +28,9 @@ Result<Logging> Logging::Start() {
   Logging logging;
   // glog looks at its flush timer only when it logs, so an idle process would keep its last lines.
   if (!FLAGS_logtostderr || FLAGS_logtostdout) {
-    logging.flusher_ = std::jthread(
-        [](const std::stop_token& stop) { wait::Until(Flush, std::chrono::seconds(2), stop); });
+    logging.flusher_ = std::jthread([](const std::stop_token& stop) {
+      while (wait::Sleep(std::chrono::seconds(2), stop)) Flush();
+    });
   }
   return logging;
 }

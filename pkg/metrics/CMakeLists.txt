@@ -3,5 +3,5 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_library(LIBEVENT_CORE event_core REQUIRED)
 find_library(LIBEVENT_EXTRA event_extra REQUIRED)
 
-kube_package(metrics PUBLIC kube::util
+kube_package(metrics PUBLIC kube::util kube::workqueue
              PRIVATE glog::glog prometheus-cpp::core ${LIBEVENT_EXTRA} ${LIBEVENT_CORE})

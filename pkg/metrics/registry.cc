@@ -22,23 +22,6 @@ Labels WithPrintableValues(Labels labels) {
   return labels;
 }
 
-struct CollectedFamily {
-  prometheus::MetricFamily heading;
-  Collector collector;
-
-  prometheus::MetricFamily Collect() const {
-    prometheus::MetricFamily family = heading;
-    for (const Sample& sample : collector()) {
-      prometheus::ClientMetric& metric = family.metric.emplace_back();
-      for (const auto& [name, value] : WithPrintableValues(sample.labels)) {
-        metric.label.push_back({name, value});
-      }
-      metric.counter.value = metric.gauge.value = sample.value;  // The family's type picks one.
-    }
-    return family;
-  }
-};
-
 }  // namespace
 
 void Counter::Add(double amount) const { native_->Increment(amount); }
@@ -70,6 +53,23 @@ template class Family<Gauge>;
 template class Family<Histogram>;
 
 struct Registry::State {
+  struct CollectedFamily {
+    prometheus::MetricFamily heading;
+    Collector collector;
+
+    prometheus::MetricFamily Collect() const {
+      prometheus::MetricFamily family = heading;
+      for (const Sample& sample : collector()) {
+        prometheus::ClientMetric& metric = family.metric.emplace_back();
+        for (const auto& [name, value] : WithPrintableValues(sample.labels)) {
+          metric.label.push_back({name, value});
+        }
+        metric.counter.value = metric.gauge.value = sample.value;  // The family's type picks one.
+      }
+      return family;
+    }
+  };
+
   Registration Register(CollectedFamily family) {
     const std::lock_guard lock(mutex);
     const auto place = collected.insert(collected.end(), std::move(family));
@@ -116,7 +116,7 @@ std::string Registry::Serialize() const {
   std::vector<prometheus::MetricFamily> families = state_->stored.Collect();
   {
     const std::lock_guard lock(state_->mutex);
-    for (const CollectedFamily& family : state_->collected) families.push_back(family.Collect());
+    for (const auto& family : state_->collected) families.push_back(family.Collect());
   }
   std::erase_if(families, [](const auto& family) { return family.metric.empty(); });
   return prometheus::TextSerializer().Serialize(families);

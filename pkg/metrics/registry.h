@@ -93,7 +93,7 @@ using Collector = std::function<std::vector<Sample>()>;
 // runs again. Must not outlive the Registry.
 using Registration = std::shared_ptr<void>;
 
-// A name that Prometheus does not allow is a bug, and throws.
+// Names are the caller's to get right: valid for Prometheus, and each collected only once.
 class Registry {
  public:
   Registry();

@@ -9,6 +9,7 @@
 #include "metrics/leader_metrics.h"
 #include "metrics/process_metrics.h"
 #include "metrics/rest_client_metrics.h"
+#include "metrics/work_queue_metrics.h"
 
 namespace kube::metrics {
 namespace {
@@ -76,6 +77,33 @@ TEST(RestClientMetrics, CountsEveryRequestAndTimesAllButWatches) {
   }
 }
 
+TEST(QueueMetrics, FollowTheQueueUnderUpstreamsNames) {
+  Registry registry;
+  ManualClock clock;
+  workqueue::WorkQueue queue(TimeQueue(registry, "q"), clock);
+  const std::vector<Registration> registrations = CollectQueueMetrics(registry, "q", queue);
+  for (const char* key : {"n/a", "n/b", "n/c", "n/d"}) queue.Add(key);
+  queue.AddAfter("n/later", 1h);
+  clock.Advance(1s);
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(queue.TryGet());
+  clock.Advance(5s);
+  queue.Done("n/a");
+
+  const std::pair<const char*, double> want[] = {
+      {R"(adds_total{name="q"})", 4},
+      {R"(retries_total{name="q"})", 1},
+      {R"(depth{name="q"})", 1},
+      {R"(unfinished_work_seconds{name="q"})", 10},
+      {R"(longest_running_processor_seconds{name="q"})", 5},
+      {R"(queue_duration_seconds_sum{name="q"})", 3},
+      {R"(work_duration_seconds_bucket{name="q",le="9.999999999999999e-06"})", 0},
+      {R"(work_duration_seconds_bucket{name="q",le="10"})", 1},
+  };
+  for (const auto& [series, value] : want) {
+    EXPECT_EQ(Scraped(registry, std::string("workqueue_") + series), value) << series;
+  }
+}
+
 TEST(ProcessMetrics, DescribeThisProcess) {
   Registry registry;
   const std::vector<Registration> process = CollectProcessMetrics(registry);
@@ -95,6 +123,8 @@ TEST(ProcessMetrics, DescribeThisProcess) {
 TEST(Registry, PromtoolAcceptsEveryFamilyAndAnyLabelValue) {
   Registry registry;
   const std::vector<Registration> process = CollectProcessMetrics(registry);
+  const workqueue::WorkQueue queue(TimeQueue(registry, "q"));
+  const std::vector<Registration> queued = CollectQueueMetrics(registry, "q", queue);
   AddBuildInfo(registry, "1.2.3", "curl");
   AddLeaderStatus(registry, "quote\" slash\\ line\n not UTF-8 \xff").Set(1);
   RestClientMetrics(registry).Record({.method = "GET", .host = "h:1", .http_status = 200});

@@ -1,6 +1,6 @@
-#include "cli/object_names.h"
+#include "preflight/object_names.h"
 
-namespace kube::cli {
+namespace kube::preflight {
 
 bool IsDnsLabel(std::string_view name) {
   return name.size() <= 63 && name.find('.') == std::string_view::npos && IsDnsSubdomain(name);
@@ -15,4 +15,4 @@ bool IsDnsSubdomain(std::string_view name) {
          kPunctuation.find(name.back()) == std::string_view::npos;
 }
 
-}  // namespace kube::cli
+}  // namespace kube::preflight

@@ -2,12 +2,12 @@
 
 #include <string_view>
 
-namespace kube::cli {
+namespace kube::preflight {
 
 // The form of a namespace's name.
 bool IsDnsLabel(std::string_view name);
 
-// The form of a Deployment's or a Lease's name.
+// The form of most objects' names: a Deployment's, a Lease's, a Node's.
 bool IsDnsSubdomain(std::string_view name);
 
-}  // namespace kube::cli
+}  // namespace kube::preflight

@@ -1,0 +1,70 @@
+#include <chrono>
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+#include <vector>
+
+#include "cli/command_line.h"
+#include "cli/help.h"
+#include "cli/logging.h"
+#include "cli/signals.h"
+#include "cli/version.h"
+#include "cmd/deployment-controller/daemon.h"
+#include "cmd/deployment-controller/explain_command.h"
+#include "cmd/deployment-controller/preflight_command.h"
+#include "kube/util/text.h"
+
+namespace kube {
+namespace {
+
+// We promise to be gone 2 s after SIGTERM.
+constexpr std::chrono::milliseconds kDaemonGrace(1800);
+
+int Refuse(const Error& error) {
+  std::cerr << cli::kProgram << ": " << Printable(error.message, 4096) << '\n';
+  return EXIT_FAILURE;
+}
+
+int StartDaemon(const cli::Options& options) {
+  const cli::ShutdownSignal shutdown(kDaemonGrace);
+  const Result<client::Config> config = client::LoadConfig(options.connection);
+  if (!config) return Refuse(config.error());
+  if (const Result<void> checked = RunStartChecks(options, *config); !checked) {
+    return Refuse(checked.error());
+  }
+  return RunDaemon(options, *config, shutdown.token());
+}
+
+int StartExplain(const cli::Options& options) {
+  const Result<client::Config> config = client::LoadConfig(options.connection);
+  return config ? RunExplain(options, *config) : Refuse(config.error());
+}
+
+int Dispatch(const std::vector<std::string_view>& arguments) {
+  const Result<cli::Options> options = cli::ParseCommandLine(arguments);
+  if (!options) return Refuse(options.error());
+  if (options->help) {
+    std::cout << cli::Help(options->command);
+    return EXIT_SUCCESS;
+  }
+  const Result<cli::Logging> logging = cli::Logging::Start();
+  if (!logging) return Refuse(logging.error());
+
+  switch (options->command) {
+    case cli::Command::kDaemon:
+      return StartDaemon(*options);
+    case cli::Command::kPreflight:
+      return RunPreflight(*options);
+    case cli::Command::kExplain:
+      return StartExplain(*options);
+    case cli::Command::kVersion:
+      std::cout << cli::kProgram << ' ' << cli::Version() << " (" << cli::Transport() << ")\n";
+      return EXIT_SUCCESS;
+  }
+  return EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace kube
+
+int main(int argc, char** argv) { return kube::Dispatch({argv + 1, argv + argc}); }

@@ -1,0 +1,61 @@
+#include "cmd/deployment-controller/preflight_command.h"
+
+#include <cstdlib>
+#include <iostream>
+
+#include "cli/signals.h"
+#include "cli/version.h"
+#include "kube/util/text.h"
+#include "preflight/cluster_checks.h"
+#include "preflight/local_checks.h"
+#include "preflight/node_checks.h"
+
+namespace kube {
+namespace {
+
+// Enough to finish creating the probe Deployment, and to delete it, on a slow apiserver.
+constexpr std::chrono::seconds kPreflightGrace(25);
+
+preflight::DaemonSettings SettingsToCheck(const cli::Options& options) {
+  preflight::DaemonSettings settings{
+      .mode = options.mode, .ns = options.ns, .metrics_address = options.metrics_address};
+  if (const cli::LeaderElectionOptions& election = options.leader_election; election.enabled) {
+    settings.lease = {.ns = election.ns, .name = election.name};
+  }
+  return settings;
+}
+
+void PrintProgress(const std::string& line) {
+  std::cout << "[preflight] " << Printable(line) << std::endl;
+}
+
+}  // namespace
+
+int RunPreflight(const cli::Options& options) {
+  const cli::ShutdownSignal shutdown(kPreflightGrace);
+  const preflight::Runner runner{
+      .ignored = options.ignored_preflight_errors,
+      .report = [](preflight::Severity, const std::string& line) { std::cerr << line << '\n'; },
+      .stop = shutdown.token()};
+
+  const bool passed =
+      options.node ? preflight::CheckNode(preflight::ThisHost(runner.stop), *options.node, runner,
+                                          PrintProgress)
+                   : preflight::CheckCluster(client::LoadConfig(options.connection),
+                                             SettingsToCheck(options), cli::UserAgent(), runner);
+  if (passed) {
+    PrintProgress("Passed");
+    return EXIT_SUCCESS;
+  }
+  PrintProgress(runner.stop.stop_requested()
+                    ? "Interrupted"
+                    : "Failed. To go on regardless, use --ignore-preflight-errors=Name,...");
+  return EXIT_FAILURE;
+}
+
+Result<void> RunStartChecks(const cli::Options& options, const client::Config& config) {
+  return preflight::CheckAtStart(config, SettingsToCheck(options),
+                                 options.ignored_preflight_errors);
+}
+
+}  // namespace kube

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/options.h"
+#include "kube/client/config.h"
+#include "kube/util/result.h"
+
+namespace kube {
+
+// Runs `preflight` or `preflight --node`, and returns the exit status.
+int RunPreflight(const cli::Options& options);
+
+// The checks that the daemon runs at each start. They send nothing.
+Result<void> RunStartChecks(const cli::Options& options, const client::Config& config);
+
+}  // namespace kube

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace kube::preflight {
+
+enum class Severity { kWarning, kError };
+
+struct Finding {
+  Severity severity;
+  std::string problem;
+  std::string remedy;
+};
+
+using Findings = std::vector<Finding>;
+
+inline Finding Warning(std::string problem, std::string remedy) {
+  return {Severity::kWarning, std::move(problem), std::move(remedy)};
+}
+
+inline Finding Failure(std::string problem, std::string remedy) {
+  return {Severity::kError, std::move(problem), std::move(remedy)};
+}
+
+struct Check {
+  std::string name;
+  std::function<Findings()> run;
+};
+
+struct Runner {
+  // Runs every check, whatever the earlier ones found. False if an error remains, or `stop` fired.
+  bool Run(const std::vector<Check>& checks) const;
+
+  // Checks whose errors count as warnings, or "all". Letter case does not matter.
+  std::vector<std::string> ignored;
+  // Gets each finding as one printable line: "[ERROR Name]: problem; remedy".
+  std::function<void(Severity, const std::string&)> report;
+  std::stop_token stop;
+};
+
+// "a, b, c".
+std::string CommaSeparated(const std::vector<std::string>& items);
+
+}  // namespace kube::preflight

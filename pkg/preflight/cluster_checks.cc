@@ -1,0 +1,91 @@
+#include "preflight/cluster_checks.h"
+
+#include "kube/client/client.h"
+#include "preflight/controller_probe.h"
+#include "preflight/local_checks.h"
+#include "preflight/messages.h"
+#include "preflight/permissions.h"
+
+namespace kube::preflight {
+namespace {
+
+constexpr Release kOldestKubernetes{1, 27};
+constexpr Release kOldestTested{1, 31};
+constexpr Release kNewestTested{1, 34};
+
+Result<Release> AskRelease(const client::Client& client, const std::stop_token& stop) {
+  const Result<std::string> reply =
+      client.GetPath("/version", {.stop = stop, .timeout = std::chrono::seconds(10)});
+  if (!reply) return reply.error();
+  if (const std::optional<Release> release = ReleaseInReply(*reply, "gitVersion")) return *release;
+  return Error{ErrorCode::kMalformed, "its /version is not that of a Kubernetes apiserver"};
+}
+
+// A server that merely hides its version has still let us in.
+bool LetUsIn(const Result<Release>& release) {
+  return release || release.error().code == ErrorCode::kForbidden;
+}
+
+Findings CheckApiserver(const client::Config& config, const Result<Release>& release) {
+  if (LetUsIn(release)) return {};
+  return {Failure(release.error().Wrap(config.server).message,
+                  release.error().code == ErrorCode::kUnauthorized
+                      ? "renew the credentials in " + config.source
+                      : "check that it is up, and its address and CA in " + config.source)};
+}
+
+Findings CheckKubernetesVersion(const Result<Release>& release) {
+  if (release) return JudgeKubernetesRelease(*release);
+  return {Warning(release.error().message, "compare kubectl version with the documentation")};
+}
+
+// Says that `checks` were not run, in place of failing each of them for the same cause.
+std::vector<Check> Skipped(std::vector<Check> checks, const std::string& culprit) {
+  for (Check& check : checks) {
+    check.run = [culprit] {
+      return Findings{Warning("not checked", "mend " + culprit + " first")};
+    };
+  }
+  return checks;
+}
+
+}  // namespace
+
+Findings JudgeKubernetesRelease(Release release) {
+  const std::string name = "Kubernetes " + release.ToString();
+  if (release < kOldestKubernetes) {
+    return {Failure(name + " is too old",
+                    "upgrade the cluster to " + kOldestKubernetes.ToString() + " or later")};
+  }
+  if (release < kOldestTested || release > kNewestTested) {
+    return {Warning(name + " is outside the tested versions, " + kOldestTested.ToString() + " to " +
+                        kNewestTested.ToString(),
+                    "try --mode=shadow first")};
+  }
+  return {};
+}
+
+bool CheckCluster(const Result<client::Config>& config, const DaemonSettings& settings,
+                  const std::string& user_agent, const Runner& runner) {
+  const client::Config loaded = config ? *config : client::Config();
+  const Result<client::Client> client =
+      config ? client::Client::Connect(loaded, {.user_agent = user_agent, .qps = 0})
+             : config.error();
+  const bool local_passed =
+      runner.Run(LocalChecks(loaded, client ? Result<void>() : client.error(), settings));
+
+  const Result<Release> release = client ? AskRelease(*client, runner.stop) : client.error();
+  const std::string& probe_ns = settings.ns.empty() ? loaded.default_namespace : settings.ns;
+  std::vector<Check> checks{
+      {"KubernetesVersion", [&] { return CheckKubernetesVersion(release); }},
+      {"RBAC", [&] { return CheckPermissions(*client, settings, runner.stop); }},
+      {"BuiltInController",
+       [&] { return CheckBuiltInController(*client, settings.mode, probe_ns, runner.stop); }},
+  };
+  if (!LetUsIn(release)) checks = Skipped(checks, "APIServer");
+  checks.insert(checks.begin(), {"APIServer", [&] { return CheckApiserver(loaded, release); }});
+  if (!client) checks = Skipped(checks, "Kubeconfig");
+  return runner.Run(checks) && local_passed;
+}
+
+}  // namespace kube::preflight

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "kube/client/config.h"
+#include "kube/util/result.h"
+#include "preflight/check.h"
+#include "preflight/release.h"
+#include "preflight/settings.h"
+
+namespace kube::preflight {
+
+// Runs the local checks and then APIServer, KubernetesVersion, RBAC and BuiltInController. A
+// kubeconfig that did not load is one more finding. True if all passed.
+bool CheckCluster(const Result<client::Config>& config, const DaemonSettings& settings,
+                  const std::string& user_agent, const Runner& runner);
+
+Findings JudgeKubernetesRelease(Release release);
+
+}  // namespace kube::preflight

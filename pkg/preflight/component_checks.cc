@@ -1,0 +1,127 @@
+#include "preflight/component_checks.h"
+
+#include <utility>
+
+#include "kube/client/client.h"
+#include "preflight/certificates.h"
+#include "preflight/containerd.h"
+#include "preflight/messages.h"
+#include "preflight/release.h"
+
+namespace kube::preflight {
+namespace {
+
+constexpr int kMostKubeletLag = 3;  // In minor versions: Kubernetes' skew policy.
+constexpr Release kOldestEtcd{3, 4};
+
+constexpr std::pair<const char*, const char*> kProgramSources[] = {
+    {"containerd", "the package containerd"},
+    {"ctr", "the package containerd"},
+    {"runc", "the package runc"},
+    {"kubelet", "Kubernetes' node programs"},
+    {"ip", "the package iproute2"},
+    {"iptables", "the package iptables"},
+    {"mount", "the package mount"},
+    {"nsenter", "the package util-linux"},
+};
+
+Findings CheckPrograms(const Host& host) {
+  Findings findings;
+  for (const auto& [program, source] : kProgramSources) {
+    if (host.HasProgram(program)) continue;
+    findings.push_back(
+        Failure(std::string(program) + " is not on PATH", std::string("install ") + source));
+  }
+  return findings;
+}
+
+Findings CheckRuntime(const Containerd& containerd) {
+  const Result<bool> serves = containerd.ServesCri();
+  if (!serves) return {Failure(serves.error().message, "start containerd, or set --cri-socket")};
+  if (*serves) return {};
+  return {Failure("containerd's CRI plugin is not running",
+                  "take cri out of disabled_plugins in its configuration, or see its log")};
+}
+
+Result<Release> ProgramRelease(const Host& host, const std::string& program) {
+  const Result<std::string> said = host.Ask({program, "--version"});
+  if (!said) return said.error();
+  if (const std::optional<Release> release = Release::Find(*said)) return *release;
+  return Error{.message = program + " --version printed no version"};
+}
+
+Findings CheckKubeletVersion(const Host& host) {
+  const Result<Release> kubelet = ProgramRelease(host, "kubelet");
+  if (!kubelet) return {Failure(kubelet.error().message, "put a working kubelet on PATH")};
+  const Result<Release> apiserver = ProgramRelease(host, "kube-apiserver");
+  if (!apiserver) {
+    return {Warning(apiserver.error().message, "put it on PATH, to compare the kubelet with")};
+  }
+  const Release oldest{apiserver->major, apiserver->minor - kMostKubeletLag};
+  if (*kubelet >= oldest && *kubelet <= *apiserver) return {};
+  return {Failure(
+      "kubelet " + kubelet->ToString() + " cannot serve kube-apiserver " + apiserver->ToString(),
+      "use a kubelet from " + oldest.ToString() + " to " + apiserver->ToString())};
+}
+
+client::Config EtcdConfig(const ExternalEtcd& etcd, const std::string& endpoint) {
+  return {.server = endpoint,
+          .ca = {.file = etcd.ca_file},
+          .certificate = {.file = etcd.certificate_file},
+          .key = {.file = etcd.key_file}};
+}
+
+Result<Release> MemberRelease(const client::Config& config) {
+  const Result<client::Client> client = client::Client::Connect(config);
+  if (!client) return client.error();
+  const Result<std::string> reply =
+      client->GetPath("/version", {.timeout = std::chrono::seconds(10)});
+  if (!reply) return reply.error();
+  if (const std::optional<Release> release = ReleaseInReply(*reply, "etcdserver")) return *release;
+  return Error{.message = "its /version is not that of etcd"};
+}
+
+Findings CheckEtcdVersion(const Host& host, const ExternalEtcd& etcd) {
+  Findings findings;
+  const auto judge = [&](const std::string& which, const Result<Release>& release,
+                         const char* remedy) {
+    if (!release) {
+      findings.push_back(Failure(release.error().Wrap(which).message, remedy));
+    } else if (*release < kOldestEtcd) {
+      findings.push_back(Failure(which + " is " + release->ToString() + ", which is too old",
+                                 "use etcd " + kOldestEtcd.ToString() + " or later"));
+    }
+  };
+  if (etcd.endpoints.empty()) {
+    judge("the local etcd", ProgramRelease(host, "etcd"), "install the package etcd-server");
+  }
+  for (const std::string& endpoint : etcd.endpoints) {
+    judge("the etcd at " + endpoint, MemberRelease(EtcdConfig(etcd, endpoint)),
+          "check that it is up, and the --etcd flags");
+  }
+  return findings;
+}
+
+Findings CheckEtcdCertificates(const ExternalEtcd& etcd) {
+  if (etcd.endpoints.empty()) return {};
+  const client::Config config = EtcdConfig(etcd, etcd.endpoints.front());
+  if (const auto client = client::Client::Connect(config); !client) {
+    return {
+        Failure(client.error().message, "check --etcd-cafile, --etcd-certfile and --etcd-keyfile")};
+  }
+  return CheckCertificateDates(config, SystemClock().Wall());
+}
+
+}  // namespace
+
+std::vector<Check> ComponentChecks(const Host& host, const NodeSettings& settings) {
+  return {
+      {"Programs", [&] { return CheckPrograms(host); }},
+      {"ContainerRuntime", [&] { return CheckRuntime(Containerd(host, settings.runtime_socket)); }},
+      {"KubeletVersion", [&] { return CheckKubeletVersion(host); }},
+      {"ExternalEtcdCertificates", [&] { return CheckEtcdCertificates(settings.etcd); }},
+      {"EtcdVersion", [&] { return CheckEtcdVersion(host, settings.etcd); }},
+  };
+}
+
+}  // namespace kube::preflight

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "preflight/check.h"
+#include "preflight/host.h"
+#include "preflight/settings.h"
+
+namespace kube::preflight {
+
+// The programs that a node is made of, and their versions. The checks refer to the arguments.
+std::vector<Check> ComponentChecks(const Host& host, const NodeSettings& settings);
+
+}  // namespace kube::preflight

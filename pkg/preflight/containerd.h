@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kube/util/result.h"
+#include "preflight/host.h"
+
+namespace kube::preflight {
+
+// An image's name as containerd keeps it: "nginx" is "docker.io/library/nginx:latest".
+std::string FullImageName(std::string image);
+
+// containerd as the kubelet sees it, through its client ctr. Images go by their full names.
+class Containerd {
+ public:
+  Containerd(const Host& host, std::string socket) : host_(host), socket_(std::move(socket)) {}
+
+  Result<bool> ServesCri() const;
+  Result<std::vector<std::string>> Images() const;
+  Result<void> Pull(const std::string& image) const;
+
+ private:
+  std::vector<std::string> Ctr(const std::vector<std::string>& arguments) const;
+
+  const Host& host_;
+  std::string socket_;
+};
+
+}  // namespace kube::preflight

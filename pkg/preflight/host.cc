@@ -1,0 +1,74 @@
+#include "preflight/host.h"
+
+#include <netdb.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <iterator>
+#include <sstream>
+
+#include "kube/client/internal/host_input.h"
+#include "kube/client/internal/subprocess.h"
+
+namespace kube::preflight {
+namespace {
+
+// ctr redraws its progress table ten times a second, also into a pipe.
+constexpr size_t kMostOutputBytes = size_t{64} << 20;
+
+std::string LastLine(std::string text) {
+  text.erase(text.find_last_not_of('\n') + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+bool ThisHost::IsRoot() const { return geteuid() == 0; }
+
+int ThisHost::CpuCount() const {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+bool ThisHost::Resolves(const std::string& name) const {
+  const addrinfo any_family{};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(name.c_str(), nullptr, &any_family, &found) != 0) return false;
+  freeaddrinfo(found);
+  return true;
+}
+
+bool ThisHost::HasProgram(const std::string& name) const {
+  std::istringstream folders(client::internal::EnvironmentVariable("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path file = std::filesystem::path(folder) / name;
+    std::error_code unreadable;
+    if (is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
+Result<std::string> ThisHost::ReadFile(const std::string& path) const {
+  return client::internal::ReadFile(path, kMostOutputBytes);
+}
+
+Result<std::string> ThisHost::Run(const std::vector<std::string>& argv, Duration time_limit) const {
+  const auto ran = client::internal::RunCommand({.program = argv.front(),
+                                                 .args = {argv.begin() + 1, argv.end()},
+                                                 .time_limit = time_limit,
+                                                 .output_limit = kMostOutputBytes},
+                                                stop_);
+  if (!ran) return ran.error().Wrap(argv.front());
+  if (ran->failure.empty()) return ran->out;
+  const std::string complaint = LastLine(ran->err);
+  return Error{.message = complaint.empty() ? argv.front() + ' ' + ran->failure : complaint};
+}
+
+std::vector<std::string> Words(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+}  // namespace kube::preflight

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+
+namespace kube::preflight {
+
+// The machine that the node checks look at, as far as a test cannot arrange a real one.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual bool IsRoot() const = 0;
+  virtual int CpuCount() const = 0;
+  virtual bool Resolves(const std::string& name) const = 0;
+  virtual bool HasProgram(const std::string& name) const = 0;
+  virtual Result<std::string> ReadFile(const std::string& path) const = 0;
+
+  // The standard output of a program that succeeds. An error holds its last complaint.
+  virtual Result<std::string> Run(const std::vector<std::string>& argv,
+                                  Duration time_limit) const = 0;
+
+  // For a program that only answers a question.
+  Result<std::string> Ask(const std::vector<std::string>& argv) const {
+    return Run(argv, std::chrono::seconds(30));
+  }
+};
+
+class ThisHost final : public Host {
+ public:
+  // `stop` ends any program that is running.
+  explicit ThisHost(std::stop_token stop) : stop_(std::move(stop)) {}
+
+  bool IsRoot() const override;
+  int CpuCount() const override;
+  bool Resolves(const std::string& name) const override;
+  bool HasProgram(const std::string& name) const override;
+  Result<std::string> ReadFile(const std::string& path) const override;
+  Result<std::string> Run(const std::vector<std::string>& argv, Duration time_limit) const override;
+
+ private:
+  std::stop_token stop_;
+};
+
+// `text`, split at white space.
+std::vector<std::string> Words(const std::string& text);
+
+}  // namespace kube::preflight

@@ -1,0 +1,80 @@
+#include "preflight/local_checks.h"
+
+#include <glog/logging.h>
+
+#include "kube/client/client.h"
+#include "kube/client/internal/route.h"
+#include "preflight/certificates.h"
+
+namespace kube::preflight {
+namespace {
+
+// The client's own choice of route, so that the two cannot disagree.
+Result<client::internal::Route> RouteFor(const client::Config& config) {
+  return client::internal::PlanRoute(config, client::internal::ProxyVariables::FromEnvironment());
+}
+
+Findings CheckKubeconfig(const client::Config& config, const Result<void>& usable) {
+  if (!usable) return {Failure(usable.error().message, "mend it, or name another by --kubeconfig")};
+
+  const auto route = RouteFor(config);
+  if (route && !route->secure()) {
+    return {Warning(config.server + " is plain HTTP, over which no credentials are sent",
+                    "use https:// unless this is a local proxy")};
+  }
+  if (config.insecure_skip_tls_verify) {
+    return {Warning(config.source + " sets insecure-skip-tls-verify, so anybody on the way can " +
+                        "take the credentials",
+                    "give certificate-authority instead")};
+  }
+  return {};
+}
+
+Findings CheckProxy(const client::Config& config) {
+  const auto route = RouteFor(config);
+  // A proxy-url was meant for this cluster. A variable often was not.
+  if (!route || !route->proxy || !config.proxy_url.empty()) return {};
+  return {Warning("requests to " + route->server.HostPort() + " go through the proxy " +
+                      route->proxy->HostPort(),
+                  "if that is not intended, add " + route->server.host + " to NO_PROXY")};
+}
+
+Findings CheckMetricsPort(const std::optional<metrics::Address>& address) {
+  if (!address) return {};
+  const Result<metrics::Listener> listener = metrics::Listener::Open(*address);
+  if (listener) return {};
+  return {
+      Failure(listener.error().message, "choose another --metrics-bind-address, or 0 for none")};
+}
+
+}  // namespace
+
+std::vector<Check> LocalChecks(const client::Config& config, const Result<void>& usable,
+                               const DaemonSettings& settings) {
+  return {
+      {"Kubeconfig", [&] { return CheckKubeconfig(config, usable); }},
+      {"CertificateExpiry", [&] { return CheckCertificateDates(config, SystemClock().Wall()); }},
+      {"HTTPProxy", [&] { return CheckProxy(config); }},
+      {"MetricsPort", [&] { return CheckMetricsPort(settings.metrics_address); }},
+  };
+}
+
+Result<void> CheckAtStart(const client::Config& config, const DaemonSettings& settings,
+                          const std::vector<std::string>& ignored) {
+  // The daemon cannot run without a client, so there is no ignoring this one.
+  if (const auto client = client::Client::Connect(config); !client) return client.error();
+
+  std::string errors;
+  const Runner runner{.ignored = ignored,
+                      .report = [&](Severity severity, const std::string& line) {
+                        if (severity == Severity::kWarning) {
+                          LOG(WARNING) << line;
+                        } else {
+                          errors += (errors.empty() ? "" : " ") + line;
+                        }
+                      }};
+  if (runner.Run(LocalChecks(config, {}, settings))) return {};
+  return Error{.message = errors};
+}
+
+}  // namespace kube::preflight

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "preflight/check.h"
+#include "preflight/host.h"
+#include "preflight/settings.h"
+
+namespace kube::preflight {
+
+// Says what is happening to an image.
+using Progress = std::function<void(const std::string&)>;
+
+// Checks for root, then everything else, then pulls the images. An error in one of these three
+// stages keeps the next from running. True if all passed.
+bool CheckNode(const Host& host, const NodeSettings& settings, const Runner& runner,
+               const Progress& progress);
+
+}  // namespace kube::preflight

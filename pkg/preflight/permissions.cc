@@ -1,0 +1,80 @@
+#include "preflight/permissions.h"
+
+#include "preflight/messages.h"
+
+namespace kube::preflight {
+namespace {
+
+constexpr api::Resource kAccessReviews{"authorization.k8s.io", "v1", "selfsubjectaccessreviews",
+                                       "SelfSubjectAccessReview"};
+
+// Such as `leases "ours" (coordination.k8s.io) in namespace kube-system`.
+std::string DescribeObjects(const Permission& permission) {
+  std::string text = permission.resource;
+  if (!permission.subresource.empty()) text += '/' + permission.subresource;
+  if (!permission.name.empty()) text += " \"" + permission.name + '"';
+  if (!permission.group.empty()) text += " (" + permission.group + ')';
+  return text + (permission.ns.empty() ? " in all namespaces" : " in namespace " + permission.ns);
+}
+
+}  // namespace
+
+std::vector<Permission> NeededPermissions(const DaemonSettings& settings) {
+  const std::string& ns = settings.ns;
+  Permission deployments{"apps", "deployments", "", {"get", "list", "watch"}, ns};
+  Permission replica_sets{"apps", "replicasets", "", {"get", "list", "watch"}, ns};
+  std::vector<Permission> needed{{"", "pods", "", {"list", "watch"}, ns}};
+
+  if (settings.mode != controller::Mode::kShadow) {
+    deployments.verbs.emplace_back("patch");
+    needed.push_back({"apps", "deployments", "status", {"patch"}, ns});
+    needed.push_back({"", "events", "", {"create", "patch"}, ns});
+  }
+  if (settings.mode == controller::Mode::kManage) {
+    replica_sets.verbs.insert(replica_sets.verbs.end(), {"create", "patch", "delete"});
+    needed.push_back({"apps", "deployments", "finalizers", {"update"}, ns});
+    needed.push_back({"apps", "replicasets", "status", {"patch"}, ns});
+  }
+  if (const auto& lease = settings.lease) {
+    // RBAC cannot confine a create to one name.
+    needed.push_back({"coordination.k8s.io", "leases", "", {"create"}, lease->ns});
+    needed.push_back(
+        {"coordination.k8s.io", "leases", "", {"get", "update"}, lease->ns, lease->name});
+  }
+  needed.insert(needed.begin(), {deployments, replica_sets});
+  return needed;
+}
+
+Result<std::vector<std::string>> DeniedVerbs(const client::Client& client,
+                                             const Permission& permission,
+                                             const std::stop_token& stop) {
+  std::vector<std::string> denied;
+  for (const std::string& verb : permission.verbs) {
+    const Result<std::string> reply =
+        client.Create({kAccessReviews}, EncodeAccessReview(permission, verb), {.stop = stop});
+    if (!reply) return reply.error();
+    if (!ReviewAllows(*reply)) denied.push_back(verb);
+  }
+  return denied;
+}
+
+Findings CheckPermissions(const client::Client& client, const DaemonSettings& settings,
+                          const std::stop_token& stop) {
+  const std::string remedy =
+      "grant it, as deploy/" + std::string(controller::ToString(settings.mode)) + " does";
+  Findings findings;
+  for (const Permission& permission : NeededPermissions(settings)) {
+    const auto denied = DeniedVerbs(client, permission, stop);
+    if (!denied) {
+      findings.push_back(Failure(denied.error().Wrap("review our access").message,
+                                 "these credentials must be able to run kubectl auth can-i"));
+      break;
+    }
+    if (denied->empty()) continue;
+    findings.push_back(
+        Failure("may not " + CommaSeparated(*denied) + ' ' + DescribeObjects(permission), remedy));
+  }
+  return findings;
+}
+
+}  // namespace kube::preflight

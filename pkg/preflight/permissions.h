@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "kube/client/client.h"
+#include "preflight/check.h"
+#include "preflight/settings.h"
+
+namespace kube::preflight {
+
+struct Permission {
+  std::string group;
+  std::string resource;
+  std::string subresource;
+  std::vector<std::string> verbs;
+  std::string ns;    // Empty: in every namespace.
+  std::string name;  // Empty: on every object.
+};
+
+// All that the daemon needs, and no more. deploy/ grants the same.
+std::vector<Permission> NeededPermissions(const DaemonSettings& settings);
+
+// The verbs that the server denies us. An access review stores nothing.
+Result<std::vector<std::string>> DeniedVerbs(const client::Client& client,
+                                             const Permission& permission,
+                                             const std::stop_token& stop);
+
+Findings CheckPermissions(const client::Client& client, const DaemonSettings& settings,
+                          const std::stop_token& stop);
+
+}  // namespace kube::preflight

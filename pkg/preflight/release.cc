@@ -1,0 +1,16 @@
+#include "preflight/release.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace kube::preflight {
+
+std::optional<Release> Release::Find(const std::string& text) {
+  std::istringstream stream(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
+  Release release;
+  char dot = 0;
+  if (stream >> release.major >> dot >> release.minor && dot == '.') return release;
+  return std::nullopt;
+}
+
+}  // namespace kube::preflight

@@ -1,0 +1,1 @@
+kube_test(preflight kube::preflight kube::test_support)

@@ -1,0 +1,124 @@
+#include <csignal>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "test/process/invocation.h"
+#include "test/support/eventually.h"
+#include "test/support/http_server.h"
+#include "test/support/tenant.h"
+
+namespace kube::test {
+namespace {
+
+class ClusterPreflight : public testing::Test {
+ protected:
+  static void SetUpTestSuite() { plane = std::make_unique<ControlPlane>(); }
+  static void TearDownTestSuite() { plane.reset(); }
+
+  void TearDown() override { EXPECT_TRUE(plane->api().List({kDeployments, "default"}).empty()); }
+
+  static Command Preflight(const std::string& kubeconfig, const Words& flags = {}) {
+    return Controller({"preflight", "--kubeconfig=" + kubeconfig, "--metrics-bind-address=0"},
+                      flags);
+  }
+
+  static Outcome AsAdmin(const Words& flags = {}) {
+    return RunToEnd(Preflight(plane->admin_kubeconfig(), flags));
+  }
+
+  static inline std::unique_ptr<ControlPlane> plane;
+};
+
+TEST_F(ClusterPreflight, FindsTheBuiltInControllerOnlyWhileItRuns) {
+  const Tenant tenant(*plane, "once-managed");
+  tenant.Create("web", 0);
+  Process built_in(plane->ControllerManager("deployment"), plane->folder() / "built-in.log");
+  Await("the built-in controller",
+        [&] { return NumberAt(tenant.Deployment("web"), "/status/observedGeneration") > 0; });
+
+  const Outcome rivalled = AsAdmin();
+  EXPECT_EQ(rivalled.exit_code, 1);
+  EXPECT_TRUE(Mentions(rivalled.err,
+                       "[ERROR BuiltInController]: another Deployment controller is active: "
+                       "kube-controller-manager"));
+  EXPECT_EQ(AsAdmin({"--ignore-preflight-errors=builtincontroller"}).exit_code, 0);
+  EXPECT_EQ(AsAdmin({"--mode=observe"}).err, "");
+  EXPECT_TRUE(plane->api().List({kReplicaSets, "default"}).empty());
+  EXPECT_FALSE(Mentions(tenant.Kubectl({"get", "events", "--all-namespaces"}), "preflight"));
+
+  built_in.Kill();
+  const Outcome alone = AsAdmin({"--namespace=" + tenant.ns()});
+  EXPECT_EQ(alone.exit_code, 0);
+  EXPECT_EQ(alone.err, "");
+  EXPECT_EQ(plane->api().List({kDeployments, tenant.ns()}).size(), 1U);
+}
+
+TEST_F(ClusterPreflight, OurOwnDaemonIsNoRival) {
+  Daemon ours(*plane, CreateDaemonAccount(*plane, "default"), {});
+  ours.AwaitReady();
+  EXPECT_EQ(AsAdmin().err, "");
+}
+
+TEST_F(ClusterPreflight, DeletesItsProbeWhenInterrupted) {
+  Process preflight(Preflight(plane->admin_kubeconfig()), plane->folder() / "interrupted.log");
+  Await("the probe", [] { return !plane->api().List({kDeployments, "default"}).empty(); });
+  preflight.Signal(SIGINT);
+  EXPECT_EQ(preflight.Wait(), 1);
+  EXPECT_TRUE(Mentions(preflight.Log(), "Interrupted"));
+}
+
+TEST_F(ClusterPreflight, TheShippedRolesSufficeForTheirModeAndNoHigher) {
+  const std::pair<std::string, std::string> modes[] = {
+      {"shadow", "may not patch deployments (apps) in all namespaces"},
+      {"observe", "may not create, patch, delete replicasets (apps) in all namespaces"},
+      {"manage", "may not get, update leases \"deployment-controller\""}};
+  for (const auto& [mode, lacks] : modes) {
+    SCOPED_TRACE(mode);
+    const Account account = CreateDaemonAccount(*plane, "default", mode);
+    const Outcome own = RunToEnd(Preflight(
+        account.kubeconfig, {"--mode=" + mode, "--leader-elect-resource-namespace=default"}));
+    EXPECT_EQ(own.exit_code, 0) << own.err;
+    EXPECT_EQ(own.err.empty(), mode == "shadow") << own.err;  // The others may not make the probe.
+
+    const Outcome more = RunToEnd(Preflight(account.kubeconfig));
+    EXPECT_EQ(more.exit_code, 1);
+    EXPECT_TRUE(Mentions(more.err, "[ERROR RBAC]: " + lacks));
+    EXPECT_TRUE(Mentions(more.err, "[WARNING BuiltInController]: cannot tell"));
+  }
+}
+
+TEST_F(ClusterPreflight, ShadowModeWritesNothingEvenWhereItMay) {
+  const Account account = plane->CreateAccount("default", "owner");
+  Grant(*plane, account,
+        Json::parse(R"([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}])"));
+  const Outcome outcome = RunToEnd(Preflight(account.kubeconfig, {"--mode=shadow", "-ndefault"}));
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  for (const AuditedWrite& write : plane->WritesBy(account)) {
+    EXPECT_EQ(write.resource, "selfsubjectaccessreviews");
+  }
+}
+
+TEST_F(ClusterPreflight, NamesWhatKeepsItFromTheServer) {
+  const HttpServer web_site([](const HttpRequest&, Stream& stream) {
+    stream.Write(FormatReply(200, "", "<html>Welcome</html>"));
+  });
+  const auto plain = [](const char* name, int port) {
+    return plane->folder().Write(name,
+                                 KubeconfigText("server: 'http://" + LoopbackAddress(port) + "'"));
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {plane->folder() / "absent", "[ERROR Kubeconfig]: "},
+      {plane->WriteKubeconfig("stranger", {{"token", "wrong"}}), "renew the credentials"},
+      {plain("down", FreePort()), "[ERROR APIServer]: http://127.0.0.1:"},
+      {plain("web-site", web_site.port()), "is not that of a Kubernetes apiserver"},
+  };
+  for (const auto& [kubeconfig, want] : cases) {
+    const Outcome outcome = RunToEnd(Preflight(kubeconfig));
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_TRUE(Mentions(outcome.err, want));
+    EXPECT_TRUE(Mentions(outcome.err, "[WARNING RBAC]: not checked"));
+  }
+}
+
+}  // namespace
+}  // namespace kube::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "test/support/daemon.h"
+#include "test/support/process.h"
+
+namespace kube::test {
+
+using Words = std::vector<std::string>;
+
+// The program under test, with `more` after `words`.
+inline Command Controller(const Words& words, const Words& more = {}) {
+  Command command{{Daemon::Program()}};
+  command.argv.insert(command.argv.end(), words.begin(), words.end());
+  command.argv.insert(command.argv.end(), more.begin(), more.end());
+  return command;
+}
+
+inline testing::AssertionResult Mentions(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) {
+    return testing::AssertionSuccess() << '"' << part << "\" is in:\n" << text;
+  }
+  return testing::AssertionFailure() << '"' << part << "\" is not in:\n" << text;
+}
+
+// `cluster` and `user` are the insides of YAML flow mappings.
+inline std::string KubeconfigText(const std::string& cluster, const std::string& user = "") {
+  return "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
+         "clusters: [{name: c, cluster: {" +
+         cluster + "}}]\nusers: [{name: u, user: {" + user + "}}]\n";
+}
+
+}  // namespace kube::test
