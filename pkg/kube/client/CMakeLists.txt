@@ -13,6 +13,7 @@ function(kube_add_transport target name)
   elseif(name STREQUAL "cpprest")
     find_package(cpprestsdk REQUIRED)
     target_link_libraries(${target} PRIVATE cpprestsdk::cpprest OpenSSL::SSL)
+    target_compile_definitions(${target} PRIVATE _TURN_OFF_PLATFORM_STRING)  # No macro called U.
   else()
     message(FATAL_ERROR "KUBE_TRANSPORT must be curl or cpprest, not \"${name}\"")
   endif()

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "kube/client/internal/limits.h"
+#include "kube/client/internal/socket_health.h"
 #include "kube/util/clock.h"
 
 namespace kube::client::internal {
@@ -15,14 +15,12 @@ namespace kube::client::internal {
 template <typename Connection>
 class ConnectionPool {
  public:
-  // Null if there is none.
+  explicit ConnectionPool(Duration max_idle) : max_idle_(max_idle) {}
+
+  // One that the server has not closed, or null.
   std::unique_ptr<Connection> Take() {
-    const SteadyTime oldest = SystemClock().Steady() - kMaxConnectionIdle;
-    const std::lock_guard lock(mutex_);
-    while (!idle_.empty() && idle_.front().since < oldest) idle_.erase(idle_.begin());
-    if (idle_.empty()) return nullptr;
-    std::unique_ptr<Connection> connection = std::move(idle_.back().connection);
-    idle_.pop_back();
+    std::unique_ptr<Connection> connection = TakeNewest();
+    while (connection && !IsQuiet(connection->socket)) connection = TakeNewest();
     return connection;
   }
 
@@ -37,6 +35,17 @@ class ConnectionPool {
     SteadyTime since;
   };
 
+  std::unique_ptr<Connection> TakeNewest() {
+    const SteadyTime oldest = SystemClock().Steady() - max_idle_;
+    const std::lock_guard lock(mutex_);
+    while (!idle_.empty() && idle_.front().since < oldest) idle_.erase(idle_.begin());
+    if (idle_.empty()) return nullptr;
+    std::unique_ptr<Connection> connection = std::move(idle_.back().connection);
+    idle_.pop_back();
+    return connection;
+  }
+
+  const Duration max_idle_;
   std::mutex mutex_;
   std::vector<Idle> idle_;  // Guarded by mutex_.
 };

@@ -15,7 +15,7 @@ namespace kube::client::internal {
 namespace {
 
 constexpr size_t kReadingBudget = 8 * kMaxKubeconfigBytes;
-constexpr size_t kCostOfVisit = 64;
+constexpr size_t kCostOfVisit = 512;
 
 std::string AtLine(const YAML::Mark& mark) {
   return mark.is_null() ? "" : "line " + std::to_string(mark.line + 1) + ": ";

@@ -186,7 +186,6 @@ class CurlTransport final : public Transport {
 
   Result<void> Send(const HttpRequest& request, const Receiver& receiver) override {
     std::unique_ptr<CurlConnection> connection = pool_.Take();
-    while (connection && !IsQuiet(connection->socket)) connection = pool_.Take();
     if (!connection) connection = Open();
     if (!connection) return UnreachableError(route_, "libcurl could not be set up for OpenSSL");
 
@@ -277,7 +276,7 @@ class CurlTransport final : public Transport {
   const std::shared_ptr<const TlsContext> tls_;
   std::string base_url_;
   CurlList dial_{nullptr, curl_slist_free_all};
-  ConnectionPool<CurlConnection> pool_;
+  ConnectionPool<CurlConnection> pool_{kMaxConnectionIdle};
 };
 
 }  // namespace

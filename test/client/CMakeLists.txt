@@ -1,0 +1,1 @@
+kube_test(client kube::test_scripted)

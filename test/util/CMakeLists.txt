@@ -1,0 +1,1 @@
+kube_test(util kube::util kube::api glog::glog)
