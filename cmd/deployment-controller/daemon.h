@@ -7,8 +7,9 @@
 
 namespace kube {
 
-// Runs the controller until `stop` fires or it loses its Lease, and returns the exit status.
+// Runs the controller until `stop` fires or, which is an error, it loses its Lease.
 // After `stop` it has 1.8 s, and then the process is ended.
-int RunDaemon(const cli::Options& options, const client::Config& config, std::stop_token stop);
+Result<void> RunDaemon(const cli::Options& options, const client::Config& config,
+                       const std::stop_token& stop);
 
 }  // namespace kube

@@ -5,7 +5,7 @@
 
 namespace kube {
 
-// Prints the explanation that `options.explain` asks for, and returns the exit status.
-int RunExplain(const cli::Options& options, const client::Config& config);
+// Prints the explanation that `options.explain` asks for.
+Result<void> RunExplain(const cli::Options& options, const client::Config& config);
 
 }  // namespace kube

@@ -25,6 +25,10 @@ int Refuse(const Error& error) {
   return EXIT_FAILURE;
 }
 
+int ExitStatus(const Result<void>& ending) {
+  return ending ? EXIT_SUCCESS : Refuse(ending.error());
+}
+
 int StartDaemon(const cli::Options& options) {
   const cli::ShutdownSignal shutdown(kDaemonGrace);
   const Result<client::Config> config = client::LoadConfig(options.connection);
@@ -32,12 +36,12 @@ int StartDaemon(const cli::Options& options) {
   if (const Result<void> checked = RunStartChecks(options, *config); !checked) {
     return Refuse(checked.error());
   }
-  return RunDaemon(options, *config, shutdown.token());
+  return ExitStatus(RunDaemon(options, *config, shutdown.token()));
 }
 
 int StartExplain(const cli::Options& options) {
   const Result<client::Config> config = client::LoadConfig(options.connection);
-  return config ? RunExplain(options, *config) : Refuse(config.error());
+  return ExitStatus(config ? RunExplain(options, *config) : config.error());
 }
 
 int Dispatch(const std::vector<std::string_view>& arguments) {

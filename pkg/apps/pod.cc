@@ -147,7 +147,10 @@ Result<Pod> Pod::Decode(std::string_view bytes) {
   return wire::DecodeObject<Pod>(
       bytes,
       [](const wire::Object& object, Pod& pod) {
-        if (object.controller.kind == "ReplicaSet") pod.owner = api::Uid(object.controller.uid);
+        if (object.controller.kind == "ReplicaSet") {
+          pod.owner = api::Uid(object.controller.uid);
+          pod.owner_name = std::string(object.controller.name);
+        }
         pod.grace_ends = object.deletion;
         pod.unready_since = object.created;
       },

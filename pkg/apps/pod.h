@@ -44,7 +44,8 @@ struct Pod {
   static bool Unchanged(const Pod& before, const Pod& after);
 
   api::Identity id;
-  api::Uid owner;        // Empty unless a ReplicaSet controls it.
+  api::Uid owner;  // Empty unless a ReplicaSet controls it.
+  std::string owner_name;
   Timestamp grace_ends;  // deletionTimestamp
   Timestamp unready_since;
   bool ready = false;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "apps/meta.h"
@@ -11,6 +12,17 @@
 
 // Why a Deployment is not getting where it should. Pure: no I/O and no clock.
 namespace kube::diagnosis {
+
+// Of several that apply, the first wins.
+inline constexpr std::string_view kReasons[] = {"WriteRefused",
+                                                "FailedCreate",
+                                                "ImagePullBackOff",
+                                                "InvalidImageName",
+                                                "CreateContainerConfigError",
+                                                "CrashLoopBackOff",
+                                                "Unschedulable",
+                                                "PodsTerminating",
+                                                "NotReady"};
 
 struct Stall {
   std::string reason;

@@ -57,8 +57,8 @@ bool CurrentIsGood(const Rollout& rollout) {
 bool TemplateChanged(const Rollout& rollout) {
   const apps::Deployment& deployment = rollout.deployment;
   const auto& judged = rollout.snapshot.hints.judged_template;
-  if (judged && *judged != deployment.digest) return true;
   if (deployment.status.observed_generation >= deployment.generation) return false;
+  if (judged && *judged != deployment.digest) return true;
   if (rollout.current == nullptr) return !judged;
 
   // The revision is written together with the verdict, so an older one gives the change away.

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+
+#include "cli/options.h"
+#include "kube/client/client.h"
+#include "kube/leaderelection/leader_elector.h"
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+#include "metrics/registry.h"
+
+namespace kube {
+
+// This process's one term as the leader. Without a Lease it leads from the start.
+//
+// Holds may be called from any thread, the rest from one.
+class Leadership {
+ public:
+  explicit Leadership(const std::stop_token& shutdown);
+
+  Result<void> UseLease(const client::Client& client, const cli::LeaderElectionOptions& options,
+                        metrics::Registry& registry);
+  void Compete();
+
+  // When it was elected. Empty if the term ends, or the time is up, first.
+  std::optional<SteadyTime> AwaitElection(std::optional<Duration> at_most = std::nullopt);
+
+  bool Holds() const { return !elector_ || elector_->IsLeader(); }
+
+  // Fires at shutdown, or when the Lease is lost.
+  std::stop_token term() const { return term_.get_token(); }
+  void AwaitEnd();
+
+  // Releases the Lease, so all work must have stopped. Fails if it had been lost.
+  Result<void> Resign();
+
+ private:
+  std::stop_source term_;
+  std::stop_callback<std::function<void()>> on_shutdown_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::optional<SteadyTime> elected_;  // Guarded by mutex_.
+  Result<void> ending_;                // Guarded by mutex_.
+
+  std::unique_ptr<leaderelection::LeaderElector> elector_;  // Last: its thread uses the rest.
+};
+
+}  // namespace kube

@@ -1,0 +1,145 @@
+#include "controller/caches.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <tuple>
+
+namespace kube::controller {
+namespace {
+
+using IndexValues = std::vector<std::string>;
+
+constexpr const char* kByUid = "uid";
+constexpr const char* kBySelector = "selector";
+constexpr const char* kByOwner = "owner";
+constexpr const char* kOrphansByLabel = "orphan-label";
+
+std::string SelectorKey(const apps::Deployment& deployment) {
+  return deployment.id.ns + '/' + deployment.selector.ToString();
+}
+
+std::string LabelKey(std::string_view ns, std::string_view key, std::string_view value) {
+  return std::string(ns).append("/").append(key).append("=").append(value);
+}
+
+template <typename T>
+IndexValues OwnerValue(const T& object) {
+  if (object.owner.empty()) return {};
+  return {object.owner.ToString()};
+}
+
+// Under its namespace, each label's key, and each label.
+IndexValues OrphanValues(const apps::ReplicaSet& replica_set) {
+  if (!replica_set.owner.empty()) return {};
+  IndexValues values = {replica_set.id.ns};
+  for (const auto& [key, value] : replica_set.labels.Entries()) {
+    values.push_back(replica_set.id.ns + '/' + std::string(key));
+    values.push_back(LabelKey(replica_set.id.ns, key, value));
+  }
+  return values;
+}
+
+// For each term of the selector, the index values of which a match must have one.
+std::vector<IndexValues> OrphanQueries(const apps::Deployment& deployment) {
+  const std::string& ns = deployment.id.ns;
+  std::vector<IndexValues> queries = {{ns}};
+  for (const auto& [key, value] : deployment.selector.match_labels.Entries()) {
+    queries.push_back({LabelKey(ns, key, value)});
+  }
+  for (const apps::Requirement& each : deployment.selector.expressions) {
+    if (each.op == "Exists") queries.push_back({ns + '/' + each.key});
+    if (each.op != "In") continue;
+    IndexValues& query = queries.emplace_back();
+    for (const std::string& value : std::set(each.values.begin(), each.values.end())) {
+      query.push_back(LabelKey(ns, each.key, value));
+    }
+  }
+  return queries;
+}
+
+}  // namespace
+
+Caches::Caches(const Informers& informers)
+    : deployments(informers.deployments.lister()),
+      replica_sets(informers.replica_sets.lister()),
+      pods(informers.pods.lister()) {
+  informers.deployments.AddIndex(
+      kByUid, [](const apps::Deployment& each) { return IndexValues{each.id.uid.ToString()}; });
+  informers.deployments.AddIndex(
+      kBySelector, [](const apps::Deployment& each) { return IndexValues{SelectorKey(each)}; });
+  informers.replica_sets.AddIndex(kByOwner, OwnerValue<apps::ReplicaSet>);
+  informers.replica_sets.AddIndex(kOrphansByLabel, OrphanValues);
+  informers.pods.AddIndex(kByOwner, OwnerValue<apps::Pod>);
+}
+
+rollout::Snapshot Caches::SnapshotOf(cache::Ptr<apps::Deployment> deployment) const {
+  rollout::Snapshot snapshot{.same_selector = EarlierWithSameSelector(*deployment)};
+  // Orphans first: one that is adopted between the two reads is then seen twice, not never.
+  snapshot.replica_sets = OrphansFor(*deployment);
+  for (auto& owned : replica_sets.ByIndex(kByOwner, deployment->id.uid.ToString())) {
+    if (owned->id.ns != deployment->id.ns) continue;
+    std::erase_if(snapshot.replica_sets,
+                  [&](const auto& each) { return each->id.name == owned->id.name; });
+    snapshot.replica_sets.push_back(std::move(owned));
+  }
+  for (const auto& replica_set : snapshot.replica_sets) {
+    for (auto& pod : pods.ByIndex(kByOwner, replica_set->id.uid.ToString())) {
+      if (pod->id.ns == deployment->id.ns) snapshot.pods.push_back(std::move(pod));
+    }
+  }
+  snapshot.deployment = std::move(deployment);
+  return snapshot;
+}
+
+std::vector<cache::Ptr<apps::ReplicaSet>> Caches::OrphansFor(
+    const apps::Deployment& deployment) const {
+  if (replica_sets.CountByIndex(kOrphansByLabel, deployment.id.ns) == 0) return {};
+
+  IndexValues narrowest;
+  size_t fewest = std::numeric_limits<size_t>::max();
+  for (IndexValues& query : OrphanQueries(deployment)) {
+    size_t count = 0;
+    for (const std::string& value : query) {
+      count += replica_sets.CountByIndex(kOrphansByLabel, value);
+    }
+    if (count < fewest) std::tie(fewest, narrowest) = std::pair(count, std::move(query));
+  }
+  std::vector<cache::Ptr<apps::ReplicaSet>> orphans;
+  for (const std::string& value : narrowest) {
+    for (auto& each : replica_sets.ByIndex(kOrphansByLabel, value)) {
+      if (deployment.selector.Matches(each->labels)) orphans.push_back(std::move(each));
+    }
+  }
+  return orphans;
+}
+
+std::string Caches::EarlierWithSameSelector(const apps::Deployment& deployment) const {
+  const auto same = deployments.ByIndex(kBySelector, SelectorKey(deployment));
+  const apps::Deployment* earliest = nullptr;
+  for (const auto& other : same) {
+    // Times are in whole seconds. Of two that are as old, either may be the later.
+    if (other->id.name == deployment.id.name || other->created > deployment.created) continue;
+    if (earliest == nullptr || other->created < earliest->created) earliest = other.get();
+  }
+  return earliest != nullptr ? earliest->id.name : "";
+}
+
+cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::ReplicaSet& replica_set) const {
+  const auto found = deployments.ByIndex(kByUid, replica_set.owner.ToString());
+  return !found.empty() && found[0]->id.ns == replica_set.id.ns ? found[0] : nullptr;
+}
+
+cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
+  const auto replica_set = replica_sets.Get(pod.id.ns, pod.owner_name);
+  return replica_set && replica_set->id.uid == pod.owner ? OwnerOf(*replica_set) : nullptr;
+}
+
+std::vector<cache::Ptr<apps::Deployment>> Caches::Selecting(const apps::ReplicaSet& orphan) const {
+  auto selecting = deployments.InNamespace(orphan.id.ns);
+  std::erase_if(selecting,
+                [&](const auto& each) { return !each->selector.Matches(orphan.labels); });
+  return selecting;
+}
+
+}  // namespace kube::controller

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/deployment.h"
+#include "apps/pod.h"
+#include "apps/replica_set.h"
+#include "kube/util/result.h"
+#include "rollout/plan.h"
+#include "rollout/status.h"
+
+namespace kube::controller {
+
+// A ReplicaSet as the server returned it, with the template that the cache leaves out.
+struct StoredReplicaSet {
+  apps::ReplicaSet object;
+  std::string pod_template;
+
+  static Result<StoredReplicaSet> Decode(std::string_view bytes);
+};
+
+// What is empty stays as it is.
+struct ReplicaSetPatch {
+  std::optional<int32_t> size;
+  std::optional<int32_t> min_ready_seconds;
+  apps::StringMap annotations;
+  const apps::Deployment* adopt_by = nullptr;
+  const apps::Deployment* release_by = nullptr;
+  // Through the status subresource, where no webhook can edit the template once more.
+  bool as_status = false;
+};
+
+// The requests of a pass. A write to an object fails with kConflict unless the server still has the
+// version that is passed in. Implementations are thread-safe.
+class Cluster {
+ public:
+  virtual ~Cluster() = default;
+
+  virtual Result<apps::Deployment> GetDeployment(const api::Identity& id) = 0;
+  virtual Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
+                                                 const std::string& name) = 0;
+  // Those that the selector matches, as they are now.
+  virtual Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) = 0;
+
+  virtual Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
+                                                    const apps::NewReplicaSet& wanted) = 0;
+  virtual Result<StoredReplicaSet> PatchReplicaSet(const apps::ReplicaSet& replica_set,
+                                                   const ReplicaSetPatch& patch) = 0;
+  virtual Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) = 0;
+
+  virtual Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
+                                            const rollout::RollBack& edit) = 0;
+  virtual Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
+                                               const rollout::StatusUpdate& update) = 0;
+};
+
+}  // namespace kube::controller

@@ -1,0 +1,93 @@
+#include "controller/controller.h"
+
+#include <glog/logging.h>
+
+#include "kube/util/duration.h"
+#include "kube/util/error_handlers.h"
+#include "kube/util/text.h"
+#include "metrics/work_queue_metrics.h"
+
+namespace kube::controller {
+namespace {
+
+constexpr const char* kQueueName = "deployment";
+
+// Every request has a time limit and a failed one ends its pass, so no pass is anywhere near this.
+constexpr std::chrono::minutes kStuckWorker(5);
+
+Reconciler::EventSink SinkFor(events::Recorder* recorder) {
+  return [recorder](const api::Identity& deployment, const rollout::Notice& notice) {
+    VLOG(notice.warning ? 0 : 1) << Printable(deployment.Key()) << ": " << notice.reason << ": "
+                                 << Printable(notice.message, 2048);
+    if (recorder == nullptr) return;
+    recorder->Record(deployment, notice.warning ? events::Type::kWarning : events::Type::kNormal,
+                     notice.reason, notice.message);
+  };
+}
+
+}  // namespace
+
+Controller::Controller(Mode mode, Dependencies dependencies)
+    : dependencies_(std::move(dependencies)),
+      queue_(metrics::TimeQueue(dependencies_.registry, kQueueName)),
+      reconciler_(mode, dependencies_.informers, queue_, dependencies_.cluster, dependencies_.other,
+                  SinkFor(dependencies_.recorder), SystemClock()),
+      metrics_(dependencies_.registry, SystemClock()),
+      collectors_(metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
+  collectors_.push_back(dependencies_.registry.CollectGauge(
+      "deployment_controller_other_controller_active",
+      "1 while nothing is written because another Deployment controller is at work.", [this] {
+        return std::vector<metrics::Sample>{{{}, dependencies_.other.Active() ? 1.0 : 0.0}};
+      }));
+}
+
+void Controller::Start(int workers) {
+  // Only now, so that a standby counts no rollout a second time.
+  using apps::Deployment;
+  dependencies_.informers.deployments.AddEventHandler({
+      .on_add = [this](const Deployment& added) { metrics_.Changed(nullptr, added); },
+      .on_update = [this](const Deployment& before,
+                          const Deployment& after) { metrics_.Changed(&before, after); },
+      .on_delete = [this](const Deployment& last, bool) { metrics_.Deleted(last); },
+  });
+  reconciler_.Start();
+  for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { Work(); });
+}
+
+void Controller::Stop() {
+  queue_.ShutDown();
+  workers_.clear();
+}
+
+void Controller::Work() {
+  while (const std::optional<std::string> key = queue_.Get()) {
+    const Report report = reconciler_.Reconcile(*key);
+    const bool disagrees = metrics_.Reconciled(*key, report);
+    queue_.Done(*key);
+
+    LOG_IF(WARNING, disagrees) << Printable(*key) << ": the cluster disagrees with our plan to "
+                               << Printable(report.disagreement.value_or(""));
+    if (report.outcome == Outcome::kError && report.error) {
+      HandleError(report.error->Wrap("Deployment " + *key));
+    }
+    if (report.caches_overdue) dependencies_.request_relist();
+  }
+}
+
+Result<void> Controller::CheckHealthy() const { return CheckNotStuck(queue_.GetStats()); }
+
+Result<void> Controller::CheckReady() const {
+  const std::optional<std::string> evidence = dependencies_.other.Evidence();
+  if (!evidence) return {};
+  return Error{ErrorCode::kUnavailable, *evidence};
+}
+
+Result<void> CheckNotStuck(const workqueue::Stats& stats) {
+  if (stats.longest_running < kStuckWorker) return {};
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(stats.longest_running);
+  return Error{ErrorCode::kTimeout, "a worker has been stuck on " +
+                                        Printable(stats.longest_running_key) + " for " +
+                                        FormatDuration(seconds)};
+}
+
+}  // namespace kube::controller

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include "controller/caches.h"
+#include "controller/cluster.h"
+#include "controller/mode.h"
+#include "controller/other_controller.h"
+#include "controller/reconciler.h"
+#include "controller/rollout_metrics.h"
+#include "events/recorder.h"
+#include "kube/util/result.h"
+#include "kube/workqueue/work_queue.h"
+#include "metrics/registry.h"
+
+namespace kube::controller {
+
+// The Reconciler with its workers, logs and metrics.
+//
+// Start and Stop belong to one thread; the checks may be called from any. The informers must stop
+// before it is destroyed.
+class Controller {
+ public:
+  struct Dependencies {
+    Informers informers;
+    Cluster& cluster;
+    OtherController& other;
+    events::Recorder* recorder;  // Null in shadow mode.
+    metrics::Registry& registry;
+    std::function<void()> request_relist;
+  };
+
+  Controller(Mode mode, Dependencies dependencies);
+  ~Controller() { Stop(); }
+
+  // Call it once the caches are filled.
+  void Start(int workers);
+
+  // Waits for the passes that are running, so cancel their requests first.
+  void Stop();
+
+  // Fails while a worker is stuck.
+  Result<void> CheckHealthy() const;
+
+  // Fails while it yields to another Deployment controller.
+  Result<void> CheckReady() const;
+
+ private:
+  void Work();
+
+  const Dependencies dependencies_;
+  workqueue::WorkQueue queue_;
+  Reconciler reconciler_;
+  RolloutMetrics metrics_;
+  std::vector<metrics::Registration> collectors_;
+  std::vector<std::jthread> workers_;
+};
+
+Result<void> CheckNotStuck(const workqueue::Stats& stats);
+
+}  // namespace kube::controller

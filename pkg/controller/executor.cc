@@ -1,0 +1,219 @@
+#include "controller/executor.h"
+
+#include <algorithm>
+
+#include "rollout/template_identity.h"
+
+namespace kube::controller {
+namespace {
+
+Error GoneIsOutOfDate(Error error) {
+  if (error.code == ErrorCode::kNotFound) error.code = ErrorCode::kConflict;
+  return error;
+}
+
+}  // namespace
+
+Result<void> Executor::Take(const rollout::Action& action) {
+  return std::visit([this](const auto& each) { return Apply(each); }, action);
+}
+
+Result<void> Executor::WriteStatus(const rollout::StatusUpdate& update) {
+  const Result<void> written = Fold(cluster_.PatchStatus(*snapshot_.deployment, update));
+  return written ? written : WriteFailed(written.error(), "");
+}
+
+Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
+  Result<void> read = Fold(cluster_.GetDeployment(snapshot_.deployment->id));
+  snapshot_.facts.deployment_is_live = static_cast<bool>(read);
+  return read;
+}
+
+Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
+  Result<StoredReplicaSet> reply = cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
+  if (reply) {
+    Fold(std::move(*reply));
+  } else if (reply.error().code == ErrorCode::kNotFound) {
+    Drop(read.name);
+  } else {
+    return reply.error();
+  }
+  snapshot_.facts.read_names.insert(read.name);
+  return {};
+}
+
+Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
+  if (Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
+  snapshot_.facts.templates_compared = true;
+  return Apply(rollout::ReadReplicaSet{read.name});
+}
+
+Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
+  Result<std::vector<apps::Pod>> pods = cluster_.ListPods(*snapshot_.deployment);
+  if (!pods) return pods.error();
+  snapshot_.pods.clear();
+  for (apps::Pod& pod : *pods) {
+    const auto owns = [&](const auto& each) { return each->id.uid == pod.owner; };
+    if (std::any_of(snapshot_.replica_sets.begin(), snapshot_.replica_sets.end(), owns)) {
+      snapshot_.pods.push_back(std::make_shared<const apps::Pod>(std::move(pod)));
+    }
+  }
+  snapshot_.facts.pods_are_live = true;
+  return {};
+}
+
+Result<void> Executor::Apply(const rollout::Adopt& write) {
+  return Patch(write.name, {.adopt_by = snapshot_.deployment.get()});
+}
+
+Result<void> Executor::Apply(const rollout::Release& write) {
+  return Patch(write.name, {.release_by = snapshot_.deployment.get()});
+}
+
+Result<void> Executor::Apply(const rollout::Create& write) {
+  const apps::NewReplicaSet& wanted = write.replica_set;
+  rollout::PassFacts& facts = snapshot_.facts;
+  facts.collision_count = write.collision_count;
+
+  Result<StoredReplicaSet> reply = cluster_.CreateReplicaSet(*snapshot_.deployment, wanted);
+  if (!reply && reply.error().code == ErrorCode::kAlreadyExists) {
+    facts.taken_names.insert(wanted.name);
+    facts.read_names.erase(wanted.name);
+    // Should the pass fail before it has looked, the next must not plan without the holder.
+    effects_.doubt = {rollout::ReadReplicaSet{wanted.name}};
+    return {};
+  }
+  if (!reply) return WriteFailed(reply.error(), wanted.name);
+
+  facts.created = true;
+  if (reply->object.digest != snapshot_.deployment->digest) {
+    facts.edited_by_admission[wanted.name] = snapshot_.deployment->digest;
+  }
+  const bool claimed = reply->object.owner == snapshot_.deployment->id.uid &&
+                       snapshot_.deployment->selector.Matches(reply->object.labels);
+  Fold(std::move(*reply));
+  Scaled(wanted.name, 0, wanted.size);
+  if (claimed) return {};
+  return Error{ErrorCode::kInvalid, "admission changed its owner or its labels"};
+}
+
+Result<void> Executor::Apply(const rollout::Resize& write) {
+  Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
+  if (!done) return done;
+  const int32_t size = snapshot_.Find(write.name)->size;
+  Scaled(write.name, write.from, size);
+  if (size == write.to) return {};
+  return Error{ErrorCode::kInvalid, "admission set its size to " + std::to_string(size)};
+}
+
+Result<void> Executor::Apply(const rollout::Refresh& write) {
+  return Patch(write.name,
+               {.min_ready_seconds = write.min_ready_seconds, .annotations = write.annotations});
+}
+
+Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
+  Result<void> done = Patch(write.name, {.annotations = write.annotations, .as_status = true});
+  if (done && write.notice) effects_.events.push_back(*write.notice);
+  return done;
+}
+
+Result<void> Executor::Apply(const rollout::Delete& write) {
+  const Result<void> deleted = cluster_.DeleteReplicaSet(*snapshot_.Find(write.name));
+  // Absence is all we wanted, whoever brought it about.
+  if (!deleted && deleted.error().code != ErrorCode::kNotFound) {
+    return WriteFailed(deleted.error(), write.name);
+  }
+  Drop(write.name);
+  return {};
+}
+
+Result<void> Executor::Apply(const rollout::RollBack& write) {
+  const Result<void> done = Fold(cluster_.RollBack(*snapshot_.deployment, write));
+  if (!done) return WriteFailed(done.error(), "");
+  effects_.events.push_back(write.notice);
+  effects_.undone = effects_.undone || write.automatic;
+  return {};
+}
+
+Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
+  const apps::ReplicaSet& before = *snapshot_.Find(name);
+  Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
+  if (!reply) return WriteFailed(GoneIsOutOfDate(reply.error()), name);
+
+  // The write was conditional, so a change of the template can only be admission's answer to it,
+  // or the defaults of an upgraded apiserver.
+  apps::ReplicaSet& after = reply->object;
+  const bool edited = after.digest != before.digest && after.generation > before.generation;
+  if (edited) snapshot_.facts.edited_by_admission.emplace(name, rollout::TemplateBehind(before));
+
+  // What admission strips must not hold up the rollout: this pass goes on as if it had been kept.
+  after.annotations.Merge(patch.annotations);
+  after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
+  Fold(std::move(*reply));
+  return {};
+}
+
+Result<void> Executor::Fold(Result<apps::Deployment> reply) {
+  if (!reply) return GoneIsOutOfDate(reply.error());
+  if (reply->id.uid != snapshot_.deployment->id.uid)
+    return Error{ErrorCode::kConflict, "it was replaced"};
+  if (reply->digest != snapshot_.deployment->digest) snapshot_.facts.created = false;
+  if (reply->generation != snapshot_.deployment->generation) snapshot_.hints.refusal.reset();
+  effects_.deployment_version = std::max(effects_.deployment_version, reply->id.version);
+  snapshot_.deployment = std::make_shared<const apps::Deployment>(std::move(*reply));
+  return {};
+}
+
+void Executor::Fold(StoredReplicaSet reply) {
+  const std::string name = reply.object.id.name;
+  const api::Uid& us = snapshot_.deployment->id.uid;
+  // Only the events of our own ReplicaSets are sure to wake us.
+  const apps::ReplicaSet* before = snapshot_.Find(name);
+  if (reply.object.owner == us || (before != nullptr && before->owner == us)) {
+    effects_.replica_set_version = std::max(effects_.replica_set_version, reply.object.id.version);
+  }
+  Drop(name);
+  snapshot_.facts.stored_templates[name] = std::move(reply.pod_template);
+  snapshot_.replica_sets.push_back(
+      std::make_shared<const apps::ReplicaSet>(std::move(reply.object)));
+}
+
+// The server has just spoken of this ReplicaSet, so nothing about it is left in doubt.
+void Executor::Drop(const std::string& name) {
+  const auto* read =
+      effects_.doubt ? std::get_if<rollout::ReadReplicaSet>(&effects_.doubt->read) : nullptr;
+  if (read != nullptr && read->name == name) effects_.doubt.reset();
+  std::erase_if(snapshot_.replica_sets, [&](const auto& each) { return each->id.name == name; });
+}
+
+void Executor::Scaled(const std::string& name, int32_t from, int32_t to) {
+  if (from == to) return;
+  if (to > from) {
+    snapshot_.facts.grew = true;
+  } else {
+    snapshot_.hints.last_shrink = clock_.Wall();
+  }
+  effects_.events.push_back({"ScalingReplicaSet",
+                             std::string(to > from ? "Scaled up" : "Scaled down") +
+                                 " replica set " + name + " from " + std::to_string(from) + " to " +
+                                 std::to_string(to),
+                             /*warning=*/false});
+}
+
+Error Executor::WriteFailed(const Error& error, const std::string& name) {
+  const bool conflict = error.code == ErrorCode::kConflict;
+  const bool refused = !conflict && error.http_status >= 400 && error.http_status < 500;
+  if (refused || effects_.doubt) return error;
+
+  Doubt doubt{rollout::ReadDeployment{}, snapshot_.deployment->id.version};
+  if (!name.empty()) {
+    const apps::ReplicaSet* written = snapshot_.Find(name);
+    doubt = {rollout::ReadReplicaSet{name},
+             written != nullptr ? written->id.version : api::ResourceVersion()};
+  }
+  if (!conflict) doubt.superseded = {};
+  effects_.doubt = std::move(doubt);
+  return error;
+}
+
+}  // namespace kube::controller

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "controller/cluster.h"
+#include "kube/util/clock.h"
+#include "rollout/plan.h"
+#include "rollout/snapshot.h"
+
+namespace kube::controller {
+
+// A write that may have been applied, though no reply said so. That includes a conflict: an HTTP
+// library resends a request whose reply was lost, and the second try conflicts with the first.
+struct Doubt {
+  rollout::Action read;  // Shows what became of the object.
+  // For a conflict, the version that was refused. Any other in the cache settles it too.
+  api::ResourceVersion superseded;
+};
+
+// What the requests of one pass leave for others to act on.
+struct Effects {
+  // The versions that the caches must reach before the next pass. Empty if there is none.
+  api::ResourceVersion deployment_version;
+  api::ResourceVersion replica_set_version;
+  std::optional<Doubt> doubt;
+  std::vector<rollout::Notice> events;
+  bool undone = false;
+};
+
+// Takes the planner's steps, and folds each reply into the pass's own snapshot. kConflict means
+// that the snapshot is out of date, whatever showed it.
+//
+// For one pass, on one thread.
+class Executor {
+ public:
+  Executor(Cluster& cluster, const Clock& clock, rollout::Snapshot& snapshot)
+      : cluster_(cluster), clock_(clock), snapshot_(snapshot) {}
+
+  Result<void> Take(const rollout::Action& action);
+  Result<void> WriteStatus(const rollout::StatusUpdate& update);
+
+  Effects& effects() { return effects_; }
+
+ private:
+  Result<void> Apply(const rollout::ReadDeployment& read);
+  Result<void> Apply(const rollout::ReadReplicaSet& read);
+  Result<void> Apply(const rollout::CompareTemplates& read);
+  Result<void> Apply(const rollout::ListPods& read);
+  Result<void> Apply(const rollout::Adopt& write);
+  Result<void> Apply(const rollout::Release& write);
+  Result<void> Apply(const rollout::Create& write);
+  Result<void> Apply(const rollout::Resize& write);
+  Result<void> Apply(const rollout::Refresh& write);
+  Result<void> Apply(const rollout::RecordTemplates& write);
+  Result<void> Apply(const rollout::Delete& write);
+  Result<void> Apply(const rollout::RollBack& write);
+
+  Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
+  Result<void> Fold(Result<apps::Deployment> reply);
+  void Fold(StoredReplicaSet reply);
+  void Drop(const std::string& name);
+  void Scaled(const std::string& name, int32_t from, int32_t to);
+  // `name` is a ReplicaSet's, or empty for the Deployment.
+  Error WriteFailed(const Error& error, const std::string& name);
+
+  Cluster& cluster_;
+  const Clock& clock_;
+  rollout::Snapshot& snapshot_;
+  Effects effects_;
+};
+
+}  // namespace kube::controller

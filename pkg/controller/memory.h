@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "controller/executor.h"
+#include "kube/api/identity.h"
+#include "kube/util/clock.h"
+#include "rollout/plan.h"
+#include "rollout/snapshot.h"
+
+namespace kube::controller {
+
+// A run of failed passes.
+struct Failure {
+  SteadyTime since;
+  SteadyTime retry_at;
+  int64_t generation = 0;     // A newer one is tried at once.
+  bool outright = false;      // The server said no, rather than nothing or "later".
+  bool status_works = false;  // So status is kept current while the retry waits.
+};
+
+// What one Deployment's passes tell the next. A restart loses it, and that is harmless: a new
+// process lists before it acts.
+struct Memory {
+  api::Uid uid;
+  rollout::Hints hints;
+  int64_t judged_generation = 0;  // The observedGeneration that hints.judged_template goes with.
+
+  std::optional<Doubt> doubt;
+  SteadyTime doubted_at;
+  std::optional<Failure> failure;
+  std::optional<SteadyTime> waiting_since;  // For the caches.
+  std::optional<SteadyTime> due_since;      // Of work that is another controller's to do.
+  SteadyTime status_written;
+  std::vector<rollout::Notice> warned;
+  bool restoring = false;
+};
+
+}  // namespace kube::controller

@@ -1,0 +1,50 @@
+#include "controller/other_controller.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+
+#include "kube/util/text.h"
+
+namespace kube::controller {
+
+void OtherController::Saw(const apps::Deployment& before, const apps::Deployment& after,
+                          SteadyTime now) {
+  if (before.undecodable || after.undecodable || before.status == after.status) return;
+  // The field manager decides, since a write of ours may have lost the race, or only its reply.
+  const bool by_another = after.status.observed_generation > before.status.observed_generation &&
+                          !after.observed_by.empty() && after.observed_by != kFieldManager;
+
+  const std::scoped_lock lock(mutex_);
+  if (evidence_ || by_another) last_write_ = now;
+  if (evidence_ || !by_another) return;
+  evidence_ = "another Deployment controller is active: \"" + Printable(after.observed_by, 128) +
+              "\" wrote the status of " + Printable(after.id.Key());
+  LOG(WARNING) << "Not writing, because " << *evidence_
+               << ". Run kube-controller-manager with --controllers=*,-deployment, or this daemon "
+                  "with --mode=observe";
+}
+
+std::optional<std::string> OtherController::Evidence() const {
+  const std::scoped_lock lock(mutex_);
+  return evidence_;
+}
+
+bool OtherController::Active() const {
+  const std::scoped_lock lock(mutex_);
+  return evidence_.has_value();
+}
+
+SteadyTime OtherController::GiveUpAt(SteadyTime due) const {
+  const std::scoped_lock lock(mutex_);
+  return std::max(due, last_write_) + kPatience;
+}
+
+void OtherController::GiveUp() {
+  const std::scoped_lock lock(mutex_);
+  LOG_IF(WARNING, evidence_) << "Writing again: the other Deployment controller has left work "
+                             << "undone for " << kPatience.count() << " s";
+  evidence_.reset();
+}
+
+}  // namespace kube::controller

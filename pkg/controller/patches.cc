@@ -1,0 +1,139 @@
+#include "controller/patches.h"
+
+#include <nlohmann/json.hpp>
+
+#include "rollout/annotations.h"
+
+namespace kube::controller {
+namespace {
+
+using Json = nlohmann::json;
+
+// Protobuf strings need not be UTF-8, and must not make this throw.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json PatchOf(const api::Identity& id) {
+  Json patch;
+  patch["metadata"]["resourceVersion"] = id.version.text();
+  return patch;
+}
+
+Json JsonOf(const apps::Conditions& conditions) {
+  Json list = Json::array();
+  for (const apps::Condition& condition : conditions) {
+    Json& item = list.emplace_back();
+    item["type"] = condition.type;
+    item["status"] = condition.status;
+    item["reason"] = condition.reason;
+    item["message"] = condition.message;
+    for (const auto& [key, time] : {std::pair("lastUpdateTime", condition.updated),
+                                    std::pair("lastTransitionTime", condition.transitioned)}) {
+      if (time != apps::Timestamp()) item[key] = api::FormatTimestamp(time);
+    }
+  }
+  return list;
+}
+
+Json Operation(const char* op, const std::string& path, Json value = nullptr) {
+  Json operation;
+  operation["op"] = op;
+  operation["path"] = path;
+  if (!value.is_null()) operation["value"] = std::move(value);
+  return operation;
+}
+
+std::string AnnotationPath(std::string_view key) {
+  return (Json::json_pointer("/metadata/annotations") / std::string(key)).to_string();
+}
+
+}  // namespace
+
+std::string EncodeReplicaSetPatch(const apps::ReplicaSet& replica_set,
+                                  const ReplicaSetPatch& patch) {
+  Json json = PatchOf(replica_set.id);
+  if (patch.size) json["spec"]["replicas"] = *patch.size;
+  if (patch.min_ready_seconds) json["spec"]["minReadySeconds"] = *patch.min_ready_seconds;
+  for (const auto& [key, value] : patch.annotations.Entries()) {
+    json["metadata"]["annotations"][std::string(key)] = value;
+  }
+  if (patch.adopt_by != nullptr) {
+    Json& owner = json["metadata"]["ownerReferences"].emplace_back();
+    owner["apiVersion"] = "apps/v1";
+    owner["kind"] = "Deployment";
+    owner["name"] = patch.adopt_by->id.name;
+    owner["uid"] = patch.adopt_by->id.uid.ToString();
+    owner["controller"] = true;
+    owner["blockOwnerDeletion"] = true;
+  }
+  if (patch.release_by != nullptr) {
+    Json& owner = json["metadata"]["ownerReferences"].emplace_back();
+    owner["$patch"] = "delete";
+    owner["uid"] = patch.release_by->id.uid.ToString();
+  }
+  return Dump(json);
+}
+
+std::string EncodeStatusPatch(const apps::Deployment& deployment,
+                              const rollout::StatusUpdate& update) {
+  Json json = PatchOf(deployment.id);
+  // The status subresource takes annotations without raising the generation.
+  if (update.revision) {
+    json["metadata"]["annotations"][std::string(rollout::kRevision)] = *update.revision;
+  }
+  const auto put = [&](const char* key, std::optional<int64_t> from, std::optional<int64_t> to) {
+    if (from != to) json["status"][key] = to ? Json(*to) : Json();
+  };
+  const apps::DeploymentStatus& before = deployment.status;
+  const apps::DeploymentStatus& after = update.status;
+  put("observedGeneration", before.observed_generation, after.observed_generation);
+  put("replicas", before.counts.replicas, after.counts.replicas);
+  put("updatedReplicas", before.counts.updated, after.counts.updated);
+  put("readyReplicas", before.counts.ready, after.counts.ready);
+  put("availableReplicas", before.counts.available, after.counts.available);
+  put("unavailableReplicas", before.counts.unavailable, after.counts.unavailable);
+  put("terminatingReplicas", before.counts.terminating, after.counts.terminating);
+  put("collisionCount", before.collision_count, after.collision_count);
+  if (before.conditions != after.conditions)
+    json["status"]["conditions"] = JsonOf(after.conditions);
+  return Dump(json);
+}
+
+Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
+                                   const rollout::RollBack& edit, std::string_view source) {
+  Json operations = Json::array();
+  operations.push_back(
+      Operation("replace", "/metadata/resourceVersion", deployment.id.version.text()));
+  if (!edit.name.empty()) {
+    // Copying and dumping recurse, so depth must be bounded before either.
+    constexpr int kDeepestJson = 100;
+    bool unreadable = false;
+    const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
+      unreadable = unreadable || depth > kDeepestJson;
+      return !unreadable;
+    };
+    try {
+      Json pod_template = Json::parse(source, limit_depth).at("spec").at("template");
+      pod_template.at("metadata").at("labels").erase(std::string(apps::kHashLabel));
+      if (!unreadable) operations.push_back(Operation("replace", "/spec/template", pod_template));
+    } catch (const Json::exception&) {
+      unreadable = true;
+    }
+    if (unreadable) {
+      return Error{ErrorCode::kMalformed, "ReplicaSet " + edit.name + " has no readable template"};
+    }
+  }
+  // "add" replaces what is there, and unlike "remove" cannot fail on a newer version, which would
+  // pass a conflict off as a refusal.
+  for (const std::string& key : edit.remove_annotations) {
+    operations.push_back(Operation("add", AnnotationPath(key), ""));
+    operations.push_back(Operation("remove", AnnotationPath(key)));
+  }
+  for (const auto& [key, value] : edit.set_annotations.Entries()) {
+    operations.push_back(Operation("add", AnnotationPath(key), value));
+  }
+  return Dump(operations);
+}
+
+}  // namespace kube::controller

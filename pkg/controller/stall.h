@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "diagnosis/diagnosis.h"
+#include "rollout/rollout.h"
+
+// Joins a rollout, its diagnosis and the Stalled condition.
+namespace kube::controller {
+
+std::optional<diagnosis::Stall> StoredStall(const apps::Deployment& deployment);
+
+diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Timestamp now);
+
+// The condition is present only while it is true.
+void RecordStall(const std::optional<diagnosis::Stall>& stall, apps::Timestamp now,
+                 apps::Conditions& conditions);
+
+}  // namespace kube::controller

@@ -1,0 +1,104 @@
+#include "controller/triggers.h"
+
+#include "rollout/conditions.h"
+#include "rollout/policy.h"
+#include "rollout/verdict.h"
+
+namespace kube::controller {
+namespace {
+
+// Most pod events matter only to the diagnosis, which can wait for a burst of them to end.
+constexpr std::chrono::seconds kDiagnosisDelay(1);
+
+}  // namespace
+
+workqueue::Lane LaneOf(const apps::Deployment& deployment) {
+  if (deployment.status.observed_generation < deployment.generation) {
+    return workqueue::Lane::kUrgent;
+  }
+  const apps::Condition* verdict = rollout::StoredVerdict(deployment);
+  const bool halted = deployment.paused || (verdict != nullptr && verdict->status == "False");
+  return halted || rollout::IsComplete(deployment, deployment.status) ? workqueue::Lane::kBackground
+                                                                      : workqueue::Lane::kUrgent;
+}
+
+Triggers::Triggers(const Informers& informers, const Caches& caches, workqueue::WorkQueue& queue,
+                   OtherController* other, const Clock& clock)
+    : caches_(caches), queue_(queue) {
+  using apps::Deployment;
+  using apps::Pod;
+  using apps::ReplicaSet;
+  // A relist may lift a write barrier without changing any object.
+  const auto wake_all = [this] { WakeAll(); };
+
+  informers.deployments.AddEventHandler({
+      .on_add = [this](const Deployment& added) { DeploymentChanged(added); },
+      .on_update =
+          [this, other, &clock](const Deployment& before, const Deployment& after) {
+            if (started_ && other != nullptr) other->Saw(before, after, clock.Steady());
+            DeploymentChanged(after);
+          },
+      .on_delete = [this](const Deployment& last, bool) { DeploymentChanged(last); },
+      .on_relist = wake_all,
+  });
+  informers.replica_sets.AddEventHandler({
+      .on_add = [this](const ReplicaSet& added) { ReplicaSetChanged(nullptr, &added); },
+      .on_update = [this](const ReplicaSet& before,
+                          const ReplicaSet& after) { ReplicaSetChanged(&before, &after); },
+      .on_delete = [this](const ReplicaSet& last, bool) { ReplicaSetChanged(&last, nullptr); },
+      .on_relist = wake_all,
+  });
+  informers.pods.AddEventHandler({
+      .on_add = [this](const Pod& added) { PodChanged(added, added.finished); },
+      .on_update =
+          [this](const Pod& before, const Pod& after) {
+            if (before.owner != after.owner) PodChanged(before, /*ended=*/true);
+            PodChanged(after, after.finished);
+          },
+      .on_delete = [this](const Pod& last, bool) { PodChanged(last, /*ended=*/true); },
+  });
+}
+
+void Triggers::Start() {
+  started_ = true;
+  WakeAll();
+}
+
+void Triggers::WakeAll() {
+  if (!started_) return;
+  for (const auto& deployment : caches_.deployments.List()) Wake(deployment);
+}
+
+void Triggers::Wake(const cache::Ptr<apps::Deployment>& deployment) {
+  if (deployment) DeploymentChanged(*deployment);
+}
+
+void Triggers::DeploymentChanged(const apps::Deployment& deployment) {
+  if (started_) queue_.Add(deployment.id.Key(), LaneOf(deployment));
+}
+
+void Triggers::ReplicaSetChanged(const apps::ReplicaSet* before, const apps::ReplicaSet* after) {
+  if (!started_) return;
+  const bool same_owner = before != nullptr && after != nullptr && before->owner == after->owner;
+  if (before != nullptr && !same_owner && !before->owner.empty()) Wake(caches_.OwnerOf(*before));
+  if (after == nullptr) return;
+
+  if (!after->owner.empty()) {
+    Wake(caches_.OwnerOf(*after));
+  } else if (!after->deleting && !(same_owner && before->labels == after->labels)) {
+    for (const auto& deployment : caches_.Selecting(*after)) Wake(deployment);
+  }
+}
+
+void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
+  if (!started_ || pod.owner.empty()) return;
+  const cache::Ptr<apps::Deployment> owner = caches_.OwnerOf(pod);
+  if (!owner) return;
+  if (ended && (owner->recreate || rollout::PolicyOf(owner->annotations).count_terminating_pods)) {
+    Wake(owner);
+  } else {
+    queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, workqueue::Lane::kBackground);
+  }
+}
+
+}  // namespace kube::controller

@@ -1,0 +1,61 @@
+#include <nlohmann/json.hpp>
+
+#include "explain/render.h"
+
+namespace kube::explain {
+namespace {
+
+using Json = nlohmann::json;
+
+Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json ToJson(const Explanation& e) {
+  Json json = {{"namespace", e.ns}, {"name", e.name}, {"state", ToString(e.state)}};
+  json["stall"] =
+      e.stall ? Json{{"reason", e.stall->reason}, {"message", e.stall->message}} : Json();
+  json["next"] = Json::array();
+  for (const NextStep& step : e.next) {
+    json["next"].push_back({{"action", step.action}, {"reason", step.reason}});
+  }
+  json["waitingFor"] = TextOrNull(e.waiting_for);
+  json["warnings"] = e.warnings;
+  json["observed"] = e.observed;
+  json["progressReason"] = TextOrNull(e.progress_reason);
+  json["deadlineInSeconds"] = e.deadline_in ? Json(e.deadline_in->count()) : Json();
+  json["strategy"] = e.recreate ? "Recreate" : "RollingUpdate";
+  json["replicas"] = {{"desired", e.desired},
+                      {"requested", e.requested},
+                      {"updated", e.updated},
+                      {"available", e.available}};
+  json["budgets"] = {{"maxSurge", e.max_surge},
+                     {"maxUnavailable", e.max_unavailable},
+                     {"maxRequested", e.desired + e.max_surge},
+                     {"minAvailable", e.desired - e.max_unavailable}};
+  json["revisions"] = Json::array();
+  for (const Revision& each : e.revisions) {
+    json["revisions"].push_back({{"revision", each.revision},
+                                 {"replicaSet", each.replica_set},
+                                 {"size", each.size},
+                                 {"available", each.available},
+                                 {"images", each.images},
+                                 {"current", each.current},
+                                 {"lastGood", each.last_good}});
+  }
+  return json;
+}
+
+std::string Indented(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+std::string RenderJson(const Explanation& explanation) { return Indented(ToJson(explanation)); }
+
+std::string RenderJson(const std::vector<Explanation>& explanations) {
+  Json json = {{"items", Json::array()}};
+  for (const Explanation& each : explanations) json["items"].push_back(ToJson(each));
+  return Indented(json);
+}
+
+}  // namespace kube::explain

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/client/client.h"
+#include "kube/util/result.h"
+#include "rollout/snapshot.h"
+
+namespace kube::explain {
+
+// Reads one Deployment or, for an empty name, all of the namespace, each with its ReplicaSets and
+// pods. Takes three requests either way.
+Result<std::vector<rollout::Snapshot>> Survey(const client::Client& client, const std::string& ns,
+                                              const std::string& name);
+
+}  // namespace kube::explain
