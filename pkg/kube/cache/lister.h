@@ -37,6 +37,10 @@ class Lister {
     return Cast(store_->ByIndex(index, value));
   }
 
+  size_t CountByIndex(std::string_view index, const std::string& value) const {
+    return store_->CountByIndex(index, value);
+  }
+
   // Never waits, even while a large list is applied.
   size_t size() const { return store_->size(); }
 

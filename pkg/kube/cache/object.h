@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kube/api/identity.h"
+#include "kube/api/resource.h"
 #include "kube/util/result.h"
 
 namespace kube::cache {

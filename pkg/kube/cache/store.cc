@@ -131,6 +131,14 @@ std::vector<Object> Store::ByIndex(std::string_view name, const std::string& val
   return found;
 }
 
+size_t Store::CountByIndex(std::string_view name, const std::string& value) const {
+  const std::scoped_lock lock(mutex_);
+  const auto index = indexes_.find(name);
+  if (index == indexes_.end()) throw std::out_of_range("no index named " + std::string(name));
+  const auto bucket = index->second.buckets.find(value);
+  return bucket == index->second.buckets.end() ? 0 : bucket->second.size();
+}
+
 Position Store::position() const {
   const std::scoped_lock lock(mutex_);
   return position_;

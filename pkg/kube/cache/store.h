@@ -73,6 +73,7 @@ class Store {
   std::vector<Object> List() const;
   std::vector<Object> InNamespace(std::string_view ns) const;
   std::vector<Object> ByIndex(std::string_view name, const std::string& value) const;
+  size_t CountByIndex(std::string_view name, const std::string& value) const;
   Position position() const;
   size_t size() const { return size_; }
   const KeyOrder& order() const { return order_; }

@@ -83,7 +83,7 @@ Duration Reflector::List(const std::stop_token& stop) {
   std::vector<Object> objects;
   const auto keep = [&](std::string_view bytes) -> Result<void> {
     Result<Object> object = decode_(bytes);
-    if (!object) return object.error().Wrap("decode one of the " + name_);
+    if (!object) return object.error().Wrap("decode an object");
     // Sharing equal objects keeps a relist from doubling the memory. An equal version is not
     // enough: an upgraded server adds defaults under the old one.
     Object stored = store.Get(store.order().KeyOf(*object));
@@ -97,7 +97,7 @@ Duration Reflector::List(const std::stop_token& stop) {
                     .allow_stale = stale,
                     .stop = stop},
                    keep);
-  if (!version) return Fail(version.error());
+  if (!version) return Fail(version.error().Wrap("list " + name_));
   if (version->empty()) {
     return Fail({ErrorCode::kMalformed, "the list of " + name_ + " has no resourceVersion"});
   }
@@ -126,7 +126,7 @@ Duration Reflector::CheckVersion(const std::stop_token& stop) {
                    [](std::string_view) { return Result<void>(); });
   if (!version) {
     if (WasAway(version.error())) phase_ = Phase::kList;
-    return Fail(version.error());
+    return Fail(version.error().Wrap("list " + name_));
   }
 
   phase_ = Phase::kWatch;
@@ -176,11 +176,11 @@ Duration Reflector::Recover(const WatchOutcome& outcome) {
   if (healthy) backoff_.Reset();
   if (outcome.result) return healthy ? Duration::zero() : backoff_.Next();
 
-  const Error& error = outcome.result.error();
+  const Error error = outcome.result.error().Wrap("watch " + name_);
   if (error.code == ErrorCode::kCancelled) return Duration::zero();
   if (error.code == ErrorCode::kTooManyRequests) return Fail(error);
   if (error.code == ErrorCode::kExpired) {
-    VLOG(2) << "Listing " << name_ << " again: " << error.message;
+    VLOG(2) << "Listing again: " << error.message;
     phase_ = Phase::kList;
     return RestAfter(error);
   }
@@ -208,7 +208,7 @@ Result<void> Reflector::OnEvent(const client::WatchEvent& event) {
     sink_.Bookmark(event.version);
   } else {
     Result<Object> object = decode_(event.object);
-    if (!object) return object.error().Wrap("decode one of the " + name_);
+    if (!object) return object.error().Wrap("decode an object");
     sink_.Push({DeltaTypeOf(event.type), *std::move(object)}, event.version);
   }
   // Draining on this thread means that an event which concerns no listener wakes no thread.

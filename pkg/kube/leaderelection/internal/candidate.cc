@@ -94,7 +94,7 @@ Result<void> Candidate::TryToHold(const std::stop_token& stop) {
 Result<void> Candidate::Read(const client::CallOptions& call) {
   Result<std::string> reply = api_.get(call);
   if (reply) return Observe(*std::move(reply));
-  if (reply.error().code != ErrorCode::kNotFound) return reply.error();
+  if (reply.error().code != ErrorCode::kNotFound) return reply.error().Wrap("read " + LeaseName());
 
   // It may have been renewed once more before it was deleted.
   if (std::exchange(lease_, std::nullopt)) seen_changing_ = clock_.Steady();
@@ -106,7 +106,7 @@ Result<void> Candidate::Write(const client::CallOptions& call) {
   claim_ = Claim{record.renew_time, clock_.Steady()};
   Result<std::string> reply = lease_ ? api_.update(EncodeUpdatedLease(*lease_, record), call)
                                      : api_.create(EncodeNewLease(options_.name, record), call);
-  if (!reply) return reply.error();
+  if (!reply) return reply.error().Wrap("write " + LeaseName());
   return Observe(*std::move(reply));
 }
 
@@ -134,7 +134,7 @@ void Candidate::Resign() {
   if (leading_) EndTerm({ErrorCode::kCancelled, "resigned from " + LeaseName()});
   if (!HeldByUs() && !claim_) return;
   if (const Result<void> released = Release(); !released) {
-    HandleError(released.error().Wrap("release " + LeaseName()));
+    HandleError(released.error().Wrap("resign"));
   }
 }
 
@@ -155,7 +155,7 @@ Result<void> Candidate::Release() {
     released.duration_seconds = 1;
     const Result<std::string> reply = api_.update(EncodeUpdatedLease(*lease_, released), call());
     if (reply) break;
-    outcome = reply.error();
+    outcome = reply.error().Wrap("release " + LeaseName());
     if (!LostRace(reply.error())) break;
   }
   return outcome;

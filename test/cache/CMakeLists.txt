@@ -1,0 +1,1 @@
+kube_test(cache kube::cache)

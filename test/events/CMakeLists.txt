@@ -1,0 +1,1 @@
+kube_test(events kube::events)

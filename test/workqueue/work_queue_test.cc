@@ -1,0 +1,249 @@
+#include "kube/workqueue/work_queue.h"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <atomic>
+#include <latch>
+#include <map>
+#include <random>
+#include <set>
+#include <thread>
+#include <vector>
+
+namespace kube::workqueue {
+namespace {
+
+using namespace std::chrono_literals;
+using Keys = std::vector<std::string>;
+
+class WorkQueueTest : public testing::Test {
+ protected:
+  void AddAll(const Keys& keys, Lane lane = Lane::kUrgent) {
+    for (const std::string& key : keys) queue_.Add(key, lane);
+  }
+
+  Keys Work(size_t most = 1000) {
+    Keys keys;
+    while (keys.size() < most) {
+      const std::optional<std::string> key = queue_.TryGet();
+      if (!key) break;
+      queue_.Done(*key);
+      keys.push_back(*key);
+    }
+    return keys;
+  }
+
+  ManualClock clock_;
+  WorkQueue queue_{{}, clock_};
+};
+
+TEST_F(WorkQueueTest, AKeyWaitsOnceAndKeepsItsPlace) {
+  AddAll({"a/1", "a/2", "a/1"});
+  EXPECT_EQ(Work(), (Keys{"a/1", "a/2"}));
+}
+
+TEST_F(WorkQueueTest, AKeyAddedWhileItRunsComesBackAfterDone) {
+  queue_.Add("a/1");
+  ASSERT_EQ(queue_.TryGet(), "a/1");
+  AddAll({"a/1", "a/1"});
+  EXPECT_EQ(Work(), Keys{});
+  queue_.Done("a/1");
+  queue_.Done("a/1");
+  EXPECT_EQ(Work(), Keys{"a/1"});
+}
+
+TEST_F(WorkQueueTest, KeysArePromotedButNeverDemoted) {
+  AddAll({"a/1", "a/2"}, Lane::kBackground);
+  AddAll({"a/3", "a/2"});
+  queue_.Add("a/3", Lane::kBackground);
+  EXPECT_EQ(Work(), (Keys{"a/3", "a/2", "a/1"}));
+}
+
+TEST_F(WorkQueueTest, TheBackgroundGetsOneTurnInSixteen) {
+  queue_.Add("a/background", Lane::kBackground);
+  for (int i = 0; i < 100; ++i) queue_.Add("a/" + std::to_string(i));
+  EXPECT_EQ(Work(16).back(), "a/background");
+}
+
+TEST_F(WorkQueueTest, NamespacesTakeTurnsAndAnIdleOneGoesFirst) {
+  AddAll({"a/1", "a/2", "a/3", "b/1", "b/2"});
+  EXPECT_EQ(Work(3), (Keys{"a/1", "b/1", "a/2"}));
+  queue_.Add("c/1");
+  EXPECT_EQ(Work(), (Keys{"c/1", "b/2", "a/3"}));
+}
+
+TEST_F(WorkQueueTest, ANamespaceThatKeepsComingBackStarvesNoOther) {
+  AddAll({"a/1", "a/2", "a/3"});
+  Keys order;
+  for (int i = 0; i < 6; ++i) {
+    queue_.Add("hot/1");
+    order.push_back(Work(1).at(0));
+  }
+  EXPECT_EQ(order, (Keys{"a/1", "hot/1", "a/2", "hot/1", "a/3", "hot/1"}));
+}
+
+TEST_F(WorkQueueTest, AKeyHasOneTimerAndTheEarliestWins) {
+  for (const Duration delay : {5s, 2s, 9s}) queue_.AddAfter("a/1", delay);
+  EXPECT_TRUE(queue_.NextDue() == clock_.Steady() + 2s);
+  clock_.Advance(2s - 1ns);
+  EXPECT_EQ(Work(), Keys{});
+  clock_.Advance(1ns);
+  EXPECT_EQ(Work(), Keys{"a/1"});
+  EXPECT_FALSE(queue_.NextDue());
+}
+
+TEST_F(WorkQueueTest, AddLeavesATimerRunningAndAnyDelayIsSafe) {
+  queue_.AddAfter("a/1", 1s);
+  queue_.AddAfter("a/never", Duration::max());
+  queue_.AddAfter("a/now", Duration::min());
+  queue_.Add("a/1");
+  EXPECT_EQ(Work(), (Keys{"a/1", "a/now"}));
+  clock_.Advance(1s);
+  EXPECT_EQ(Work(), Keys{"a/1"});
+}
+
+TEST_F(WorkQueueTest, FailuresBackOffPerKeyAndAreNeverDropped) {
+  EXPECT_EQ(queue_.AddRateLimited("a/1"), 5ms);
+  EXPECT_EQ(queue_.AddRateLimited("a/1"), 10ms);
+  EXPECT_EQ(queue_.AddRateLimited("a/1", Lane::kUrgent, 3s), 3s);
+  for (int i = 0; i < 97; ++i) {
+    clock_.Advance(queue_.AddRateLimited("a/1"));
+    ASSERT_EQ(Work(), Keys{"a/1"});
+  }
+  EXPECT_EQ(queue_.NumRequeues("a/1"), 100);
+  EXPECT_EQ(queue_.AddRateLimited("a/1"), 30s);
+  EXPECT_EQ(queue_.AddRateLimited("a/2"), 5ms);
+  queue_.Forget("a/1");
+  EXPECT_EQ(queue_.AddRateLimited("a/1"), 5ms);
+}
+
+TEST_F(WorkQueueTest, ReportsItsFigures) {
+  std::vector<Duration> observed;
+  const auto observe = [&](Duration duration) { observed.push_back(duration); };
+  WorkQueue queue({.observe_queue_duration = observe, .observe_work_duration = observe}, clock_);
+  for (const char* key : {"a/1", "a/2", "a/3", "a/3"}) queue.Add(key);
+  queue.AddAfter("a/4", 1h);
+  for (int i = 0; i < 2; ++i) {
+    clock_.Advance(1s);
+    queue.TryGet();
+  }
+  clock_.Advance(3s);
+
+  const Stats stats = queue.GetStats();
+  EXPECT_EQ(stats.adds, 3);
+  EXPECT_EQ(stats.retries, 1);
+  EXPECT_EQ(stats.depth, 1);
+  EXPECT_EQ(stats.unfinished_work, 7s);
+  EXPECT_EQ(stats.longest_running, 4s);
+  EXPECT_EQ(stats.longest_running_key, "a/1");
+  queue.Done("a/2");
+  EXPECT_EQ(observed, (std::vector<Duration>{1s, 2s, 3s}));
+}
+
+TEST_F(WorkQueueTest, HandsOutNothingAfterShutDown) {
+  queue_.Add("a/1");
+  queue_.ShutDown();
+  EXPECT_EQ(queue_.Get(), std::nullopt);
+}
+
+TEST(WorkQueueProperty, HandsOutExactlyTheKeysThatAreOwedAndNotRunning) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 dice(seed);
+    ManualClock clock;
+    WorkQueue queue({}, clock);
+    std::set<std::string> owed;
+    std::set<std::string> running;
+    std::map<std::string, SteadyTime> timers;
+
+    for (int step = 0; step < 500; ++step) {
+      const std::string key = std::to_string(dice() % 3) + '/' + std::to_string(dice() % 3);
+      const Lane lane = dice() % 2 == 0 ? Lane::kUrgent : Lane::kBackground;
+      const Duration delay = 1s * (dice() % 20);
+      clock.Advance(1s);
+      if (const auto move = dice() % 6; move == 0) {
+        queue.Add(key, lane);
+        owed.insert(key);
+      } else if (move == 1) {
+        queue.AddAfter(key, delay, lane);
+        SteadyTime& due = timers.try_emplace(key, SteadyTime::max()).first->second;
+        due = std::min(due, clock.Steady() + delay);
+      } else if (move <= 3) {
+        queue.Done(key);
+        running.erase(key);
+      } else {
+        for (const auto& [timed, due] : timers) {
+          if (due <= clock.Steady()) owed.insert(timed);
+        }
+        std::erase_if(timers, [&](const auto& timer) { return timer.second <= clock.Steady(); });
+        if (const std::optional<std::string> got = queue.TryGet()) {
+          ASSERT_EQ(owed.erase(*got), 1);
+          ASSERT_TRUE(running.insert(*got).second);
+        } else {
+          for (const std::string& left : owed) ASSERT_TRUE(running.contains(left));
+        }
+      }
+    }
+  }
+}
+
+// Runs `work` for each key on `count` threads, until it is destroyed.
+class Workers {
+ public:
+  Workers(WorkQueue& queue, int count, const std::function<void(const std::string&)>& work)
+      : queue_(queue), threads_(count) {
+    for (std::jthread& thread : threads_) {
+      thread = std::jthread([&queue, work] {
+        while (const std::optional<std::string> key = queue.Get()) {
+          work(*key);
+          queue.Done(*key);
+        }
+      });
+    }
+  }
+  ~Workers() { queue_.ShutDown(); }
+
+ private:
+  WorkQueue& queue_;
+  std::vector<std::jthread> threads_;
+};
+
+TEST(WorkQueueThreads, AKeyIsNeverWithTwoWorkersAndNoWakeUpIsLost) {
+  constexpr int kKeys = 6;
+  constexpr int kRounds = 300;
+  std::array<std::atomic<bool>, kKeys> busy{};
+  std::array<int, kKeys> rounds{};
+  std::latch finished(kKeys);
+  WorkQueue queue;
+  const Workers workers(queue, 4, [&](const std::string& key) {
+    const int index = std::stoi(key);
+    EXPECT_FALSE(busy.at(index).exchange(true));
+    const int round = ++rounds.at(index);
+    if (round == kRounds) {
+      finished.count_down();
+    } else if (round % 3 == 0) {
+      queue.AddAfter(key, 1us * index);
+    } else {
+      queue.Add(key, round % 2 == 0 ? Lane::kUrgent : Lane::kBackground);
+    }
+    std::this_thread::yield();
+    busy.at(index) = false;
+  });
+  for (int i = 0; i < kKeys; ++i) queue.Add(std::to_string(i));
+  finished.wait();
+}
+
+TEST(WorkQueueThreads, TimersStillFireWhileTheWorkersThatKeptThemAreBusy) {
+  constexpr int kWorkers = 4;
+  std::latch all_running(kWorkers + 1);
+  WorkQueue queue;
+  queue.AddAfter("a/far-off", 24h);
+  const Workers workers(queue, kWorkers, [&](const auto&) { all_running.arrive_and_wait(); });
+  for (int i = 1; i <= kWorkers; ++i) queue.AddAfter(std::to_string(i), 1ms * i);
+  all_running.arrive_and_wait();
+  EXPECT_EQ(queue.GetStats().timers, 1);
+}
+
+}  // namespace
+}  // namespace kube::workqueue
