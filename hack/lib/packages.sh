@@ -43,6 +43,8 @@ PACKAGES_TEST=(
   python3:python3
 )
 
+PACKAGES_FUZZ=(clang libclang-rt-dev)
+
 PACKAGES_LINT=(
   clang-format
   clang-tidy
@@ -66,6 +68,13 @@ PACKAGES_NODE=(
 PACKAGES_IMAGE=(
   buildah:buildah
   mmdebstrap:mmdebstrap
+)
+
+# To make the .deb files, and to install from a git URL.
+PACKAGES_PACKAGING=(
+  dpkg-dev
+  file:file
+  git:git
 )
 
 packages::is_present() {

@@ -1,0 +1,33 @@
+# Two components: "daemon", and "library" for find_package(kube).
+
+include(CMakePackageConfigHelpers)
+
+set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/kube")
+
+foreach(package IN ITEMS util api client cache workqueue leaderelection)
+  install(TARGETS kube_${package} EXPORT kube COMPONENT library)
+endforeach()
+install(DIRECTORY pkg/kube TYPE INCLUDE COMPONENT library
+        FILES_MATCHING PATTERN "*.h" PATTERN internal EXCLUDE)
+install(EXPORT kube NAMESPACE kube:: FILE kubeTargets.cmake DESTINATION "${config_dir}"
+        COMPONENT library)
+
+if(KUBE_TRANSPORT STREQUAL "curl")
+  set(transport_package CURL)
+else()
+  set(transport_package cpprestsdk)
+endif()
+configure_package_config_file(cmake/kubeConfig.cmake.in kubeConfig.cmake
+                              INSTALL_DESTINATION "${config_dir}")
+write_basic_package_version_file(kubeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${PROJECT_BINARY_DIR}/kubeConfig.cmake" "${PROJECT_BINARY_DIR}/kubeConfigVersion.cmake"
+        DESTINATION "${config_dir}" COMPONENT library)
+install(DIRECTORY cmd/sample-controller COMPONENT library
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/libkube-dev/examples")
+
+if(KUBE_BUILD_DAEMON)
+  install(TARGETS deployment-controller COMPONENT daemon)
+  install(DIRECTORY deploy DESTINATION "${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME}" COMPONENT daemon)
+  install(DIRECTORY docs TYPE DOC COMPONENT daemon)
+  install(FILES README.md TYPE DOC COMPONENT daemon OPTIONAL)
+endif()

@@ -1,0 +1,34 @@
+# `cpack` in a build folder writes a .deb and a tarball of each component into packages/.
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
+set(CPACK_PACKAGE_CONTACT "The deployment-controller maintainers" CACHE STRING "The .deb's Maintainer")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+
+string(TOLOWER "${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" suffix)
+set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
+set(CPACK_ARCHIVE_DAEMON_FILE_NAME "${PROJECT_NAME}-${suffix}")
+set(CPACK_ARCHIVE_LIBRARY_FILE_NAME "libkube-dev-${suffix}")
+
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+
+set(CPACK_DEBIAN_DAEMON_PACKAGE_NAME "${PROJECT_NAME}")
+set(CPACK_DEBIAN_DAEMON_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_DAEMON_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_DAEMON_DESCRIPTION "The daemon, its manifests and its manual.")
+
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libkube-dev)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libgoogle-glog-dev, libssl-dev, libyaml-cpp-dev")
+if(KUBE_TRANSPORT STREQUAL "curl")
+  string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libcurl4-openssl-dev")
+else()
+  string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libcpprest-dev")
+endif()
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION
+    "kube, its C++ library: a client, informers, a work queue and leader election.")
+
+include(CPack)
