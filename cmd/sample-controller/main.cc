@@ -118,7 +118,8 @@ Result<void> Run(const sigset_t& stop_signals) {
            [&](const Error& why) {
              if (why.code != ErrorCode::kCancelled) outcome = why;
              kill(getpid(), SIGTERM);
-           }});
+           },
+       .on_new_leader = [](const std::string&) { LOG(INFO) << "Standing by"; }});
   if (!elector) return elector.error();
   const client::Client writer = client->WithWriteGate([&] { return (*elector)->IsLeader(); });
 

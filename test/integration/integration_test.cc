@@ -71,7 +71,7 @@ TEST_F(Integration, TheSampleControllerKeepsADeploymentAndHandsOverToItsStandby)
   AwaitValue(deployment, "/spec/replicas", 2);
 
   Process standby = StartSample("standby");
-  Await("a standby", [&] { return standby.Log().find("is held by") != std::string::npos; });
+  Await("a standby", [&] { return standby.Log().find("Standing by") != std::string::npos; });
   EXPECT_EQ(leader.Terminate(), 0);
   api_.MergePatch(app, {{"spec", {{"image", "shop:2"}}}});
   AwaitValue(deployment, image, "shop:2");

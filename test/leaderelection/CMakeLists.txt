@@ -1,1 +1,1 @@
-kube_test(leaderelection kube::leaderelection glog::glog nlohmann_json::nlohmann_json)
+kube_test(leaderelection kube::leaderelection nlohmann_json::nlohmann_json)

@@ -1,6 +1,5 @@
 #include "kube/leaderelection/internal/candidate.h"
 
-#include <glog/logging.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -37,7 +36,6 @@ struct Replica {
 
 class CandidateTest : public testing::Test {
  protected:
-  CandidateTest() { FLAGS_minloglevel = google::GLOG_WARNING; }
   ~CandidateTest() override { SetErrorHandlers(handlers_); }
 
   Replica& Join(const std::string& identity) {

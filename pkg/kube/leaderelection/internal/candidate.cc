@@ -1,7 +1,5 @@
 #include "kube/leaderelection/internal/candidate.h"
 
-#include <glog/logging.h>
-
 #include <algorithm>
 #include <chrono>
 #include <limits>
@@ -57,9 +55,8 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
   if (renewed && now < confirmed_ + options_.renew_deadline) {
     leads_until_ = confirmed_ + options_.renew_deadline;
     last_failure_.clear();
-    if (!std::exchange(leading_, true)) {
-      LOG(INFO) << "Acquired " << LeaseName() << " as " << options_.identity;
-      if (callbacks_.on_started_leading) callbacks_.on_started_leading();
+    if (!std::exchange(leading_, true) && callbacks_.on_started_leading) {
+      callbacks_.on_started_leading();
     }
     return std::max(confirmed_ + options_.retry_period - now, Duration::zero());
   }
@@ -124,7 +121,6 @@ Result<void> Candidate::Observe(std::string json) {
       claim_.reset();
     }
   } else if (seen_.holder != before.holder && !seen_.holder.empty()) {
-    LOG(INFO) << LeaseName() << " is held by " << Printable(seen_.holder);
     if (callbacks_.on_new_leader) callbacks_.on_new_leader(seen_.holder);
   }
   return {};
