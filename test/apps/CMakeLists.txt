@@ -1,0 +1,1 @@
+kube_test(apps test_fixtures)

@@ -1,0 +1,1 @@
+kube_test(rollout test_fixtures)
