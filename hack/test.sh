@@ -11,7 +11,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 preset=${PRESET:-test}
 read -ra suites <<<"${SUITES:-}"
 selection=()
-((${#suites[@]} == 0)) || selection=(--tests-regex "^($(IFS='|' && echo "${suites[*]}"))\$")
+((${#suites[@]} == 0)) || selection=(--tests-regex "^($(IFS='|' && echo "${suites[*]}"))(\\.|\$)")
 
 packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_TEST[@]}"
 # shellcheck disable=SC2119 # No programs beyond the control plane.
