@@ -139,6 +139,13 @@ TEST(Client, WatchesOutsideTheRateLimit) {
             "&watch=true&allowWatchBookmarks=true&resourceVersion=7&timeoutSeconds=300");
 }
 
+TEST(Client, AWatchFromNoVersionAsksForNoBookmarks) {
+  const ScriptedServer server(Always(200, ""));
+  EXPECT_TRUE(Succeeds(
+      ClientOf(server).Watch({kPods}, {}, [](const WatchEvent&) { return Result<void>(); })));
+  EXPECT_EQ(server.requests().at(0).target, "/api/v1/pods?watch=true");
+}
+
 TEST(Client, ReportsARefusalOnceAndDoesNotRetryIt) {
   const ScriptedServer server(Always(429, "busy", "Retry-After: 2\r\n"));
   std::vector<RequestRecord> records;

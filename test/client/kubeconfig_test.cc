@@ -29,9 +29,9 @@ Result<Config> ParseOne(const std::string& content, const ConfigOverrides& overr
   return ParseKubeconfig({{"/etc/my kube/config", content}}, overrides);
 }
 
-std::string WithCrlf(const std::string& text) {
+std::string WithLineEnds(const std::string& end, const std::string& text) {
   std::string converted;
-  for (const char c : text) converted += c == '\n' ? "\r\n" : std::string(1, c);
+  for (const char c : text) converted += c == '\n' ? end : std::string(1, c);
   return converted;
 }
 
@@ -74,9 +74,10 @@ TEST(Kubeconfig, ReadsEverySetting) {
 TEST(Kubeconfig, GivesTheSameResultHoweverItIsSaved) {
   const std::string clean = Kubeconfig("token: '007'");
   const std::pair<const char*, std::string> forms[] = {
-      {"Notepad", "\xef\xbb\xbf" + WithCrlf("# caf\xc3\xa9\n---\n" + clean)},
-      {"PowerShell", InUtf16(WithCrlf(clean), false)},
+      {"Notepad", "\xef\xbb\xbf" + WithLineEnds("\r\n", "# caf\xc3\xa9\n---\n" + clean)},
+      {"PowerShell", InUtf16(WithLineEnds("\r\n", clean), false)},
       {"UTF-16, big end first", InUtf16(clean, true)},
+      {"old Macintosh line ends", WithLineEnds("\r", clean)},
       {"a comment in Latin-1", "# caf\xe9\n" + clean},
       {"an unquoted number", Kubeconfig("token: 007")},
       {"nulls, empty strings and unknown keys",
@@ -112,6 +113,10 @@ TEST(Kubeconfig, NamesTheFileAndTheCauseButNoSecret) {
       {"current-context: a\ncontexts: [{name: a, context: {user: b}}]", "no user named \"b\""},
       {"current-context: a\ncontexts: [{name: a}]", "has no server"},
       {"users: [{name: a}, {name: a}]", "repeats the name \"a\""},
+      {"users:\n- name: a\n\tuser: {}", "not tabs"},
+      {"a:\u00a0b\nc: d", "no-break spaces"},
+      {"```yaml\na: b\n```", "backticks"},
+      {R"({"current-context":"\ud83d\uDE00"})", "named \"\U0001f600\""},
       {"users: hunter2", "users must be a list"},
       {Kubeconfig("token: \"hunter2\\q\""), "line 7: invalid YAML: unknown escape character"},
       {Kubeconfig("token: *hunter2"), "line 7: invalid YAML"},

@@ -217,7 +217,9 @@ Result<void> Client::Watch(const Target& target, const WatchOptions& options,
   auto path = internal::SelectionPath(target, options.label_selector, options.field_selector);
   if (!path) return path.error();
   AddQuery(*path, "watch", "true");
-  AddQuery(*path, "allowWatchBookmarks", "true");
+  // With bookmarks, a watch from no version counts as a streaming list, which older etcds refuse.
+  const bool resumes = !options.from.empty() && options.from.text() != "0";
+  if (resumes) AddQuery(*path, "allowWatchBookmarks", "true");
   AddQuery(*path, "resourceVersion", options.from.text());
   if (const auto seconds = options.server_timeout.count(); seconds > 0) {
     AddQuery(*path, "timeoutSeconds", std::to_string(seconds));

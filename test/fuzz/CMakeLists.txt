@@ -1,0 +1,8 @@
+set(parsers kube::apps kube::client glog::glog)
+if(KUBE_SANITIZE MATCHES "fuzzer")
+  set_source_files_properties(seeds_test.cc PROPERTIES HEADER_FILE_ONLY ON)
+  kube_program(fuzzer ${parsers})
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  kube_test(fuzz ${parsers})
+endif()

@@ -1,0 +1,84 @@
+// Watches and lists in both encodings, a Status, and an exec plugin's output.
+
+#include <glog/logging.h>
+
+#include "kube/client/internal/exec_credential.h"
+#include "kube/client/internal/list_splitter.h"
+#include "kube/client/internal/status.h"
+#include "kube/client/internal/watch_splitter.h"
+#include "kube/util/text.h"
+#include "test/client/wire_samples.h"
+#include "test/fuzz/targets.h"
+
+namespace kube::test {
+namespace {
+
+namespace wire = client::internal;
+
+struct Transcript {
+  std::vector<std::string> pieces;
+  bool accepted = false;
+
+  bool operator==(const Transcript&) const = default;
+};
+
+// Each chunk has an allocation of its own, so that a view which outlives it is caught.
+template <typename Splitter>
+bool FeedAndFinish(Splitter& splitter, std::string_view input, size_t chunk) {
+  for (size_t at = 0; at < input.size(); at += chunk) {
+    if (!splitter.Feed(std::string(input.substr(at, chunk)))) return false;
+  }
+  return static_cast<bool>(splitter.Finish());
+}
+
+Transcript Transcribe(api::Encoding encoding, std::string_view input, size_t chunk) {
+  Transcript transcript;
+  const auto note = [&transcript](std::string_view piece) {
+    transcript.pieces.emplace_back(piece);
+    return Result<void>();
+  };
+  wire::WatchSplitter watch(
+      encoding, [&note](const client::WatchEvent& event) { return note(event.object); });
+  const bool is_watch = FeedAndFinish(watch, input, chunk);
+  transcript.accepted =
+      FeedAndFinish(*wire::ListSplitter::For(encoding, note), input, chunk) || is_watch;
+  return transcript;
+}
+
+bool SplitInAnyChunking(std::string_view input) {
+  bool accepted = static_cast<bool>(wire::DecodeExecCredential(input, "v1"));
+  for (const api::Encoding encoding : {api::Encoding::kProtobuf, api::Encoding::kJson}) {
+    const Transcript whole = Transcribe(encoding, input, input.size());
+    CHECK(whole == Transcribe(encoding, input, 1 + input.size() % 13));
+    accepted = accepted || whole.accepted;
+  }
+
+  const Error failure = wire::DecodeFailure(0, input);
+  for (const std::string& message :
+       {failure.message, wire::DecodeFailure(503, input, input).message}) {
+    CHECK_EQ(message, Printable(message));
+  }
+  return accepted || failure.code != ErrorCode::kMalformed;
+}
+
+}  // namespace
+
+FuzzTarget FramingTarget() {
+  const std::string object = ProtobufObject("web", "7");
+  return {
+      "framing",
+      SplitInAnyChunking,
+      {ProtobufEvent("ADDED", object) + ProtobufEvent("BOOKMARK", object),
+       JsonEvent("MODIFIED", JsonObject("7")) + JsonEvent("DELETED", JsonObject("8")),
+       Enveloped(Field(1, Field(2, "7") + Field(3, "next")) + Field(2, object) + Field(2, object)),
+       R"({"items":[)" + JsonObject("1") +
+           R"(,{}],"metadata":{"continue":"\u003d","resourceVersion":"7"}})",
+       Enveloped(Field(3, "text") + Field(4, "Timeout") +
+                 Field(5, Field(4, Field(1, "Cause")) + Number(5, 1)) + Number(6, 504)),
+       JsonStatus(409, "AlreadyExists",
+                  R"(,"message":"a\n\u00e9","details":{"causes":[{"reason":"Cause"}]})"),
+       R"({"kind":"ExecCredential","apiVersion":"v1","status":{"token":"t","clientCertificateData":"c",)"
+       R"("clientKeyData":"k","expirationTimestamp":"2026-01-02T15:04:05.5+01:00"}})"}};
+}
+
+}  // namespace kube::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kube::test {
+
+struct FuzzTarget {
+  std::string name;
+  // Aborts if a promise is broken. Returns whether the parser accepted the input.
+  bool (*run)(std::string_view input);
+  std::vector<std::string> seeds;  // All of them are accepted.
+};
+
+FuzzTarget ObjectTarget();
+FuzzTarget FramingTarget();
+FuzzTarget QuantityTarget();
+FuzzTarget DurationTarget();
+FuzzTarget KubeconfigTarget();
+
+inline std::vector<FuzzTarget> FuzzTargets() {
+  return {ObjectTarget(), FramingTarget(), QuantityTarget(), DurationTarget(), KubeconfigTarget()};
+}
+
+}  // namespace kube::test
