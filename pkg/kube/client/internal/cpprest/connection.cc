@@ -97,8 +97,37 @@ void FollowReply(const pplx::task<http::http_response>& reply,
       });
 }
 
+// The host as a URL has it.
+std::string Bracketed(const std::string& host) {
+  return host.find(':') == std::string::npos ? host : '[' + host + ']';
+}
+
+// cpprestsdk hands a URL's host to the resolver as it is, so one to dial must have no brackets.
+web::uri Origin(const std::string& scheme, const std::string& host, uint16_t port) {
+  return web::uri_builder().set_scheme(scheme).set_host(host).set_port(port).to_uri();
+}
+
+web::web_proxy ProxyAt(const Url& url, const std::string& address) {
+  web::web_proxy proxy(Origin("http", address, url.port));
+  if (!url.userinfo.empty()) {
+    const size_t colon = url.userinfo.find(':');
+    const std::string password = colon == std::string::npos ? "" : url.userinfo.substr(colon + 1);
+    proxy.set_credentials(
+        {web::uri::decode(url.userinfo.substr(0, colon)), web::uri::decode(password)});
+  }
+  return proxy;
+}
+
+bool IsIpAddress(const std::string& host) {
+  boost::system::error_code error;
+  boost::asio::ip::make_address(host, error);
+  return !error;
+}
+
+}  // namespace
+
 // What cpprestsdk's callbacks share. They run on its thread, or before it has the request.
-struct Hooks {
+struct CpprestHooks {
   // Called before each try at a request.
   void OnNativeHandle(void* handle) {
     if (std::exchange(tried, true)) throw std::runtime_error("closed before the reply came");
@@ -117,7 +146,7 @@ struct Hooks {
 
   // In place of cpprestsdk's check, which does not say why it failed.
   static int Verify(X509_STORE_CTX* chain, void* self) {
-    const Hooks& hooks = *static_cast<Hooks*>(self);
+    const CpprestHooks& hooks = *static_cast<CpprestHooks*>(self);
     if (!hooks.route.verify) return 1;
     const char* const name = hooks.route.tls_name.c_str();
     X509_VERIFY_PARAM* const wanted = X509_STORE_CTX_get0_param(chain);
@@ -152,44 +181,15 @@ struct Hooks {
   tcp::socket* new_socket = nullptr;
 };
 
-// The host as a URL has it.
-std::string Bracketed(const std::string& host) {
-  return host.find(':') == std::string::npos ? host : '[' + host + ']';
-}
-
-// cpprestsdk hands a URL's host to the resolver as it is, so one to dial must have no brackets.
-web::uri Origin(const std::string& scheme, const std::string& host, uint16_t port) {
-  return web::uri_builder().set_scheme(scheme).set_host(host).set_port(port).to_uri();
-}
-
-web::web_proxy ProxyAt(const Url& url, const std::string& address) {
-  web::web_proxy proxy(Origin("http", address, url.port));
-  if (!url.userinfo.empty()) {
-    const size_t colon = url.userinfo.find(':');
-    const std::string password = colon == std::string::npos ? "" : url.userinfo.substr(colon + 1);
-    proxy.set_credentials(
-        {web::uri::decode(url.userinfo.substr(0, colon)), web::uri::decode(password)});
-  }
-  return proxy;
-}
-
-bool IsIpAddress(const std::string& host) {
-  boost::system::error_code error;
-  boost::asio::ip::make_address(host, error);
-  return !error;
-}
-
-}  // namespace
-
 struct CpprestConnection::Parts {
-  std::shared_ptr<Hooks> hooks;
+  std::shared_ptr<CpprestHooks> hooks;
   http::client::http_client client;
 };
 
 CpprestConnection::CpprestConnection(const Route& route, const std::string& address,
                                      std::shared_ptr<const TlsContext> tls) {
   EventLoop();
-  const auto hooks = std::make_shared<Hooks>(Hooks{route, std::move(tls)});
+  const auto hooks = std::make_shared<CpprestHooks>(CpprestHooks{route, std::move(tls)});
   http::client::http_client_config config;
   config.set_max_redirects(0);                // It would send the token to the new host.
   config.set_timeout(std::chrono::hours(1));  // The caller's limits come first.
@@ -209,7 +209,7 @@ CpprestConnection::CpprestConnection(const Route& route, const std::string& addr
 
 std::function<void()> CpprestConnection::Start(const HttpRequest& request,
                                                const std::shared_ptr<Mailbox>& mailbox) {
-  const std::shared_ptr<Hooks>& hooks = parts_->hooks;
+  const std::shared_ptr<CpprestHooks>& hooks = parts_->hooks;
   hooks->mailbox = mailbox;
   hooks->tried = false;
   const Route& route = hooks->route;
