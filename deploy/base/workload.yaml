@@ -14,6 +14,8 @@ spec:
     spec:
       serviceAccountName: deployment-controller-daemon
       enableServiceLinks: false
+      # It calls the apiserver by address; and the cluster's DNS is itself a Deployment.
+      dnsPolicy: Default
       terminationGracePeriodSeconds: 10
       nodeSelector:
         kubernetes.io/os: linux

@@ -1,0 +1,30 @@
+# The daemon and the libraries that it loads, with no shell and no package manager:
+#
+#   docker build --tag localhost/deployment-controller:0.1.0 .
+#
+# hack/build-image.sh builds it without a Docker engine or a registry.
+
+ARG BASE_IMAGE=docker.io/library/debian:12-slim
+
+FROM ${BASE_IMAGE} AS build
+WORKDIR /src
+COPY hack/lib/log.sh hack/lib/packages.sh hack/lib/
+RUN bash -euc '. hack/lib/log.sh; . hack/lib/packages.sh; \
+               packages::ensure "${PACKAGES_BUILD[@]}" ca-certificates'
+
+COPY . .
+ARG JOBS
+RUN --mount=type=cache,target=/ccache \
+    CCACHE_DIR=/ccache bash -c '. hack/lib/init.sh; build::targets release deployment-controller'
+RUN bash -c '. hack/lib/init.sh; . hack/lib/image.sh; \
+             daemon=build/release/bin/deployment-controller; \
+             strip $daemon; \
+             image::add_program /image $daemon /usr/bin/deployment-controller; \
+             image::add_package_records /image $daemon; \
+             install -D -m 644 {,/image}/etc/ssl/certs/ca-certificates.crt'
+
+FROM scratch
+COPY --from=build /image /
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["/usr/bin/deployment-controller"]

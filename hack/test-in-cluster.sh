@@ -1,0 +1,205 @@
+#!/usr/bin/env bash
+# Runs the image as real Pods, from deploy/, through the steps of docs/switching.md: beside the
+# built-in controller, in its place, through a failover, and back. Needs root.
+#
+#   hack/test-in-cluster.sh            Builds the image first
+#   hack/test-in-cluster.sh ARCHIVE    Uses what hack/build-image.sh wrote earlier
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+
+(($# <= 1)) || log::fatal "usage: hack/test-in-cluster.sh [ARCHIVE]"
+((EUID == 0)) || log::fatal "a real node needs root"
+[[ $# == 0 || -f $1 ]] || log::fatal "there is no image archive $1"
+
+packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_TEST[@]}"
+kubernetes::use kubelet kube-proxy
+archive=${1:-$("$ROOT/hack/build-image.sh")}
+
+CERT_DIR=$(mktemp -d)
+API_SECURE_PORT=$(platform::free_port 16443)
+export CERT_DIR API_SECURE_PORT LOG_DIR=${LOG_DIR:-$ROOT/build/test-in-cluster}
+export KUBECONFIG=$CERT_DIR/admin.kubeconfig KUBECACHEDIR=$CERT_DIR/kubectl
+source "$ROOT/hack/lib/settings.sh"
+source "$ROOT/hack/lib/process.sh"
+source "$ROOT/hack/lib/cluster.sh"
+source "$ROOT/hack/lib/node.sh"
+
+MAXIMUM_IMAGE_BYTES=40000000
+
+clean_up() {
+  local status=$?
+  trap '' INT TERM
+  set +e
+  if process::is_running kube-apiserver; then
+    kubectl --namespace kube-system logs --prefix --tail=-1 \
+      --selector app.kubernetes.io/name=deployment-controller &>"$LOG_DIR/pods.log"
+    kubectl get pods,events --all-namespaces &>"$LOG_DIR/pods-and-events.log"
+  fi
+  [[ ! -f $RUN_DIR/order ]] || "$ROOT/hack/local-down-cluster.sh"
+  rm -rf "$CERT_DIR"
+  ((status == 0)) || log::warning "the logs are in $LOG_DIR"
+}
+
+# eventually WHAT COMMAND...
+eventually() {
+  local deadline=$((SECONDS + 90))
+  until "${@:2}" &>/dev/null; do
+    ((SECONDS < deadline)) || log::fatal "waited in vain until $1"
+    sleep 0.5
+  done
+}
+
+web_pods() {
+  kubectl get pods --selector app=web --output json |
+    jq --raw-output ".items[] | select(.metadata.deletionTimestamp == null) | $1"
+}
+
+web_containers() { web_pods '.status.containerStatuses[].containerID'; }
+
+web_status_is_from() {
+  kubectl get deployment web --show-managed-fields --output json | jq --exit-status --arg manager "$1" \
+    '.metadata.managedFields[] | select(.fieldsV1."f:status"."f:observedGeneration") | .manager == $manager'
+}
+
+# finish_rollout TAG MANAGER
+finish_rollout() {
+  local address
+  kubectl rollout status deployment/web --timeout=120s
+  [[ $(web_pods '.spec.containers[].image' | sort --unique) == "$NODE_SAMPLE_IMAGE:$1" ]] ||
+    log::fatal "not every pod runs $NODE_SAMPLE_IMAGE:$1"
+  for address in $(web_pods .status.podIP); do
+    eventually "the pod at $address serves" cluster::probe "http://$address:8080/"
+  done
+  web_status_is_from "$2" >/dev/null || log::fatal "the rollout was not the work of $2"
+}
+
+# roll_to TAG MANAGER
+roll_to() {
+  kubectl set image deployment/web "web=$NODE_SAMPLE_IMAGE:$1"
+  finish_rollout "$@"
+}
+
+# Gives Prometheus the Pods that the Service publishes now.
+update_targets() {
+  kubectl --namespace kube-system get endpointslices --output json \
+    --selector kubernetes.io/service-name=deployment-controller |
+    jq '[.items[] | .ports[0].port as $port | .endpoints[]? | select(.conditions.ready) |
+         {targets: ["\(.addresses[0]):\($port)"],
+          labels: {namespace: .targetRef.namespace, pod: .targetRef.name}}]' >"$CERT_DIR/targets.new"
+  mv "$CERT_DIR/targets.new" "$CERT_DIR/targets.json"
+}
+
+# query EXPRESSION prints the `pod` label of each series that Prometheus finds, or fails on none.
+query() {
+  update_targets
+  cluster::probe http://127.0.0.1:9090/api/v1/query --data-urlencode "query=$1" |
+    jq --exit-status --raw-output '.data.result[] | .metric.pod // ""'
+}
+
+# deploy MODE KIND
+deploy() {
+  log::status "Applying deploy/$1"
+  kubectl apply --kustomize "$ROOT/deploy/$1"
+  kubectl --namespace kube-system rollout status "$2/deployment-controller" --timeout=120s
+}
+
+undeploy() { kubectl delete --kustomize "$ROOT/deploy/$1" --cascade=foreground; }
+
+start_built_in_controller() {
+  process::start built-in-controller kube-controller-manager "--kubeconfig=$KUBECONFIG" \
+    --controllers=deployment --leader-elect=false --secure-port=0
+}
+
+check_image() {
+  local layer bytes
+  mkdir "$CERT_DIR/archive" "$CERT_DIR/image"
+  tar --extract --file "$archive" --directory "$CERT_DIR/archive"
+  for layer in $(jq --raw-output '.[0].Layers[]' "$CERT_DIR/archive/manifest.json"); do
+    tar --extract --file "$CERT_DIR/archive/$layer" --directory "$CERT_DIR/image"
+  done
+  bytes=$(du --summarize --bytes "$CERT_DIR/image" | cut --fields 1)
+  log::status "The image holds $bytes bytes"
+  ((bytes < MAXIMUM_IMAGE_BYTES)) || log::fatal "that is over $MAXIMUM_IMAGE_BYTES"
+}
+
+start_cluster() {
+  CONTAINER_RUNTIME=containerd CONTROLLER_MODE=none ENABLE_DAEMON=true NODE_IMAGES=$archive \
+    "$ROOT/hack/local-up-cluster.sh" -o "$CERT_DIR/image/usr/bin" >/dev/null
+  node::join_network
+  kubectl label namespace kube-system pod-security.kubernetes.io/enforce=restricted
+
+  cp "$ROOT/test/deploy/prometheus.yaml" "$CERT_DIR"
+  process::start prometheus "${IN_NETWORK[@]}" prometheus "--config.file=$CERT_DIR/prometheus.yaml" \
+    "--storage.tsdb.path=$CERT_DIR/prometheus" --web.listen-address=127.0.0.1:9090
+  process::await prometheus cluster::probe http://127.0.0.1:9090/-/ready
+}
+
+run_beside_the_built_in_controller() {
+  start_built_in_controller
+  kubectl create deployment web "--image=$NODE_SAMPLE_IMAGE:1" --replicas=2
+  finish_rollout 1 kube-controller-manager
+
+  deploy shadow deployment
+  roll_to 2 kube-controller-manager
+  eventually "the shadow agrees" query 'deployment_controller_shadow_disagreements == 0'
+  undeploy shadow
+
+  deploy observe deployment
+  kubectl create deployment stuck --image=localhost/absent:1
+  eventually "the stall is scraped under its own namespace" \
+    query 'deployment_controller_deployment_stalled{namespace="default", deployment="stuck"}'
+  kubectl delete deployment stuck
+  undeploy observe
+}
+
+take_over() {
+  local before
+  before=$(web_containers)
+  deploy manage statefulset
+  process::stop built-in-controller
+  # Only an answered change shows that the new controller has been through the Deployment.
+  kubectl patch deployment web --patch '{"spec": {"revisionHistoryLimit": 9}}'
+  finish_rollout 2 deployment-controller
+  [[ $(web_containers) == "$before" ]] || log::fatal "the takeover replaced a container"
+
+  roll_to 1 deployment-controller
+  eventually "both replicas are scraped" query 'count(up == 1) == 2'
+  eventually "the rollout is counted" query 'deployment_controller_rollouts_total{outcome="complete"} > 0'
+}
+
+lease_holder() {
+  kubectl --namespace kube-system get lease deployment-controller --output 'jsonpath={.spec.holderIdentity}'
+}
+
+lease_has_left() { [[ $(lease_holder) != @(|"$1") ]]; }
+
+fail_over() {
+  local leader holder
+  leader=$(query 'leader_election_master_status == 1')
+  holder=$(lease_holder)
+  log::status "Deleting the leader, $leader"
+  kubectl --namespace kube-system delete pod "$leader"
+  eventually "another process leads" lease_has_left "$holder"
+  kubectl rollout undo deployment/web
+  finish_rollout 2 deployment-controller
+  kubectl --namespace kube-system rollout status statefulset/deployment-controller --timeout=120s
+}
+
+hand_back() {
+  local before
+  before=$(web_containers)
+  start_built_in_controller
+  undeploy manage
+  kubectl patch deployment web --patch '{"spec": {"revisionHistoryLimit": 8}}'
+  finish_rollout 2 kube-controller-manager
+  [[ $(web_containers) == "$before" ]] || log::fatal "handing back replaced a container"
+}
+
+trap clean_up EXIT
+check_image
+start_cluster
+run_beside_the_built_in_controller
+take_over
+fail_over
+hand_back
+log::status "Passed"
