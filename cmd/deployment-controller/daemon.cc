@@ -81,13 +81,14 @@ Result<void> RunController(const cli::Options& options, const client::Client& cl
   const auto relist = [&] {
     sources.RelistUnlessListedSince(SystemClock().Steady() - controller::kCachePatience);
   };
-  controller::Controller controller(options.mode,
-                                    {{sources.deployments, sources.replica_sets, sources.pods},
-                                     *cluster,
-                                     other,
-                                     recorder ? &*recorder : nullptr,
-                                     registry,
-                                     relist});
+  controller::Controller controller(
+      options.mode, {{sources.deployments, sources.replica_sets, sources.pods},
+                     *cluster,
+                     other,
+                     recorder ? &*recorder : nullptr,
+                     registry,
+                     relist,
+                     [&](int requests) { return client.TimeUntilBudgetFor(requests); }});
   const metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });

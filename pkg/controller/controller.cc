@@ -5,6 +5,7 @@
 #include "kube/util/duration.h"
 #include "kube/util/error_handlers.h"
 #include "kube/util/text.h"
+#include "kube/util/wait.h"
 #include "metrics/work_queue_metrics.h"
 
 namespace kube::controller {
@@ -51,7 +52,9 @@ void Controller::Start(int workers) {
       .on_delete = [this](const Deployment& last, bool) { metrics_.Deleted(last); },
   });
   reconciler_.Start();
-  for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { Work(); });
+  for (int rank = 0; rank < workers; ++rank) {
+    workers_.emplace_back([this, rank](const std::stop_token& stop) { Work(rank, stop); });
+  }
 }
 
 void Controller::Stop() {
@@ -59,7 +62,16 @@ void Controller::Stop() {
   workers_.clear();
 }
 
-void Controller::Work() {
+// Work should wait in the queue, where namespaces take turns, and not at the rate limit, where they
+// do not. So as the request budget runs low, all workers but the first stand back.
+void Controller::AwaitBudget(int rank, const std::stop_token& stop) const {
+  while (rank > 0) {
+    const Duration delay = dependencies_.time_until_budget_for(rank + 1);
+    if (delay == Duration::zero() || !wait::Sleep(delay, stop)) return;
+  }
+}
+
+void Controller::Work(int rank, const std::stop_token& stop) {
   while (const std::optional<std::string> key = queue_.Get()) {
     const Report report = reconciler_.Reconcile(*key);
     const bool disagrees = metrics_.Reconciled(*key, report);
@@ -71,6 +83,7 @@ void Controller::Work() {
       HandleError(report.error->Wrap("Deployment " + *key));
     }
     if (report.caches_overdue) dependencies_.request_relist();
+    AwaitBudget(rank, stop);
   }
 }
 

@@ -30,6 +30,7 @@ class Controller {
     events::Recorder* recorder;  // Null in shadow mode.
     metrics::Registry& registry;
     std::function<void()> request_relist;
+    std::function<Duration(int requests)> time_until_budget_for;
   };
 
   Controller(Mode mode, Dependencies dependencies);
@@ -48,7 +49,8 @@ class Controller {
   Result<void> CheckReady() const;
 
  private:
-  void Work();
+  void Work(int rank, const std::stop_token& stop);
+  void AwaitBudget(int rank, const std::stop_token& stop) const;
 
   const Dependencies dependencies_;
   workqueue::WorkQueue queue_;

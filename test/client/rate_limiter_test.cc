@@ -28,6 +28,15 @@ TEST(RateLimiter, ACancelledTurnLetsNobodyJumpTheQueue) {
   EXPECT_EQ(limiter.Reserve(kNoon), 3s);
 }
 
+TEST(RateLimiter, SaysWhenSeveralTurnsAreFree) {
+  RateLimiter limiter(1, 3);
+  EXPECT_EQ(limiter.TimeUntilFree(99, kNoon), 0s);
+  for (int i = 0; i < 2; ++i) limiter.Reserve(kNoon);
+  EXPECT_EQ(limiter.TimeUntilFree(1, kNoon), 0s);
+  EXPECT_EQ(limiter.TimeUntilFree(2, kNoon), 1s);
+  EXPECT_EQ(limiter.TimeUntilFree(99, kNoon), 2s);
+}
+
 TEST(RateLimiter, TakesAnySettings) {
   for (const double qps : {0.0, -1.0, 1e300, 1e-300}) {
     RateLimiter limiter(qps, std::numeric_limits<int>::max());

@@ -141,6 +141,10 @@ Client Client::WithBudget(double qps, int burst) const {
   return Client(std::move(state));
 }
 
+Duration Client::TimeUntilBudgetFor(int requests) const {
+  return state_->limiter->TimeUntilFree(requests, SystemClock().Steady());
+}
+
 Client Client::WithWriteGate(std::function<bool()> allowed) const {
   auto state = std::make_shared<State>(*state_);
   state->write_gate = [earlier = state_->write_gate, allowed = std::move(allowed)] {

@@ -101,6 +101,9 @@ class Client {
   // The same connections and credentials, under a rate limit of their own.
   Client WithBudget(double qps, int burst) const;
 
+  // How long until the rate limit would let this many requests, or a whole burst, go at once.
+  Duration TimeUntilBudgetFor(int requests) const;
+
   // A client that asks `allowed` just before it sends each write, after any wait for the rate
   // limit, and fails with kCancelled on a no. Gates add up.
   Client WithWriteGate(std::function<bool()> allowed) const;

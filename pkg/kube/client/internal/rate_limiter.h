@@ -18,6 +18,9 @@ class RateLimiter {
   // Takes the next turn, and says how long after `now` it comes.
   Duration Reserve(SteadyTime now);
 
+  // How long after `now` this many turns, or a whole burst, could be taken without waiting.
+  Duration TimeUntilFree(int turns, SteadyTime now);
+
   // Gives up the turn that comes at `when`. Only the last can be given to another: those behind
   // an earlier one are asleep, and a newcomer must not pass them.
   void Cancel(SteadyTime when);
