@@ -99,6 +99,11 @@ Result<void> Executor::Apply(const rollout::Create& write) {
 
 Result<void> Executor::Apply(const rollout::Resize& write) {
   Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
+  // Whatever the reply: one that was lost leaves the write applied.
+  if (write.to < write.from) {
+    snapshot_.hints.last_shrink = clock_.Wall();
+    snapshot_.facts.pods_are_live = false;
+  }
   if (!done) return done;
   const int32_t size = snapshot_.Find(write.name)->size;
   Scaled(write.name, write.from, size);
@@ -188,11 +193,7 @@ void Executor::Drop(const std::string& name) {
 
 void Executor::Scaled(const std::string& name, int32_t from, int32_t to) {
   if (from == to) return;
-  if (to > from) {
-    snapshot_.facts.grew = true;
-  } else {
-    snapshot_.hints.last_shrink = clock_.Wall();
-  }
+  if (to > from) snapshot_.facts.grew = true;
   effects_.events.push_back({"ScalingReplicaSet",
                              std::string(to > from ? "Scaled up" : "Scaled down") +
                                  " replica set " + name + " from " + std::to_string(from) + " to " +

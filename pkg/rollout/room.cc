@@ -27,6 +27,17 @@ bool PodsDecide(const Rollout& rollout, const apps::ReplicaSet* target) {
   return rollout.deployment.recreate && starts && !rollout.Except(target).empty();
 }
 
+Plan WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout, WallTime now) {
+  const WallTime patience = rollout.snapshot.hints.last_shrink + kConfirmationWait;
+  for (const apps::ReplicaSet* each : replica_sets) {
+    if (each->status.observed_generation < each->generation && now < patience) {
+      return {.waiting_for = "ReplicaSet " + each->id.name + " to confirm its size",
+              .replan_at = patience};
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 int64_t SurgeRoom(const Rollout& rollout) {
@@ -39,18 +50,14 @@ int64_t SurgeRoom(const Rollout& rollout) {
 
 Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now) {
   if (!rollout.deployment.recreate) return {};
-  const WallTime patience = rollout.snapshot.hints.last_shrink + kConfirmationWait;
-  for (const apps::ReplicaSet* other : rollout.Except(target)) {
+  const ReplicaSets others = rollout.Except(target);
+  for (const apps::ReplicaSet* other : others) {
     if (const int64_t pods = other->size + SurplusPods(*other, rollout.snapshot); pods > 0) {
       return {.waiting_for = "the pods of ReplicaSet " + other->id.name + " to end (" +
                              std::to_string(pods) + " left)"};
     }
-    if (other->status.observed_generation < other->generation && now < patience) {
-      return {.waiting_for = "ReplicaSet " + other->id.name + " to confirm its size",
-              .replan_at = patience};
-    }
   }
-  return {};
+  return WaitForConfirmation(others, rollout, now);
 }
 
 Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now) {
@@ -69,6 +76,9 @@ Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now) {
 
     if (to > from) {
       Plan wait = WaitForOtherVersions(rollout, target, now);
+      if (wait.waiting_for.empty() && rollout.policy.count_terminating_pods) {
+        wait = WaitForConfirmation(rollout.all, rollout, now);
+      }
       const int64_t allowed = wait.waiting_for.empty() ? std::max<int64_t>(room, 0) : 0;
       to = ToCount(std::min<int64_t>(to, from + allowed));
       if (to == from) {
