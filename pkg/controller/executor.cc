@@ -43,8 +43,9 @@ Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
 }
 
 Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
-  if (Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
+  // First, since a Deployment that comes back with another template takes it back.
   snapshot_.facts.templates_compared = true;
+  if (Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
   return Apply(rollout::ReadReplicaSet{read.name});
 }
 
@@ -162,7 +163,10 @@ Result<void> Executor::Fold(Result<apps::Deployment> reply) {
   if (!reply) return GoneIsOutOfDate(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return Error{ErrorCode::kConflict, "it was replaced"};
-  if (reply->digest != snapshot_.deployment->digest) snapshot_.facts.created = false;
+  if (reply->digest != snapshot_.deployment->digest) {
+    snapshot_.facts.created = false;
+    snapshot_.facts.templates_compared = false;
+  }
   if (reply->generation != snapshot_.deployment->generation) snapshot_.hints.refusal.reset();
   effects_.deployment_version = std::max(effects_.deployment_version, reply->id.version);
   snapshot_.deployment = std::make_shared<const apps::Deployment>(std::move(*reply));

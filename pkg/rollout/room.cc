@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "rollout/template_identity.h"
+
 namespace kube::rollout {
 namespace {
 
@@ -69,6 +71,9 @@ Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now) {
     if (resize == nullptr && create == nullptr) {
       plan.steps.push_back(std::move(step));
       continue;
+    }
+    if (create != nullptr) {
+      if (Steps reads = ReadEarlierLookAlikes(rollout); !reads.empty()) return {std::move(reads)};
     }
     const apps::ReplicaSet* target = resize != nullptr ? rollout.Claimed(resize->name) : nullptr;
     const int32_t from = resize != nullptr ? resize->from : 0;

@@ -19,6 +19,7 @@ Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target
 
 // Cuts each growth in `steps` down to the room there is, and drops writes left with no effect.
 // Where pods decide about the room, it has them listed first: a cache may not know of them yet.
+// Likewise, a create first has the ReplicaSets read that may stand for its template.
 Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now);
 
 }  // namespace kube::rollout

@@ -11,6 +11,12 @@ namespace {
 
 using apps::TemplateDigest;
 
+constexpr std::string_view kMayBeADefault =
+    "the difference may be a default that an apiserver upgrade added";
+
+// As many as the default revisionHistoryLimit keeps, beside the running one.
+constexpr size_t kMostLookAlikes = 11;
+
 // Both annotations start with "<ReplicaSet>/", since `kubectl rollout undo` and the built-in
 // controller carry them to other ReplicaSets. Then comes a digest and, in the second, "/<shape>".
 struct TemplateRecord {
@@ -57,17 +63,19 @@ TemplateDigest KnownTemplate(const apps::ReplicaSet& replica_set, const Snapshot
                                                    : TemplateBehind(replica_set);
 }
 
-// The latest ReplicaSet that an upgraded apiserver might show to be the same after all.
-const apps::ReplicaSet* LookAlike(const Rollout& rollout) {
-  const apps::ReplicaSet* latest = nullptr;
+// The ReplicaSets that an upgraded apiserver might show to be the same after all, the latest first.
+ReplicaSets LookAlikes(const Rollout& rollout) {
+  ReplicaSets found;
   for (const apps::ReplicaSet* each : rollout.all) {
     const TemplateRecord record = RecordOf(*each);
     const uint64_t outline = rollout.deployment.digest.outline;
     const bool alike = each->digest.outline == outline ||
                        (record.stored && record.submitted && record.submitted->outline == outline);
-    if (alike && (latest == nullptr || RevisionOf(*each) >= RevisionOf(*latest))) latest = each;
+    if (alike) found.insert(found.begin(), each);
   }
-  return latest;
+  std::stable_sort(found.begin(), found.end(),
+                   [](const auto* a, const auto* b) { return RevisionOf(*a) > RevisionOf(*b); });
+  return found;
 }
 
 Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submitted,
@@ -110,12 +118,22 @@ std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& dig
   return std::string(name) + '/' + digest.ToString();
 }
 
+Steps ReadEarlierLookAlikes(const Rollout& rollout) {
+  const ReplicaSets alike = LookAlikes(rollout);
+  Steps reads;
+  for (size_t i = 1; i < std::min(alike.size(), kMostLookAlikes); ++i) {
+    const std::string& name = alike[i]->id.name;
+    if (rollout.snapshot.facts.stored_templates.contains(name)) continue;
+    reads.push_back({ReadReplicaSet{name}, kMayBeADefault});
+  }
+  return reads;
+}
+
 Steps SettleIdentity(const Rollout& rollout) {
   const Snapshot& snapshot = rollout.snapshot;
   if (rollout.current == nullptr && !snapshot.facts.templates_compared) {
-    if (const apps::ReplicaSet* alike = LookAlike(rollout)) {
-      return {{CompareTemplates{alike->id.name},
-               "the difference may be a default that an apiserver upgrade added"}};
+    if (const ReplicaSets alike = LookAlikes(rollout); !alike.empty()) {
+      return {{CompareTemplates{alike.front()->id.name}, kMayBeADefault}};
     }
   }
   for (const apps::ReplicaSet* each : rollout.all) {

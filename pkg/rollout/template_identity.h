@@ -24,4 +24,8 @@ std::string SubmittedAnnotation(std::string_view name, const apps::TemplateDiges
 // Settles doubts about identity by reading, and records what admission did.
 Steps SettleIdentity(const Rollout& rollout);
 
+// SettleIdentity asks only whether the template has changed. Before a ReplicaSet is created, these
+// reads tell whether it has returned to an earlier one.
+Steps ReadEarlierLookAlikes(const Rollout& rollout);
+
 }  // namespace kube::rollout
