@@ -63,7 +63,10 @@ bool TemplateChanged(const Rollout& rollout) {
 
   // The revision is written together with the verdict, so an older one gives the change away.
   const apps::Condition* verdict = StoredVerdict(deployment);
-  if (verdict != nullptr && NamedReplicaSet(*verdict) == rollout.current->id.name) return false;
+  const std::string_view named = verdict != nullptr ? NamedReplicaSet(*verdict) : "";
+  if (named == rollout.current->id.name) return false;
+  // Unless its ReplicaSet is gone, and the present one has been given the same number.
+  if (!judged && !named.empty() && rollout.Claimed(named) == nullptr) return true;
   return (verdict != nullptr && verdict->reason == kTimedOut) ||
          RevisionOf(*rollout.current) < rollout.NextRevision() ||
          rollout.current->annotations.Get(kRevision) != deployment.annotations.Get(kRevision);
