@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "test/support/eventually.h"
+#include "test/support/metrics_page.h"
 #include "test/support/programs.h"
 
 namespace kube::test {
@@ -106,23 +107,10 @@ void Daemon::AwaitReady() {
   throw std::runtime_error("the daemon is not ready: " + Get("/readyz").body + "\n" + LogTail());
 }
 
-std::map<std::string, double> Daemon::Series() const {
-  std::map<std::string, double> series;
-  std::istringstream page(Get("/metrics").body);
-  for (std::string line; std::getline(page, line);) {
-    if (line.empty() || line.starts_with('#')) continue;
-    const size_t gap = line.rfind(' ');
-    series[line.substr(0, gap)] = std::stod(line.substr(gap));
-  }
-  return series;
-}
+std::map<std::string, double> Daemon::Series() const { return SeriesOnPage(Get("/metrics").body); }
 
 double Daemon::Metric(std::string_view name, std::string_view label) const {
-  double sum = 0;
-  for (const auto& [key, value] : Series()) {
-    if (key.substr(0, key.find('{')) == name && key.find(label) != std::string::npos) sum += value;
-  }
-  return sum;
+  return MetricOnPage(Get("/metrics").body, name, label);
 }
 
 }  // namespace kube::test

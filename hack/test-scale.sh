@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Feeds the daemon made-up clusters from a server on loopback, and fails if it writes anything or
+# a cost is beyond its bound. It needs no Kubernetes. docs/performance.md has the figures.
+#
+#   hack/test-scale.sh           Both of these
+#   hack/test-scale.sh limit     Kubernetes' limit of 150,000 pods, with relists
+#   hack/test-scale.sh growth    From 300 Deployments to 3,000
+#
+#   DAEMON_PROGRAM  Another deployment-controller than this checkout's.
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+
+packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
+[[ -n ${DAEMON_PROGRAM:-} ]] || build::targets benchmark deployment-controller
+build::targets benchmark benchmark_scale
+exec "$ROOT/build/benchmark/bin/benchmark_scale" "$@"
