@@ -42,7 +42,7 @@ std::optional<Termination> TerminationOf(std::string_view state) {
 }
 
 std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_state, bool init,
-                               bool backing_off) {
+                               bool backing_off, int32_t restarts) {
   const std::optional<Termination> ended = TerminationOf(state);
   if (init && ended && ended->exit_code == 0 && !backing_off) return std::nullopt;
   const std::optional<Termination> last = ended ? ended : TerminationOf(last_state);
@@ -52,6 +52,10 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   Trouble crash{
       .kind = Trouble::Kind::kCrash, .detail = "no exit code", .backing_off = backing_off};
   if (!last) return crash;
+  // The kubelet may show a container as terminated for much of its back-off.
+  if (ended && restarts >= 2 && ended->finished - ended->started < kLongestProof) {
+    crash.backing_off = true;
+  }
   crash.detail = "exit code " + std::to_string(last->exit_code);
   if (!last->reason.empty() && last->reason != "Error") {
     crash.detail = Printable(last->reason, 64) + ", " + crash.detail;
@@ -69,19 +73,20 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
   std::string_view state;
   std::string_view last_state;
   bool ready = false;
+  int32_t restarts = 0;
   ForEachField(status, [&](const Field& field) {
     if (field.number == 1) name = field.Bytes();
     if (field.number == 2) state = field.Bytes();
     if (field.number == 3) last_state = field.Bytes();
     if (field.number == 4) ready = field.Bool();
+    if (field.number == 5) restarts = field.Int32();
   });
   const std::string_view waiting = BytesOf(state, 1);
   const std::string_view reason = BytesOf(waiting, 1);
   const auto quote = [&](Trouble::Kind kind) {
     const std::string_view message = BytesOf(waiting, 2);
     return Trouble{.kind = kind,
-                   .detail = Printable(message.empty() ? reason : message, kLongestDetail),
-                   .backing_off = reason == "ImagePullBackOff"};
+                   .detail = Printable(message.empty() ? reason : message, kLongestDetail)};
   };
 
   std::optional<Trouble> trouble;
@@ -92,12 +97,14 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
   } else if (reason == "CreateContainerConfigError") {
     trouble = quote(Trouble::Kind::kContainerConfig);
   } else {
-    trouble = CrashOf(state, last_state, init, reason == "CrashLoopBackOff");
+    trouble = CrashOf(state, last_state, init, reason == "CrashLoopBackOff", restarts);
   }
   if (!trouble && !ready && !init) {
     trouble = Trouble{.kind = Trouble::Kind::kUnready, .detail = Printable(reason, 64)};
   }
-  if (trouble) trouble->container = Printable(name, 64);
+  if (!trouble) return std::nullopt;
+  trouble->container = Printable(name, 64);
+  trouble->container_ready = ready;
   return trouble;
 }
 
@@ -141,6 +148,11 @@ void TakePodStatus(const wire::Object& object, Pod& pod) {
   if (trouble && !pod.finished) pod.trouble = std::make_shared<const Trouble>(std::move(*trouble));
 }
 
+// The ReplicaSet controller adds a dash and a suffix to the ReplicaSet's name, unless that is long.
+std::string_view UsualOwnerName(std::string_view pod_name) {
+  return pod_name.substr(0, pod_name.rfind('-'));
+}
+
 }  // namespace
 
 Result<Pod> Pod::Decode(std::string_view bytes) {
@@ -149,12 +161,18 @@ Result<Pod> Pod::Decode(std::string_view bytes) {
       [](const wire::Object& object, Pod& pod) {
         if (object.controller.kind == "ReplicaSet") {
           pod.owner = api::Uid(object.controller.uid);
-          pod.owner_name = std::string(object.controller.name);
+          if (object.controller.name != UsualOwnerName(object.id.name)) {
+            pod.unusual_owner_name = std::string(object.controller.name);
+          }
         }
         pod.grace_ends = object.deletion;
         pod.unready_since = object.created;
       },
       TakePodStatus);
+}
+
+std::string_view Pod::OwnerName() const {
+  return unusual_owner_name.empty() ? UsualOwnerName(id.name) : unusual_owner_name;
 }
 
 bool Pod::Unchanged(const Pod& before, const Pod& after) {

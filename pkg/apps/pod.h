@@ -26,11 +26,12 @@ struct Trouble {
   Kind kind = Kind::kImagePull;
   std::string container;
   std::string detail;
-  // The kubelet waits between attempts. A crash without it is a container that has crashed before
-  // and is being tried again.
+  // For a crash: the kubelet waits before the next attempt. Without it, the container has crashed
+  // before and is being tried again.
   bool backing_off = false;
   // For a container that runs after a crash: when it has clearly outlived its last run.
   Timestamp proven_at;
+  bool container_ready = false;
 
   bool operator==(const Trouble&) const = default;
 };
@@ -44,15 +45,16 @@ struct Pod {
   static bool Unchanged(const Pod& before, const Pod& after);
 
   api::Identity id;
-  api::Uid owner;  // Empty unless a ReplicaSet controls it.
-  std::string owner_name;
-  Timestamp grace_ends;  // deletionTimestamp
+  api::Uid owner;                  // Empty unless a ReplicaSet controls it.
+  std::string unusual_owner_name;  // Empty when the pod's own name gives it away.
+  Timestamp grace_ends;            // deletionTimestamp
   Timestamp unready_since;
   bool ready = false;
   bool finished = false;  // Succeeded or Failed.
   bool undecodable = false;
   std::shared_ptr<const Trouble> trouble;  // Null for most pods.
 
+  std::string_view OwnerName() const;
   bool terminating() const { return grace_ends != Timestamp(); }
   bool operator==(const Pod& other) const { return id == other.id && Unchanged(*this, other); }
 };

@@ -88,6 +88,14 @@ Message ChildOf(Message parent, uint32_t field) {
   return field < kFields ? kTable[static_cast<size_t>(parent)][field] : Message::kOpaque;
 }
 
+// What only users set: labels and annotations; a container's name, image, command and arguments;
+// the names and plain values of its environment.
+bool IsInOutline(Message message, uint32_t field) {
+  if (message == Message::kMetadata) return field == 11 || field == 12;
+  if (message == Message::kContainer) return field <= 4;
+  return message == Message::kEnvVar && field <= 2;
+}
+
 // Rewrites a template so that equal meanings are equal bytes. Known messages become protobuf
 // groups, which need no length.
 struct CanonicalForm {
@@ -98,10 +106,7 @@ struct CanonicalForm {
     wire::ForEachField(bytes, [&](const wire::Field& field) {
       const bool label = message == Message::kMetadata && field.number == 11;
       if (label && wire::MapEntryOf(field.Bytes()).first == kHashLabel) return;
-      if (label || (message == Message::kMetadata && field.number == 12) ||
-          (message == Message::kContainer && field.number <= 2)) {
-        outline += field.raw;
-      }
+      if (IsInOutline(message, field.number)) outline += field.raw;
       if (message == Message::kQuantity && field.number == 1) {
         if (const auto quantity = CanonicalQuantity(field.Bytes())) {
           AddGroup(field.number, [&] { whole += *quantity; });

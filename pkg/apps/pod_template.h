@@ -13,7 +13,7 @@ namespace kube::apps {
 
 // What a template means. ReplicaSets store digests in annotations, so the method is frozen.
 struct TemplateDigest {
-  // Of its labels, annotations, container names and images, which no apiserver upgrade changes.
+  // Of the parts that users change most, and that no apiserver upgrade changes.
   uint64_t outline = 0;
   // Of everything, but for the hash label and the spelling of quantities.
   std::array<uint64_t, 2> whole{};

@@ -7,12 +7,40 @@
 namespace kube::apps {
 namespace {
 
+// These take one byte. Spelled out, they are a quarter of a cached ReplicaSet.
+constexpr std::string_view kCommonTexts[] = {
+    "app.kubernetes.io/component",
+    "app.kubernetes.io/instance",
+    "app.kubernetes.io/managed-by",
+    "app.kubernetes.io/name",
+    "app.kubernetes.io/part-of",
+    "app.kubernetes.io/version",
+    "deployment-controller.io/submitted-template",
+    "deployment.kubernetes.io/desired-replicas",
+    "deployment.kubernetes.io/max-replicas",
+    "deployment.kubernetes.io/revision",
+    "meta.helm.sh/release-name",
+    "meta.helm.sh/release-namespace",
+    "pod-template-hash",
+};
+constexpr size_t kCommonCount = std::size(kCommonTexts);
+
+// A text starts with a varint: its place among the common ones, or else their count plus its
+// length.
+void AppendText(std::string& packed, std::string_view text) {
+  const size_t place = std::ranges::find(kCommonTexts, text) - kCommonTexts;
+  const std::string_view spelled = place < kCommonCount ? std::string_view() : text;
+  protozero::write_varint(std::back_inserter(packed), place + spelled.size());
+  packed += spelled;
+}
+
 std::string_view TakeText(std::string_view& packed) {
   const char* begin = packed.data();
   const char* end = begin + packed.size();
-  const size_t length = protozero::decode_varint(&begin, end);
+  const size_t code = protozero::decode_varint(&begin, end);
+  const size_t length = code < kCommonCount ? 0 : code - kCommonCount;
   packed = {begin + length, end};
-  return {begin, length};
+  return code < kCommonCount ? kCommonTexts[code] : std::string_view(begin, length);
 }
 
 }  // namespace
@@ -28,13 +56,10 @@ StringMap::StringMap(std::vector<Entry> entries) {
 
   for (size_t i = 0; i < entries.size(); ++i) {
     if (i + 1 < entries.size() && entries[i + 1].first == entries[i].first) continue;
-    for (const std::string_view text : {entries[i].first, entries[i].second}) {
-      protozero::write_varint(std::back_inserter(packed_), text.size());
-      packed_ += text;
-    }
+    AppendText(packed_, entries[i].first);
+    AppendText(packed_, entries[i].second);
   }
-  // A long value's length takes a second byte, which has doubled the capacity.
-  if (packed_.size() > size) packed_.shrink_to_fit();
+  packed_.shrink_to_fit();
 }
 
 std::optional<std::string_view> StringMap::Find(std::string_view key) const {

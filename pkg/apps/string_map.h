@@ -37,7 +37,7 @@ class StringMap {
   bool operator==(const StringMap&) const = default;
 
  private:
-  std::string packed_;  // Key, value, key, value…, each behind its length as a varint.
+  std::string packed_;  // Key, value, key, value…
 };
 
 }  // namespace kube::apps

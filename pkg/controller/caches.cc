@@ -131,7 +131,7 @@ cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::ReplicaSet& replica_set
 }
 
 cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
-  const auto replica_set = replica_sets.Get(pod.id.ns, pod.owner_name);
+  const auto replica_set = replica_sets.Get(pod.id.ns, pod.OwnerName());
   return replica_set && replica_set->id.uid == pod.owner ? OwnerOf(*replica_set) : nullptr;
 }
 

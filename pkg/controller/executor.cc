@@ -76,6 +76,10 @@ Result<void> Executor::Apply(const rollout::Create& write) {
   rollout::PassFacts& facts = snapshot_.facts;
   facts.collision_count = write.collision_count;
 
+  const Error disowned{ErrorCode::kInvalid, "admission changes its owner or its labels"};
+  if (wanted.name == snapshot_.hints.disowned && snapshot_.Find(wanted.name) != nullptr) {
+    return disowned;
+  }
   Result<StoredReplicaSet> reply = cluster_.CreateReplicaSet(*snapshot_.deployment, wanted);
   if (!reply && reply.error().code == ErrorCode::kAlreadyExists) {
     facts.taken_names.insert(wanted.name);
@@ -87,15 +91,13 @@ Result<void> Executor::Apply(const rollout::Create& write) {
   if (!reply) return WriteFailed(reply.error(), wanted.name);
 
   facts.created = true;
-  if (reply->object.digest != snapshot_.deployment->digest) {
-    facts.edited_by_admission[wanted.name] = snapshot_.deployment->digest;
-  }
+  NoteEdit(reply->object, snapshot_.deployment->digest);
   const bool claimed = reply->object.owner == snapshot_.deployment->id.uid &&
                        snapshot_.deployment->selector.Matches(reply->object.labels);
   Fold(std::move(*reply));
   Scaled(wanted.name, 0, wanted.size);
-  if (claimed) return {};
-  return Error{ErrorCode::kInvalid, "admission changed its owner or its labels"};
+  snapshot_.hints.disowned = claimed ? "" : wanted.name;
+  return claimed ? Result<void>() : disowned;
 }
 
 Result<void> Executor::Apply(const rollout::Resize& write) {
@@ -119,8 +121,10 @@ Result<void> Executor::Apply(const rollout::Refresh& write) {
 
 Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
   Result<void> done = Patch(write.name, {.annotations = write.annotations, .as_status = true});
-  if (done && write.notice) effects_.events.push_back(*write.notice);
-  return done;
+  if (!done) return done;
+  ForgetEdit(*snapshot_.Find(write.name));
+  if (write.notice) effects_.events.push_back(*write.notice);
+  return {};
 }
 
 Result<void> Executor::Apply(const rollout::Delete& write) {
@@ -150,7 +154,7 @@ Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& pat
   // or the defaults of an upgraded apiserver.
   apps::ReplicaSet& after = reply->object;
   const bool edited = after.digest != before.digest && after.generation > before.generation;
-  if (edited) snapshot_.facts.edited_by_admission.emplace(name, rollout::TemplateBehind(before));
+  if (edited) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
 
   // What admission strips must not hold up the rollout: this pass goes on as if it had been kept.
   after.annotations.Merge(patch.annotations);
@@ -193,6 +197,17 @@ void Executor::Drop(const std::string& name) {
       effects_.doubt ? std::get_if<rollout::ReadReplicaSet>(&effects_.doubt->read) : nullptr;
   if (read != nullptr && read->name == name) effects_.doubt.reset();
   std::erase_if(snapshot_.replica_sets, [&](const auto& each) { return each->id.name == name; });
+}
+
+void Executor::NoteEdit(const apps::ReplicaSet& stored, const apps::TemplateDigest& stood_for) {
+  ForgetEdit(stored);
+  if (stored.digest == stood_for) return;
+  snapshot_.hints.unrecorded_edits.push_back({stored.id.uid, stood_for, stored.digest});
+}
+
+void Executor::ForgetEdit(const apps::ReplicaSet& replica_set) {
+  std::erase_if(snapshot_.hints.unrecorded_edits,
+                [&](const auto& edit) { return edit.replica_set == replica_set.id.uid; });
 }
 
 void Executor::Scaled(const std::string& name, int32_t from, int32_t to) {

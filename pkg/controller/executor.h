@@ -10,8 +10,8 @@
 
 namespace kube::controller {
 
-// A write that may have been applied, though no reply said so. That includes a conflict: an HTTP
-// library resends a request whose reply was lost, and the second try conflicts with the first.
+// A write that may have been applied, though no reply said so. That includes a conflict: a proxy or
+// balancer may resend a request whose reply was lost, and the second try conflicts with the first.
 struct Doubt {
   rollout::Action read;  // Shows what became of the object.
   // For a conflict, the version that was refused. Any other in the cache settles it too.
@@ -60,6 +60,8 @@ class Executor {
   Result<void> Fold(Result<apps::Deployment> reply);
   void Fold(StoredReplicaSet reply);
   void Drop(const std::string& name);
+  void NoteEdit(const apps::ReplicaSet& stored, const apps::TemplateDigest& stood_for);
+  void ForgetEdit(const apps::ReplicaSet& replica_set);
   void Scaled(const std::string& name, int32_t from, int32_t to);
   // `name` is a ReplicaSet's, or empty for the Deployment.
   Error WriteFailed(const Error& error, const std::string& name);

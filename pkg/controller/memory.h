@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "controller/executor.h"
+#include "diagnosis/diagnosis.h"
 #include "kube/api/identity.h"
 #include "kube/util/clock.h"
 #include "rollout/plan.h"
@@ -14,6 +17,7 @@ namespace kube::controller {
 
 // A run of failed passes.
 struct Failure {
+  std::string step;  // Described. Empty if it was no step of a plan.
   SteadyTime since;
   SteadyTime retry_at;
   int64_t generation = 0;     // A newer one is tried at once.
@@ -28,13 +32,14 @@ struct Memory {
   rollout::Hints hints;
   int64_t judged_generation = 0;  // The observedGeneration that hints.judged_template goes with.
 
-  std::optional<Doubt> doubt;
+  std::unique_ptr<const Doubt> doubt;  // Large, and rare.
   SteadyTime doubted_at;
   std::optional<Failure> failure;
   std::optional<SteadyTime> waiting_since;  // For the caches.
   std::optional<SteadyTime> due_since;      // Of work that is another controller's to do.
   SteadyTime status_written;
   std::vector<rollout::Notice> warned;
+  std::unique_ptr<const diagnosis::Stall> stall;  // A shadow has no condition to keep it steady.
   bool restoring = false;
 };
 

@@ -37,9 +37,11 @@ rollout::Refusal RefusalOf(const rollout::Action& action, const Error& error) {
 
 class Pass {
  public:
-  Pass(Cluster& cluster, const Clock& clock, Mode mode, rollout::Snapshot snapshot, Memory& memory)
+  Pass(Cluster& cluster, const Clock& clock, Mode mode, bool yielding, rollout::Snapshot snapshot,
+       Memory& memory)
       : clock_(clock),
-        mode_(mode),
+        mode_(yielding ? Mode::kShadow : mode),
+        yielding_(yielding),
         snapshot_(std::move(snapshot)),
         memory_(memory),
         executor_(cluster, clock, snapshot_) {
@@ -91,6 +93,13 @@ class Pass {
 
   bool MayWriteStatus() const { return !backing_off_ || memory_.failure->status_works; }
 
+  // The refusal of one step must not hold up another, such as the restore that follows from it.
+  bool MustBackOff(const rollout::Action& action) const {
+    if (!backing_off_) return false;
+    const Failure& failure = *memory_.failure;
+    return !failure.status_works || failure.step.empty() || failure.step == Describe(action);
+  }
+
   // Returns whether the status is worth a look afterwards.
   bool Work() {
     int steps = 0;
@@ -101,9 +110,8 @@ class Pass {
         snapshot_.hints.refusal.reset();
         return MayWriteStatus();
       }
-      if (backing_off_) return MayWriteStatus();
-
       for (const rollout::Step& step : plan.steps) {
+        if (MustBackOff(step.action)) return MayWriteStatus();
         if (mode_ == Mode::kShadow && rollout::IsWrite(step.action)) {
           result_.undone_work = rollout::Describe(step.action);
           return true;
@@ -124,14 +132,22 @@ class Pass {
     return true;
   }
 
+  rollout::Rollout View() const {
+    rollout::Rollout rollout(snapshot_);
+    // The other controller knows nothing of our annotations, so what they ask is not its work.
+    if (yielding_) rollout.policy = {};
+    return rollout;
+  }
+
   rollout::Plan NextPlan() {
-    const rollout::Rollout rollout(snapshot_);
+    const rollout::Rollout rollout = View();
     if (mode_ == Mode::kObserve) return rollout::PlanAsObserver(rollout);
     rollout::Plan plan = rollout::PlanNext(rollout, clock_.Wall());
     if (mode_ != Mode::kManage) return plan;
 
     const apps::ReplicaSet* restored = rollout::RestoreTarget(rollout);
-    if (restored != nullptr && !memory_.restoring && !rollout.ActiveExcept(restored).empty()) {
+    if (restored != nullptr && !memory_.restoring &&
+        (restored->size != rollout.desired || !rollout.ActiveExcept(restored).empty())) {
       result_.began_restore = true;
       Announce({"Restoring",
                 "Restoring replica set " + restored->id.name +
@@ -142,9 +158,11 @@ class Pass {
     return plan;
   }
 
+  // Returns whether the status should show the failure, or at least the new generation.
   bool Failed(const rollout::Action& action, const Error& error) {
     if (error.cause == "NamespaceTerminating" || error.code == ErrorCode::kCancelled) return false;
-    result_.error = error.Wrap(rollout::Describe(action));
+    result_.failed_step = rollout::Describe(action);
+    result_.error = error.Wrap(result_.failed_step);
     const apps::Deployment& deployment = *snapshot_.deployment;
     if (error.code == ErrorCode::kConflict) {
       return snapshot_.facts.created ||
@@ -165,7 +183,7 @@ class Pass {
 
   void Conclude() {
     result_.status_works = true;
-    const rollout::Rollout rollout(snapshot_);
+    const rollout::Rollout rollout = View();
     SendNewWarnings(rollout);
     if (rollout::Undecodable(snapshot_)) return;
 
@@ -173,13 +191,15 @@ class Pass {
     rollout::StatusUpdate update = mode_ == Mode::kObserve
                                        ? rollout::StatusUpdate{rollout.deployment.status}
                                        : rollout::ComputeStatus(rollout, now);
-    const diagnosis::Diagnosis diagnosis = DiagnoseRollout(rollout, now);
+    const diagnosis::Diagnosis diagnosis = DiagnoseRollout(rollout, now, memory_.stall.get());
     result_.stall_reason = diagnosis.stall ? diagnosis.stall->reason : "";
     AgainAt(update.recheck_at);
     AgainAt(diagnosis.recheck_at);
-    if (rollout::CurrentIsGood(rollout) && rollout.current != nullptr) {
-      snapshot_.hints.last_good = rollout.current->id.uid;
-    }
+    memory_.stall =
+        diagnosis.stall ? std::make_unique<diagnosis::Stall>(*diagnosis.stall) : nullptr;
+    const apps::ReplicaSet* good =
+        rollout::CurrentIsGood(rollout) ? rollout.current : rollout::LastGood(rollout);
+    if (good != nullptr) snapshot_.hints.last_good = good->id.uid;
 
     if (mode_ != Mode::kShadow) {
       RecordStall(diagnosis.stall, now, update.status.conditions);
@@ -247,6 +267,7 @@ class Pass {
 
   const Clock& clock_;
   const Mode mode_;
+  const bool yielding_;
   rollout::Snapshot snapshot_;
   Memory& memory_;
   Executor executor_;
@@ -256,9 +277,9 @@ class Pass {
 
 }  // namespace
 
-PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, rollout::Snapshot snapshot,
-                   Memory& memory) {
-  return Pass(cluster, clock, mode, std::move(snapshot), memory).Run();
+PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, bool yielding,
+                   rollout::Snapshot snapshot, Memory& memory) {
+  return Pass(cluster, clock, mode, yielding, std::move(snapshot), memory).Run();
 }
 
 bool IsOutrightRefusal(const Error& error) {

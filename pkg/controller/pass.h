@@ -15,19 +15,21 @@ namespace kube::controller {
 
 struct PassResult {
   Effects effects;
-  std::optional<Error> error;     // Of the first request that failed.
+  std::optional<Error> error;  // Of the first request that failed.
+  std::string failed_step;
   bool backed_off = false;        // It took no step, since the retry of a failure was not due.
   bool status_works = false;      // The pass got as far as the status, and that did not fail.
   std::optional<Duration> again;  // When time alone gives reason for another pass.
   std::optional<std::string> stall_reason;  // Empty text: none. Unset: the pass did not get there.
-  std::string undone_work;  // In shadow mode, the first write that it would have made.
+  std::string undone_work;                  // The first write that it stopped short of.
   bool began_restore = false;
 };
 
 // One pass over one Deployment: plan, execute and plan again until nothing is left, then write the
-// status, once. In shadow mode it stops short of every write.
-PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, rollout::Snapshot snapshot,
-                   Memory& memory);
+// status, once. In shadow mode, and while `yielding` to another controller, it stops short of every
+// write.
+PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, bool yielding,
+                   rollout::Snapshot snapshot, Memory& memory);
 
 // Whether the server said no to a request, so that trying again soon is of little use.
 bool IsOutrightRefusal(const Error& error);

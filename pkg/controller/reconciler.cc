@@ -53,8 +53,8 @@ Report Reconciler::Reconcile(const std::string& key) {
   if (AwaitsWatch(snapshot, memory)) return {.outcome = Outcome::kWaiting};
   memory.waiting_since.reset();
 
-  const Mode mode = other_.Active() ? Mode::kShadow : mode_;
-  PassResult result = RunPass(cluster_, clock_, mode, std::move(snapshot), memory);
+  PassResult result =
+      RunPass(cluster_, clock_, mode_, other_.Active(), std::move(snapshot), memory);
   KeepEffects(*deployment, result.effects, memory);
   ScheduleRetry(*deployment, result, memory);
   if (result.again) queue_.AddAfter(key, *result.again, LaneOf(*deployment));
@@ -124,7 +124,7 @@ void Reconciler::KeepEffects(const apps::Deployment& deployment, Effects& effect
     replica_set_writes_.Wrote(memory.uid, effects.replica_set_version);
   }
   if (effects.doubt) {
-    memory.doubt = std::move(effects.doubt);
+    memory.doubt = std::make_unique<const Doubt>(*std::move(effects.doubt));
     memory.doubted_at = clock_.Steady();
   }
   for (const rollout::Notice& event : effects.events) record_event_(deployment.id, event);
@@ -155,6 +155,7 @@ void Reconciler::ScheduleRetry(const apps::Deployment& deployment, const PassRes
       !outright && delay > cap) {
     queue_.AddAfter(key, delay = cap, LaneOf(deployment));
   }
+  memory.failure->step = result.failed_step;
   memory.failure->retry_at = now + delay;
   memory.failure->generation = deployment.generation;
   memory.failure->status_works = result.status_works;

@@ -10,10 +10,12 @@ std::optional<diagnosis::Stall> StoredStall(const apps::Deployment& deployment) 
   return diagnosis::Stall{stalled->reason, stalled->message};
 }
 
-diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Timestamp now) {
+diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Timestamp now,
+                                     const diagnosis::Stall* previous) {
   if (rollout.deployment.deleting) return {};
-  diagnosis::Evidence evidence{.deadline = rollout.deployment.deadline,
-                               .reported = StoredStall(rollout.deployment)};
+  diagnosis::Evidence evidence{
+      .deadline = rollout.deployment.deadline,
+      .reported = previous != nullptr ? *previous : StoredStall(rollout.deployment)};
   if (const auto& refusal = rollout.snapshot.hints.refusal) {
     evidence.refused_write = refusal->message;
   }

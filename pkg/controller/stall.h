@@ -10,7 +10,9 @@ namespace kube::controller {
 
 std::optional<diagnosis::Stall> StoredStall(const apps::Deployment& deployment);
 
-diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Timestamp now);
+// `previous` is the last answer, if that is known better than from the stored condition.
+diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Timestamp now,
+                                     const diagnosis::Stall* previous = nullptr);
 
 // The condition is present only while it is true.
 void RecordStall(const std::optional<diagnosis::Stall>& stall, apps::Timestamp now,

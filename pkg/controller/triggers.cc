@@ -94,7 +94,7 @@ void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
   if (!started_ || pod.owner.empty()) return;
   const cache::Ptr<apps::Deployment> owner = caches_.OwnerOf(pod);
   if (!owner) return;
-  if (ended && (owner->recreate || rollout::PolicyOf(owner->annotations).count_terminating_pods)) {
+  if (ended && rollout::WaitsForOldPods(*owner)) {
     Wake(owner);
   } else {
     queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, workqueue::Lane::kBackground);

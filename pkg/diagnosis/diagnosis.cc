@@ -37,9 +37,8 @@ std::string CountOf(const Pods& affected) {
          (affected.size() == 1 ? " pod affected)" : " pods affected)");
 }
 
-// The pod and, if it has this kind of trouble in a container, that container.
-std::string SubjectOf(const Pod& pod, Kind kind) {
-  if (!pod.trouble || pod.trouble->kind != kind || pod.trouble->container.empty()) {
+std::string SubjectOf(const Pod& pod, bool blame_container) {
+  if (!blame_container || pod.trouble->container.empty()) {
     return "Pod \"" + pod.id.name + '"';
   }
   return "Container \"" + pod.trouble->container + "\" of pod \"" + pod.id.name + '"';
@@ -120,14 +119,15 @@ class Examination {
     if (affected.empty() || !established) return std::nullopt;
 
     const apps::Trouble& trouble = *affected.front()->trouble;
-    const std::string subject =
-        SubjectOf(*affected.front(), cause.kind) + ' ' + std::string(cause.predicate) + ": ";
+    const std::string subject = SubjectOf(*affected.front(), /*blame_container=*/true) + ' ' +
+                                std::string(cause.predicate) + ": ";
     return Stall{std::string(cause.reason),
                  subject + SteadyDetail(cause, subject, trouble) + CountOf(affected)};
   }
 
   // A failing pull alternates between the registry's answer and a note that it is backing off.
-  // What is on record stays, unless one answer has given way to another.
+  // What is on record stays, unless a text has given way to another of its own sort. This reads the
+  // message that Troubled wrote.
   std::string SteadyDetail(const PodCause& cause, std::string_view subject,
                            const apps::Trouble& trouble) const {
     if (cause.kind != Kind::kImagePull || !WasReported(cause)) return trouble.detail;
@@ -135,7 +135,7 @@ class Examination {
     if (!recorded.starts_with(subject)) return trouble.detail;
     recorded.remove_prefix(subject.size());
     recorded = recorded.substr(0, recorded.rfind(kCountOpening));
-    const bool keep = trouble.backing_off || recorded.starts_with("Back-off");
+    const bool keep = trouble.detail.starts_with("Back-off") != recorded.starts_with("Back-off");
     return keep ? std::string(recorded) : trouble.detail;
   }
 
@@ -161,7 +161,8 @@ class Examination {
     const Pod& pod = *affected.front();
     const bool explained =
         pod.trouble && pod.trouble->kind == Kind::kUnready && !pod.trouble->detail.empty();
-    return Stall{"NotReady", SubjectOf(pod, Kind::kUnready) + " has not been ready since " +
+    return Stall{"NotReady", SubjectOf(pod, pod.trouble && !pod.trouble->container_ready) +
+                                 " has not been ready since " +
                                  api::FormatTimestamp(pod.unready_since) +
                                  (explained ? ": " + pod.trouble->detail : "") + CountOf(affected)};
   }

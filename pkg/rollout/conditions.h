@@ -38,7 +38,8 @@ void KeepConditionCurrent(apps::Conditions& conditions, apps::Condition conditio
 
 void RemoveCondition(apps::Conditions& conditions, std::string_view type);
 
-// The ReplicaSet that the message speaks of. Empty if there is none.
+// The ReplicaSet that the message speaks of. Empty if there is none. Messages of kProgressing and
+// kLastGoodRevision are so stored state: the first thing that they quote must stay that name.
 std::string_view NamedReplicaSet(const apps::Condition& condition);
 
 }  // namespace kube::rollout

@@ -15,7 +15,7 @@ bool MayHavePods(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
   }
   // Terminating pods are found through their ReplicaSet, so it stays while they matter.
   const auto& pods = rollout.snapshot.pods;
-  return (rollout.deployment.recreate || rollout.policy.count_terminating_pods) &&
+  return WaitsForOldPods(rollout.deployment) &&
          std::any_of(pods.begin(), pods.end(), [&](const auto& pod) {
            return pod->owner == replica_set.id.uid && !pod->finished;
          });
@@ -46,8 +46,8 @@ Steps CleanHistory(const Rollout& rollout) {
     if (each == last_good || MayHavePods(*each, rollout)) continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }
-  const bool pods_matter = rollout.deployment.recreate || rollout.policy.count_terminating_pods;
-  if (!steps.empty() && pods_matter && !rollout.snapshot.facts.pods_are_live) {
+  if (!steps.empty() && WaitsForOldPods(rollout.deployment) &&
+      !rollout.snapshot.facts.pods_are_live) {
     return {{ListPods{}, "an old ReplicaSet stays while it has pods"}};
   }
   return steps;

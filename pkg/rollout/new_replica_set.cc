@@ -43,6 +43,8 @@ Step CreateCurrent(const Rollout& rollout, int64_t size, std::string_view reason
     wanted.name = ReplicaSetName(deployment.id.name, wanted.hash);
     // Whatever the snapshot has under this name does not stand for the template.
     if (rollout.snapshot.Find(wanted.name) == nullptr) break;
+    // Admission would treat the next name alike, and so on without end.
+    if (wanted.name == rollout.snapshot.hints.disowned) break;
     const int64_t collisions = create.collision_count.value_or(0);
     if (ToCount(collisions + 1) == collisions) break;
     create.collision_count = ToCount(collisions + 1);

@@ -14,6 +14,10 @@ Policy PolicyOf(const apps::StringMap& annotations) {
   return policy;
 }
 
+bool WaitsForOldPods(const apps::Deployment& deployment) {
+  return deployment.recreate || PolicyOf(deployment.annotations).count_terminating_pods;
+}
+
 std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations) {
   const Policy policy = PolicyOf(annotations);
   std::vector<Notice> warnings;

@@ -93,17 +93,14 @@ class Progressing {
            int64_t{after.replicas} - after.updated < int64_t{before.replicas} - before.updated;
   }
 
-  bool WaitsForOldPods() const {
-    return rollout_.deployment.recreate || rollout_.policy.count_terminating_pods;
-  }
-
   // An orderly drain is no failure, however long: the clock starts when its grace period ends.
   apps::Timestamp ClockStart() const {
     apps::Timestamp start = Find()->updated;
-    if (!WaitsForOldPods()) return start;
+    if (!WaitsForOldPods(rollout_.deployment)) return start;
     for (const auto& pod : rollout_.snapshot.pods) {
       const bool old = rollout_.current == nullptr || pod->owner != rollout_.current->id.uid;
-      if (old && !pod->finished) start = std::max(start, pod->grace_ends);
+      const bool in_the_way = old || rollout_.policy.count_terminating_pods;
+      if (in_the_way && !pod->finished) start = std::max(start, pod->grace_ends);
     }
     return start;
   }
@@ -115,7 +112,8 @@ class Progressing {
     // Stored times are cut to whole seconds. One more makes sure that the full time was given.
     const auto allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
     // The pods whose grace period held the clock are gone, and the new ones are not counted yet.
-    if (facts_.grew && WaitsForOldPods() && now_ >= ClockStart() + allowed / 2) {
+    // A clock that is still fresh gives them time enough as it is.
+    if (facts_.grew && WaitsForOldPods(rollout_.deployment) && now_ >= ClockStart() + allowed / 2) {
       Renew(kReplicaSetUpdated);
     }
     if (now_ < ClockStart() + allowed) return ClockStart() + allowed;

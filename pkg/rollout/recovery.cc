@@ -19,14 +19,24 @@ const apps::ReplicaSet* Fallback(const Rollout& rollout, OnFailure policy) {
 }
 
 // A success that no pass has recorded: the annotation came with the next template, or nobody ran.
-const apps::ReplicaSet* StoredSuccess(const Rollout& rollout) {
+const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
   const apps::Condition* verdict = StoredVerdict(rollout.deployment);
   if (verdict == nullptr || verdict->reason != kNewReplicaSetAvailable) return nullptr;
   // The verdict also stands after a rollout of no replicas, which proves nothing.
   const apps::DeploymentCounts& counts = rollout.deployment.status.counts;
   const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*verdict));
-  const bool served = counts.available > 0 && counts.updated == counts.replicas;
+  const bool served = counts.available > 0 && counts.updated == counts.replicas &&
+                      (!fully || counts.unavailable == 0);
   return named != nullptr && served && named->status.available > 0 ? named : nullptr;
+}
+
+const apps::ReplicaSet* RememberedSuccess(const Rollout& rollout) {
+  for (const apps::ReplicaSet* each : rollout.all) {
+    if (each->id.uid == rollout.snapshot.hints.last_good) return each;
+  }
+  const apps::Condition* recorded =
+      FindCondition(rollout.deployment.status.conditions, kLastGoodRevision);
+  return recorded != nullptr ? rollout.Claimed(NamedReplicaSet(*recorded)) : nullptr;
 }
 
 }  // namespace
@@ -34,13 +44,10 @@ const apps::ReplicaSet* StoredSuccess(const Rollout& rollout) {
 const apps::ReplicaSet* LastGood(const Rollout& rollout) {
   if (rollout.policy.on_failure == OnFailure::kNothing) return nullptr;
   if (CurrentIsGood(rollout)) return rollout.current;
-  if (const apps::ReplicaSet* named = StoredSuccess(rollout)) return named;
-  for (const apps::ReplicaSet* each : rollout.all) {
-    if (each->id.uid == rollout.snapshot.hints.last_good) return each;
-  }
-  const apps::Condition* recorded =
-      FindCondition(rollout.deployment.status.conditions, kLastGoodRevision);
-  return recorded != nullptr ? rollout.Claimed(NamedReplicaSet(*recorded)) : nullptr;
+  // A revision that serves only in part may never have completed: it is the last resort.
+  const apps::ReplicaSet* remembered = RememberedSuccess(rollout);
+  const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/remembered != nullptr);
+  return stored != nullptr ? stored : remembered;
 }
 
 const apps::ReplicaSet* RestoreTarget(const Rollout& rollout) {

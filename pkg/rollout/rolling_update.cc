@@ -11,6 +11,8 @@ namespace {
 Steps ShrinkOthers(const Rollout& rollout, const apps::ReplicaSet& target) {
   // The target's pods that are not available yet may never be, so they cannot replace any.
   int64_t budget = rollout.TotalSize() - rollout.Floor() - (target.size - target.status.available);
+  // A restore has no reason to keep what never came up, which would only hold the good pods' room.
+  if (&target != rollout.current) budget = std::max(budget, rollout.TotalSize());
   if (budget <= 0) return {};
 
   const ReplicaSets others = rollout.ActiveExcept(&target);

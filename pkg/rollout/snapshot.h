@@ -33,8 +33,13 @@ struct PassFacts {
   std::set<std::string> taken_names;  // A create failed on them.
   std::set<std::string> read_names;
   std::map<std::string, std::string> stored_templates;
-  // What a ReplicaSet stood for before admission edited it, in answer to a write of ours.
-  std::map<std::string, apps::TemplateDigest> edited_by_admission;
+};
+
+// Admission answered a write of ours by editing a ReplicaSet's template.
+struct AdmissionEdit {
+  api::Uid replica_set;
+  apps::TemplateDigest stood_for;
+  apps::TemplateDigest stored;
 };
 
 // What earlier passes of this process remember. It sharpens decisions, and may be lost at any time.
@@ -44,6 +49,8 @@ struct Hints {
   api::Uid last_good;
   WallTime last_shrink;
   std::optional<Refusal> refusal;
+  std::vector<AdmissionEdit> unrecorded_edits;
+  std::string disowned;  // A ReplicaSet that admission relabelled as we created it.
 };
 
 // All that a decision about one Deployment rests on.

@@ -52,15 +52,11 @@ bool OnlyGainedDefaults(const apps::ReplicaSet& replica_set, const Snapshot& sna
                        wanted.outside.end());
 }
 
-// The template that a ReplicaSet stands for, by all that this pass knows.
-TemplateDigest KnownTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
-  const auto& edited = snapshot.facts.edited_by_admission;
-  if (const auto found = edited.find(replica_set.id.name); found != edited.end()) {
-    return found->second;
+const AdmissionEdit* UnrecordedEdit(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
+  for (const AdmissionEdit& edit : snapshot.hints.unrecorded_edits) {
+    if (edit.replica_set == replica_set.id.uid && edit.stored == replica_set.digest) return &edit;
   }
-  if (replica_set.digest == snapshot.deployment->digest) return replica_set.digest;
-  return OnlyGainedDefaults(replica_set, snapshot) ? snapshot.deployment->digest
-                                                   : TemplateBehind(replica_set);
+  return nullptr;
 }
 
 // The ReplicaSets that an upgraded apiserver might show to be the same after all, the latest first.
@@ -102,7 +98,11 @@ Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submi
 
 }  // namespace
 
-TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set) {
+TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
+  const TemplateDigest& wanted = snapshot.deployment->digest;
+  if (replica_set.digest == wanted || OnlyGainedDefaults(replica_set, snapshot)) return wanted;
+  if (const AdmissionEdit* edit = UnrecordedEdit(replica_set, snapshot)) return edit->stood_for;
+
   const TemplateRecord record = RecordOf(replica_set);
   // Until what was stored is on record, only the first generation shows that nobody has edited it.
   const bool untouched =
@@ -111,7 +111,7 @@ TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set) {
 }
 
 bool StandsForTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
-  return KnownTemplate(replica_set, snapshot) == snapshot.deployment->digest;
+  return TemplateBehind(replica_set, snapshot) == snapshot.deployment->digest;
 }
 
 std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& digest) {
@@ -138,10 +138,10 @@ Steps SettleIdentity(const Rollout& rollout) {
   }
   for (const apps::ReplicaSet* each : rollout.all) {
     // After an upgrade every old ReplicaSet differs from its record, and is best left alone.
-    if (each != rollout.current && !snapshot.facts.edited_by_admission.contains(each->id.name)) {
+    if (each != rollout.current && UnrecordedEdit(*each, snapshot) == nullptr) {
       continue;
     }
-    const TemplateDigest submitted = KnownTemplate(*each, snapshot);
+    const TemplateDigest submitted = TemplateBehind(*each, snapshot);
     if (submitted == each->digest) continue;
     const TemplateRecord record = RecordOf(*each);
     if (record.submitted != submitted || record.stored != each->digest) {

@@ -16,7 +16,7 @@ struct Rollout;
 bool StandsForTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snapshot);
 
 // The template that was submitted for it, unless someone has edited it since: then its own.
-apps::TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set);
+apps::TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set, const Snapshot& snapshot);
 
 // The value of kSubmittedTemplate.
 std::string SubmittedAnnotation(std::string_view name, const apps::TemplateDigest& digest);

@@ -59,6 +59,8 @@ bool TemplateChanged(const Rollout& rollout) {
   const auto& judged = rollout.snapshot.hints.judged_template;
   if (deployment.status.observed_generation >= deployment.generation) return false;
   if (judged && *judged != deployment.digest) return true;
+  // With no ReplicaSet to go by and no hint, a needless restart does less harm than a stale
+  // verdict.
   if (rollout.current == nullptr) return !judged;
 
   // The revision is written together with the verdict, so an older one gives the change away.

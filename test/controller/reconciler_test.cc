@@ -99,6 +99,20 @@ TEST(Reconciler, ShowsARefusalAndRetriesForEver) {
   EXPECT_EQ(rig.ReasonOf(rollout::kStalled), "");
 }
 
+TEST(Reconciler, RestoresAtTheDeadlineThoughARefusedCreateIsBackingOff) {
+  fixtures::Scene scene = Settled();
+  scene.deployment.recreate = true;
+  scene.deployment.annotations.Set(rollout::kOnFailure, "restore");
+  Rig rig(scene);
+  rig.Run(seconds(1));
+  rig.fault = {"create", {ErrorCode::kForbidden, "house rule", 403}};
+  rig.scene.ChangeImage("v2");
+  rig.Run(seconds(1));
+  rig.scene.replica_sets[0].status = {.observed_generation = 1};
+  EXPECT_EQ(Count(rig.Run(seconds(603)), "scale to 10"), 1);
+  EXPECT_EQ(Count(rig.events, "Restoring"), 1);
+}
+
 TEST(Reconciler, KeepsQuietAboutAHiccupAndReturnsSoonAfterAnOutage) {
   Rig rig(Settled());
   rig.scene.deployment.replicas = 11;
@@ -177,6 +191,17 @@ TEST(Modes, ShadowWritesNothingAndReportsAfterFiveSeconds) {
   EXPECT_EQ(rig.last_report.disagreement, "");
   EXPECT_EQ(rig.Run(seconds(2)), Lines{});
   EXPECT_EQ(rig.last_report.disagreement, "scale ReplicaSet v1 from 10 to 11");
+}
+
+TEST(Modes, ShadowHoldsACrashLoopThroughAShortRun) {
+  Rig rig(Settled(), Mode::kShadow);
+  apps::Pod& pod = rig.scene.AddPod(rig.scene.replica_sets[0], "v1-a");
+  for (const bool backing_off : {true, false}) {
+    pod.trouble = std::make_shared<apps::Trouble>(
+        apps::Trouble{apps::Trouble::Kind::kCrash, "main", "exit code 1", backing_off});
+    rig.Run(seconds(2));
+    EXPECT_EQ(rig.last_report.stall_reason, "CrashLoopBackOff");
+  }
 }
 
 TEST(Modes, ObserveWritesOnlyItsOwnConditions) {

@@ -73,10 +73,22 @@ TEST_F(DiagnosisTest, HoldsSteadyWhileAPullAlternatesWithItsBackOff) {
   apps::Pod& pod = scene_.AddPod(owner_, "a");
   Show(pod, {Kind::kImagePull, "main", "not found (404)"});
   const Stall first = Look();
-  Show(pod, {Kind::kImagePull, "main", "Back-off pulling image", /*backing_off=*/true});
+  Show(pod, {Kind::kImagePull, "main", "Back-off pulling image"});
   EXPECT_EQ(Look(), first);
   Show(pod, {Kind::kImagePull, "main", "unauthorized"});
   EXPECT_NE(Look().message.find("unauthorized"), std::string::npos);
+}
+
+TEST_F(DiagnosisTest, KeepsABackOffsTextCurrent) {
+  apps::Pod& pod = AddPod("a", Kind::kImagePull, "Back-off pulling image: not found");
+  Look();
+  Show(pod, {Kind::kImagePull, "main", "Back-off pulling image: unauthorized"});
+  EXPECT_NE(Look().message.find("unauthorized"), std::string::npos);
+}
+
+TEST_F(DiagnosisTest, NamesAnUnreadyContainerThatOnceCrashed) {
+  Show(scene_.AddPod(owner_, "a"), {Kind::kCrash, "main", "exit code 1", false, kNow});
+  EXPECT_TRUE(Look(700).message.starts_with(R"(Container "main" of pod "a" has not been ready)"));
 }
 
 TEST_F(DiagnosisTest, HoldsSteadyThroughShortRunsUntilOneLasts) {

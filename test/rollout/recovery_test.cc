@@ -50,6 +50,14 @@ TEST(Restore, GivesNewReplicasToTheGoodRevisionBeforeTheDeadline) {
   EXPECT_EQ(scene.Next(), (Lines{"good to 8", "bad to 5"}));
 }
 
+TEST(Restore, ClearsTheFailedRevisionThoughAGoodPodIsUnready) {
+  Scene scene = Failing("restore", kTimedOut);
+  scene.deployment.max_surge = {0};
+  scene.replica_sets[0].status.available = 2;
+  scene.replica_sets[2].size = 1;
+  EXPECT_EQ(scene.Next(), Lines{"bad to 0"});
+}
+
 TEST(Undo, RollsBackButKeepsOurAnnotations) {
   Scene scene = Failing("undo", kTimedOut);
   scene.replica_sets[0].annotations.Merge({{kOnFailure, "restore"}, {"cause", "old"}});
@@ -78,6 +86,15 @@ TEST(LastGood, IsFoundInTheStoredSuccessUnlessThatHadNoReplicas) {
     scene.deployment.annotations.Set(kOnFailure, "undo");
     EXPECT_EQ(LastGood(Rollout(scene.Snapshot())) != nullptr, replicas > 0);
   }
+}
+
+TEST(LastGood, StaysWhenARevisionThatFinishedAtZeroServesOnlyInPart) {
+  Scene scene = Failing("undo", kReplicaSetUpdated);
+  scene.replica_sets[0].size = 0;
+  scene.replica_sets[0].status = {};
+  scene.replica_sets[2].status.available = 1;
+  scene.StoreVerdict(kNewReplicaSetAvailable, "bad");
+  EXPECT_EQ(LastGood(Rollout(scene.Snapshot()))->id.name, "good");
 }
 
 TEST(LastGood, IsSparedByTheCleanUp) {

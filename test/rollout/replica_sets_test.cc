@@ -53,6 +53,10 @@ TEST(Naming, LooksAtATakenNameBeforeCountingACollision) {
   scene.Add(first, 1, 1).owner = api::Uid("another");
   EXPECT_EQ(FirstStep<Create>(scene).collision_count, 1);
   EXPECT_NE(FirstStep<Create>(scene).replica_set.name, first);
+
+  scene.facts.read_names = {first};
+  scene.hints.disowned = first;
+  EXPECT_EQ(FirstStep<Create>(scene).replica_set.name, first);
 }
 
 TEST(Revisions, AReusedReplicaSetGetsTheNextAndKeepsItsHistory) {

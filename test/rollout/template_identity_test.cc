@@ -56,6 +56,15 @@ TEST_F(EditedByAdmission, IsReadAgainIfTheProcessDiedBeforeTheRecord) {
   EXPECT_EQ(scene_.Next(), Lines{"compare the template with that of ReplicaSet v1"});
 }
 
+TEST_F(EditedByAdmission, IsRecordedAgainWhenOurOwnWriteHadItEdited) {
+  Record();
+  Store(Toleration() + Toleration());
+  scene_.hints.unrecorded_edits = {{edited_.id.uid, scene_.deployment.digest, edited_.digest}};
+  EXPECT_FALSE(Record().notice.has_value());
+  scene_.hints = {};
+  EXPECT_EQ(scene_.Next(), Lines{});
+}
+
 TEST_F(EditedByAdmission, TurnsOldWhenSomeoneEditsIt) {
   Record();
   Store(Toleration() + Number(21, 0));
