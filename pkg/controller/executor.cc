@@ -154,13 +154,24 @@ Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& pat
   // or the defaults of an upgraded apiserver.
   apps::ReplicaSet& after = reply->object;
   const bool edited = after.digest != before.digest && after.generation > before.generation;
-  if (edited) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
+  const bool by_admission = edited && after.digest.outline != before.digest.outline;
+  const bool in_doubt = edited && !by_admission && rollout::StandsForTemplate(before, snapshot_);
+  if (by_admission) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
 
   // What admission strips must not hold up the rollout: this pass goes on as if it had been kept.
   after.annotations.Merge(patch.annotations);
   after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
   Fold(std::move(*reply));
-  return {};
+  return in_doubt ? TellAdmissionFromUpgrade(name) : Result<void>();
+}
+
+// An upgrade changes the Deployment's template too, though no event says so.
+Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
+  const std::shared_ptr<const apps::Deployment> known = snapshot_.deployment;
+  if (Result<void> read = Apply(rollout::ReadDeployment{}); !read) return read;
+  if (snapshot_.deployment->digest == known->digest) NoteEdit(*snapshot_.Find(name), known->digest);
+  if (snapshot_.deployment->generation == known->generation) return {};
+  return Error{ErrorCode::kConflict, "the Deployment has changed"};
 }
 
 Result<void> Executor::Fold(Result<apps::Deployment> reply) {

@@ -57,6 +57,7 @@ class Executor {
   Result<void> Apply(const rollout::RollBack& write);
 
   Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
+  Result<void> TellAdmissionFromUpgrade(const std::string& name);
   Result<void> Fold(Result<apps::Deployment> reply);
   void Fold(StoredReplicaSet reply);
   void Drop(const std::string& name);
