@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Plays seeded histories to the controller's logic, in an optimized build of the simulator.
+#
+#   hack/simulate.sh                 One million histories
+#   hack/simulate.sh COUNT [FIRST]   COUNT histories, from the seed FIRST
+#   hack/simulate.sh --replay SEED   The transcript of one
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+
+packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
+cmake -S "$ROOT" --preset release -B "$ROOT/build/simulation" -DKUBE_BUILD_TESTS=ON >/dev/null
+log::status "Building the simulator in build/simulation"
+cmake --build "$ROOT/build/simulation" --parallel "${JOBS:-$(nproc)}" --target simulation_test >&2
+exec "$ROOT/build/simulation/bin/simulation_test" "${@:-1000000}"
