@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Restarts one etcd under each of several Kubernetes versions, and fails if the daemon then creates
+# or resizes a ReplicaSet.
+#
+#   hack/test-upgrade.sh                             From 1.31 to 1.34, with the release build
+#   hack/test-upgrade.sh PATH                        With another deployment-controller
+#   KUBE_VERSIONS="1.33 1.34" hack/test-upgrade.sh
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+source "$ROOT/hack/lib/long-test.sh"
+
+long_test::prepare "$@"
+
+releases=
+for version in ${KUBE_VERSIONS:-1.31 1.32 1.33 1.34}; do
+  releases+=$(KUBE_VERSION=$version kubernetes::bin_dir):
+done
+KUBE_RELEASES=$releases long_test::run Upgrade
