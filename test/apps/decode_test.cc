@@ -66,9 +66,18 @@ TEST(Decode, NeverTakesACutObjectForOneWithAnotherTemplate) {
 }
 
 TEST(Decode, GivesAPodOnlyAControllingReplicaSetAsOwner) {
-  EXPECT_EQ(Pod::Decode(Metadata(OwnedBy("ReplicaSet", true)))->owner_name, "owner");
+  EXPECT_EQ(Pod::Decode(Metadata(OwnedBy("ReplicaSet", true)))->OwnerName(), "owner");
   EXPECT_TRUE(Pod::Decode(Metadata(OwnedBy("ReplicaSet", false)))->owner.empty());
   EXPECT_TRUE(Pod::Decode(Metadata(OwnedBy("Job", true)))->owner.empty());
+}
+
+TEST(Decode, KeepsAnOwnersNameOnlyWhereThePodsOwnHidesIt) {
+  for (const std::string_view name :
+       {"owner-x7k2p", "ownex7k2p", "other-x7k2p", "owner-1-x7k2p", "-"}) {
+    const Pod pod = *Pod::Decode(Bytes(1, Bytes(1, name) + OwnedBy("ReplicaSet", true)));
+    EXPECT_EQ(pod.OwnerName(), "owner") << name;
+    EXPECT_EQ(pod.unusual_owner_name.empty(), name == "owner-x7k2p") << name;
+  }
 }
 
 Pod PodWith(const std::string& status) { return *Pod::Decode(Metadata() + Bytes(3, status)); }

@@ -40,6 +40,16 @@ TEST(StringMap, SortsAndKeepsTheLastOfAKey) {
   EXPECT_EQ(map.Minus({{"a", long_value}, {"b", "1"}}), (StringMap{{"b", "2"}, {"c", ""}}));
 }
 
+TEST(StringMap, TellsCommonTextsFromAllOthers) {
+  const std::string common = "pod-template-hash";
+  for (size_t length = 0; length < 300; ++length) {
+    const std::string other = (common + std::string(300, 'x')).substr(0, length);
+    const StringMap map{{"a", common}, {"b", other}, {common, other}};
+    EXPECT_EQ(map.Entries(),
+              (std::vector<StringMap::Entry>{{"a", common}, {"b", other}, {common, other}}));
+  }
+}
+
 TEST(Selector, MatchesByEveryOperator) {
   const Selector selector{{{"app", "web"}},
                           {{"tier", "In", {"b", "a"}},
