@@ -7,14 +7,20 @@
 namespace kube::cache::detail {
 
 void Store::Index::Insert(const Object* slot, const std::vector<std::string>& values) {
-  for (const std::string& value : values) buckets[value].insert(slot);
+  for (const std::string& value : values) {
+    std::vector<const Object*>& bucket = buckets[value];
+    const auto place = std::ranges::lower_bound(bucket, slot);
+    if (place == bucket.end() || *place != slot) bucket.insert(place, slot);
+  }
 }
 
 void Store::Index::Erase(const Object* slot, const std::vector<std::string>& values) {
   for (const std::string& value : values) {
     const auto bucket = buckets.find(value);
     if (bucket == buckets.end()) continue;  // The function gave this value twice.
-    bucket->second.erase(slot);
+    const auto [first, last] =
+        std::equal_range(bucket->second.begin(), bucket->second.end(), slot, std::less());
+    bucket->second.erase(first, last);
     if (bucket->second.empty()) buckets.erase(bucket);
   }
 }

@@ -54,8 +54,8 @@ struct KeyOrder {
   const ObjectType* type;
 };
 
-// Indexer and Lister, for objects of any type. An object costs one tree node, and one more for each
-// index value that it has. The tree's order makes the namespace index free.
+// Indexer and Lister, for objects of any type. An object costs one tree node, and a pointer for
+// each index value that it has. The tree's order makes the namespace index free.
 //
 // Thread-safe.
 class Store {
@@ -86,7 +86,8 @@ class Store {
     void Erase(const Object* slot, const std::vector<std::string>& values);
 
     IndexFunction values_of;
-    std::unordered_map<std::string, std::set<const Object*>> buckets;  // Point into objects_.
+    // Each is sorted, and points into objects_.
+    std::unordered_map<std::string, std::vector<const Object*>> buckets;
   };
 
   void ApplyOne(Delta delta, std::vector<Notification>& notifications);
