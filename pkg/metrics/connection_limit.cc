@@ -1,5 +1,6 @@
 #include "metrics/connection_limit.h"
 
+#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <event2/http.h>
@@ -11,8 +12,14 @@
 namespace kube::metrics {
 namespace {
 
-// evhttp goes on reading while its reply waits for a client that does not.
-constexpr size_t kMostUnreadBytes = size_t{32} * 1024;
+// evhttp goes on reading while it waits for the end of a chunk's size line, or for a client to take
+// its reply. A watermark would not do: at one, libevent calls evhttp again and again.
+void CloseIfFlooded(evbuffer* input, const evbuffer_cb_info* /*change*/, void* connection) {
+  constexpr size_t kMostUnreadBytes = size_t{32} * 1024;
+  if (evbuffer_get_length(input) < kMostUnreadBytes) return;
+  bufferevent_trigger_event(static_cast<bufferevent*>(connection),
+                            BEV_EVENT_READING | BEV_EVENT_ERROR, BEV_TRIG_DEFER_CALLBACKS);
+}
 
 // Out of descriptors, the socket stays readable and the loop would spin.
 void PauseAccepting(evconnlistener* acceptor, void* /*http*/) {
@@ -48,7 +55,7 @@ void ConnectionLimit::Favor(evhttp_connection* connection) {
 bufferevent* ConnectionLimit::Admit(event_base* base) {
   evconnlistener_disable(acceptor_);
   newcomer_ = CHECK_NOTNULL(bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
-  bufferevent_setwatermark(newcomer_, EV_READ, 0, kMostUnreadBytes);
+  evbuffer_add_cb(bufferevent_get_input(newcomer_), CloseIfFlooded, newcomer_);
   bufferevent_incref(newcomer_);
   event_base_once(
       base, -1, EV_TIMEOUT,

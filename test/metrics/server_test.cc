@@ -81,6 +81,14 @@ TEST_F(ServerTest, RefusesAnOversizedRequest) {
   EXPECT_EQ(Ask("GET /healthz"), "200 ok");
 }
 
+TEST_F(ServerTest, HangsUpOnAChunkSizeThatNeverEnds) {
+  const RawClient flooder(server_->Port(), "GET / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" +
+                                               std::string(40'000, '0'));
+  // Each probe takes turns of the server's loop, in which it reads on.
+  for (int i = 0; i < 20; ++i) ASSERT_EQ(Ask("GET /healthz"), "200 ok");
+  EXPECT_FALSE(flooder.StillWaiting());
+}
+
 TEST_F(ServerTest, StalledAndJunkClientsNeitherFailAProbeNorPileUp) {
   const std::string openings[] = {
       "", "GET /met", "GET /metrics HTTP/1.1\r\nHost:", std::string("\x16\x03\x01\0\xff", 5)};
