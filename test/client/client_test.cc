@@ -190,6 +190,39 @@ TEST(Client, TriesA401AgainOnlyWithNewCredentialsAndLogsNone) {
   EXPECT_EQ(log.text().find("hunter"), std::string::npos);
 }
 
+TEST(Client, HidesACredentialThatARefusalEchoes) {
+  const ScriptedServer server([](const SeenRequest& request, Peer& peer) {
+    const std::string echo = "bad " + request.Header("authorization") + '!';
+    peer.Reply(403,
+               request.target == "/" ? echo : R"({"kind":"Status","message":")" + echo + "\"}");
+  });
+  const Client client = ClientOf(server, {.token = std::string(2000, 's')});
+  for (const char* path : {"/", "/status"}) {
+    EXPECT_TRUE(FailsWith(client.GetPath(path), ErrorCode::kForbidden, "bad Bearer [hidden]!"));
+  }
+}
+
+TEST(Client, EndsAWatchInGoodOrderWhenItsCertificateIsReplaced) {
+  const ScriptedServer server([](const SeenRequest& request, Peer& peer) {
+    if (request.target == "/") return peer.Reply(request.client_name == "new" ? 200 : 401, "");
+    peer.BeginChunks();
+    peer.Chunk(JsonEvent("ADDED", JsonObject("8")));
+    peer.AwaitHangUp();
+  });
+  const TempDir folder;
+  const auto issue = [&](const std::string& name) {
+    const KeyPair keys = Issue(ClusterAuthority(), name);
+    return Config{.certificate = {.file = folder.Write("crt", keys.certificate)},
+                  .key = {.file = folder.Write("key", keys.key)}};
+  };
+  const Client client = ClientOf(server, issue("old"));
+  EXPECT_TRUE(Succeeds(client.Watch({kWidgets}, {}, [&](const WatchEvent&) {
+    issue("new");
+    EXPECT_TRUE(Succeeds(client.GetPath("/")));
+    return Result<void>();
+  })));
+}
+
 TEST(Client, Impersonates) {
   const ScriptedServer server(Always(200, ""));
   ASSERT_TRUE(
@@ -212,6 +245,21 @@ TEST(Client, LogsEachWarningOnce) {
   for (int i = 0; i < 3; ++i) EXPECT_TRUE(Succeeds(client.GetPath("/")));
   EXPECT_NE(log.text().find("deprecated"), std::string::npos);
   EXPECT_EQ(log.text().find("deprecated"), log.text().rfind("deprecated"));
+}
+
+TEST(Client, RemembersAWarningAmongHundreds) {
+  const ScriptedServer server([](const SeenRequest& request, Peer& peer) {
+    std::string warnings;
+    for (int i = 0; i < 30; ++i) {
+      warnings += "Warning: 299 - \"" + request.target + '-' + std::to_string(i) + "\"\r\n";
+    }
+    peer.Reply(200, "", warnings);
+  });
+  const Client client = ClientOf(server);
+  for (int i = 0; i < 10; ++i) ASSERT_TRUE(Succeeds(client.GetPath('/' + std::to_string(i))));
+  const LogCapture log;
+  ASSERT_TRUE(Succeeds(client.GetPath("/0")));
+  EXPECT_EQ(log.text().find("warns"), std::string::npos);
 }
 
 }  // namespace

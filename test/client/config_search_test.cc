@@ -74,5 +74,16 @@ TEST_F(ConfigSearch, RefusesAFilePastTheLimit) {
       FailsWith(SearchConfig(places, {.kubeconfig = huge}), ErrorCode::kInvalid, "limit of 8 MiB"));
 }
 
+TEST_F(ConfigSearch, AFileThatDefinesNothingCountsAsMissing) {
+  for (const char* content : {"", "kind: Config\nclusters: null\n"}) {
+    const std::string empty = folder.Write("empty", content);
+    places.kubeconfig_list = empty;
+    EXPECT_EQ(SearchConfig(places, {})->source, "in-cluster");
+    EXPECT_TRUE(FailsWith(SearchConfig(places, {.kubeconfig = empty}), ErrorCode::kNotFound,
+                          "defines no cluster"));
+    EXPECT_EQ(SearchConfig(places, {.kubeconfig = empty, .server = "bare"})->server, "bare");
+  }
+}
+
 }  // namespace
 }  // namespace kube::client::internal

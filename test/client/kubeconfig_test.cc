@@ -105,7 +105,6 @@ TEST(Kubeconfig, GivesTheSameResultHoweverItIsSaved) {
 TEST(Kubeconfig, NamesTheFileAndTheCauseButNoSecret) {
   const std::string exec = "exec: {command: x, apiVersion: client.authentication.k8s.io/v1";
   const std::pair<std::string, const char*> cases[] = {
-      {"", "defines no cluster"},
       {"hunter2", "line 1: the file must be a mapping"},
       {"kind: Deployment", "not a kubeconfig"},
       {"clusters: [{name: c}]", "no current-context"},
@@ -179,7 +178,7 @@ TEST(Kubeconfig, RefusesWhatWouldExhaustMemory) {
   EXPECT_TRUE(Succeeds(ParseOne(laughs + Kubeconfig("unread: *a29"))));
 
   const std::pair<std::string, const char*> cases[] = {
-      {laughs + Kubeconfig("<<: *a29"), "aliases expand past the limit"},
+      {laughs + Kubeconfig("<<: *a29"), "aliases that expand too far"},
       {"&self {<<: *self}", "merges itself"},
       {std::string(3000, '[') + std::string(3000, ']'), "nested too deeply"},
       {std::string(kMaxKubeconfigPunctuation + 1, '['), "punctuation"},

@@ -73,6 +73,32 @@ TEST(PluginRunner, SaysWhatWentWrongButNoSecret) {
       FailsWith(RunOnce(ShellPlugin("sleep 999"), 20ms), ErrorCode::kUnavailable, "limit of 20ms"));
 }
 
+TEST(PluginRunner, HidesItsArgumentsAndItsLastToken) {
+  const test::TempDir folder;
+  ExecPlugin plugin = ShellPlugin("mkdir '" + folder / "ran" + R"(' && emit '"token":"t0ken"' ||
+      { echo "no $1, ${2#*=}, t0ken: log in" >&2; exit 1; })");
+  plugin.args.insert(plugin.args.end(), {"sh", "open sesame", "--pin=4711"});
+  PluginRunner runner(plugin, SystemClock());
+  runner.Discard(*runner.Get({}, FixedInfo));
+  EXPECT_TRUE(FailsWith(runner.Get({}, FixedInfo), ErrorCode::kUnavailable,
+                        ": no [hidden] [hidden] [hidden] log in"));
+}
+
+TEST(PluginRunner, CredentialsThatAreRefusedAgainAndAgainAreRenewedOnceASecond) {
+  ManualClock clock;
+  PluginRunner runner(ShellPlugin(R"(emit '"token":"t"')"), clock);
+  const auto renews = [&] {
+    const PluginRunner::Credential refused = *runner.Get({}, FixedInfo);
+    runner.Discard(refused);
+    return *runner.Get({}, FixedInfo) != refused;
+  };
+  EXPECT_TRUE(renews());
+  const PluginRunner::Credential second = *runner.Get({}, FixedInfo);
+  EXPECT_FALSE(renews());
+  clock.Advance(1s);
+  EXPECT_NE(*runner.Get({}, FixedInfo), second);
+}
+
 TEST(PluginRunner, ACallerMayLeaveWhileThePluginHangs) {
   PluginRunner runner(ShellPlugin("sleep 999"), SystemClock(), 999s);
   EXPECT_TRUE(FailsWith(runner.Get({.deadline = SystemClock().Steady()}, FixedInfo),

@@ -136,6 +136,29 @@ TEST_F(Rotation, APluginsCredentialLastsUntilItExpiresOrIsRefused) {
   EXPECT_NE(third.transport, second.transport);
 }
 
+TEST_F(Rotation, AFaultInTheAuthorityDoesNotCostAPluginsCredential) {
+  ASSERT_TRUE(Open({.ca = {.file = folder.Write("ca", test::ClusterAuthority().certificate)},
+                    .exec = PluginPrinting(R"("token":"one")")}));
+  const Session first = After(0s);
+  PluginPrinting(R"("token":"two")");
+  std::filesystem::remove(folder / "ca");
+  source->Refused(first);
+  const Session second = After(0s);
+  EXPECT_EQ(second.authorization, "Bearer two");
+  EXPECT_EQ(second.transport, first.transport);
+
+  folder.Write("ca", "junk");
+  EXPECT_EQ(After(1s).from_plugin, second.from_plugin);
+}
+
+TEST_F(Rotation, APluginWithUnusableOutputIsRunOnceASecond) {
+  ASSERT_TRUE(Open({.exec = PluginPrinting(R"("clientCertificateData":"a","clientKeyData":"b")")}));
+  EXPECT_TRUE(FailsWith(source->Current({}), ErrorCode::kUnavailable, "plugin's output"));
+  PluginPrinting(R"("token":"good")");
+  EXPECT_TRUE(FailsWith(source->Current({}), ErrorCode::kUnavailable, "plugin's output"));
+  EXPECT_EQ(After(1s).authorization, "Bearer good");
+}
+
 TEST_F(Rotation, ChoosesAmongCredentials) {
   ASSERT_TRUE(Open({.token = "static", .exec = PluginPrinting(R"("token":"plugin")")}));
   EXPECT_EQ(After(0s).authorization, "Bearer static");

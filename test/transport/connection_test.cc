@@ -65,6 +65,30 @@ TEST_P(TransportContract, AWriteAvoidsAConnectionThatTheServerClosed) {
   EXPECT_EQ(server.requests().size(), 2U);
 }
 
+TEST_P(TransportContract, ARequestThatGetsNoAnswerRetiresTheIdleConnections) {
+  std::atomic<bool> forwarding = true;
+  const ScriptedServer server([&](const SeenRequest& request, Peer& peer) {
+    if (!forwarding && request.connection < 2) return peer.AwaitHangUp();
+    peer.Reply(200, "body");
+  });
+  const auto transport = Open(server);
+  // A request within another leaves two connections in the pool.
+  const Receiver nesting{[&](const ResponseHead&) {
+                           EXPECT_TRUE(Succeeds(Fetch(*transport)));
+                           return Result<void>();
+                         },
+                         [](std::string_view) { return Result<void>(); }};
+  ASSERT_TRUE(Succeeds(transport->Send({.path = "/"}, nesting)));
+
+  forwarding = false;
+  const auto within = [](Duration limit) {
+    return HttpRequest{.path = "/", .patience = {.idle_timeout = limit}};
+  };
+  EXPECT_TRUE(
+      FailsWith(Fetch(*transport, within(std::chrono::milliseconds(50))), ErrorCode::kTimeout));
+  EXPECT_TRUE(Succeeds(Fetch(*transport, within(std::chrono::seconds(30)))));
+}
+
 TEST_P(TransportContract, HonoursConnectionClose) {
   const ScriptedServer server(Always(200, "", "Connection: close\r\n"));
   const auto transport = Open(server);

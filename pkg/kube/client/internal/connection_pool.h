@@ -29,6 +29,13 @@ class ConnectionPool {
     idle_.push_back({std::move(connection), SystemClock().Steady()});
   }
 
+  // For when a request got no answer at all. A balancer that has lost its backend goes on
+  // acknowledging on every connection, so each would look sound and cost a whole time-out.
+  void Clear() {
+    const std::lock_guard lock(mutex_);
+    idle_.clear();
+  }
+
  private:
   struct Idle {
     std::unique_ptr<Connection> connection;

@@ -94,6 +94,10 @@ class KubeconfigReader {
   Result<Config> Read(const std::vector<KubeconfigFile>& files, const ConfigOverrides& overrides) {
     try {
       for (const KubeconfigFile& file : files) Merge(file);
+      const bool needs_no_entry = !overrides.kubeconfig.empty() && !overrides.server.empty();
+      if (entries_.empty() && current_context_.empty() && !needs_no_entry) {
+        return Error{ErrorCode::kNotFound, Blame("it defines no cluster, user or context").message};
+      }
       Config config = Select(overrides);
       if (auto checked = CheckConfig(config); !checked) return Blame(checked.error().message);
       return config;
@@ -136,8 +140,7 @@ class KubeconfigReader {
     }
     blamed_ = all_files_;
     if (name.empty() && overrides.server.empty()) {
-      throw YamlError(entries_.empty() ? "it defines no cluster, user or context"
-                                       : "it has no current-context, and no context was asked for");
+      throw YamlError("it has no current-context, and no context was asked for");
     }
     if (!overrides.server.empty()) config.server = overrides.server;
     return config;

@@ -13,6 +13,7 @@ struct KubeconfigFile {
 };
 
 // Merges `files`, the first winning, and reads the chosen context. Touches no file.
+// Files that define nothing give kNotFound, as missing ones would.
 Result<Config> ParseKubeconfig(const std::vector<KubeconfigFile>& files,
                                const ConfigOverrides& overrides);
 

@@ -12,7 +12,7 @@ inline constexpr size_t kMebibyte = size_t{1} << 20U;
 inline constexpr size_t kMaxObjectBytes = 16 * kMebibyte;  // An event, an item or a reply.
 inline constexpr size_t kMaxJsonDepth = 10'240;            // The apiserver stops at 10,000.
 inline constexpr size_t kMaxWarningsPerReply = 32;
-inline constexpr size_t kMaxWarningsRemembered = 256;
+inline constexpr size_t kMaxWarningsRemembered = 16'384;
 inline constexpr std::chrono::seconds kMaxRetryAfter{60};
 
 inline constexpr size_t kMaxKubeconfigBytes = 8 * kMebibyte;

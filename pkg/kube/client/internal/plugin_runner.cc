@@ -7,23 +7,39 @@
 namespace kube::client::internal {
 namespace {
 
-// The last line that a failed plugin printed usually says what to do. It might also quote a
-// secret, so words as long as a token, and the values of its own variables, are left out.
-std::string Complaint(std::string_view err, const ExecPlugin& plugin) {
-  constexpr size_t kShortestToken = 20;
-  constexpr size_t kShortestSecret = 6;
-  const auto is_secret = [&plugin](std::string_view word) {
-    return word.size() >= kShortestToken ||
-           std::ranges::any_of(plugin.env, [word](const auto& entry) {
-             return entry.second.size() >= kShortestSecret &&
-                    word.find(entry.second) != std::string_view::npos;
-           });
-  };
+std::vector<std::string_view> PossibleSecrets(const ExecPlugin& plugin, std::string_view token) {
+  std::vector<std::string_view> secrets = {token};
+  for (const auto& [name, value] : plugin.env) secrets.emplace_back(value);
+  for (const std::string_view argument : plugin.args) {
+    if (!argument.starts_with('-')) secrets.push_back(argument);
+    if (const size_t equals = argument.find('='); equals != std::string_view::npos) {
+      secrets.push_back(argument.substr(equals + 1));
+    }
+  }
+  return secrets;
+}
 
-  err = Trim(err);
+// The last line that a failed plugin printed usually says what to do. It might also quote a
+// secret, so words that touch one, or are as long as a token, are left out.
+std::string Complaint(std::string_view err, const std::vector<std::string_view>& secrets) {
+  constexpr size_t kShortestToken = 20;
+  constexpr size_t kShortestSecret = 4;
+  constexpr char kMask = '\0';
+
+  std::string masked(err);
+  for (const std::string_view secret : secrets) {
+    if (secret.size() < kShortestSecret) continue;
+    for (size_t at = 0; (at = err.find(secret, at)) != std::string_view::npos;
+         at += secret.size()) {
+      masked.replace(at, secret.size(), secret.size(), kMask);
+    }
+  }
+
+  const std::string_view text = Trim(masked);
   std::string complaint;
-  for (const std::string_view word : Split(err.substr(err.rfind('\n') + 1), ' ')) {
-    complaint.append(complaint.empty() ? ": " : " ").append(is_secret(word) ? "[hidden]" : word);
+  for (const std::string_view word : Split(text.substr(text.rfind('\n') + 1), ' ')) {
+    const bool hide = word.size() >= kShortestToken || word.find(kMask) != std::string_view::npos;
+    complaint.append(complaint.empty() ? ": " : " ").append(hide ? "[hidden]" : word);
   }
   return Printable(complaint, 256);
 }
@@ -34,14 +50,17 @@ Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
                                                    const std::function<std::string()>& exec_info) {
   std::unique_lock lock(mutex_);
   if (!running_ && NeedsRun()) {
-    thread_ = std::jthread([this, info = exec_info()](const std::stop_token& stop) {
-      Result<Credential> result = Run(info, stop);
-      const std::lock_guard finishing(mutex_);
-      latest_ = std::move(result);
-      running_ = discarded_ = false;
-      finished_at_ = clock_.Steady();
-      finished_.notify_all();
-    });
+    ran_for_discard_ = discarded_ && latest_ && *latest_ != nullptr;
+    thread_ =
+        std::jthread([this, info = exec_info(), token = last_token_](const std::stop_token& stop) {
+          Result<Credential> result = Run(info, token, stop);
+          const std::lock_guard finishing(mutex_);
+          if (result) last_token_ = (*result)->token;
+          latest_ = std::move(result);
+          running_ = discarded_ = false;
+          finished_at_ = clock_.Steady();
+          finished_.notify_all();
+        });
     running_ = true;
   }
   if (finished_.wait_until(lock, patience.stop, patience.deadline, [this] { return !running_; })) {
@@ -57,16 +76,22 @@ void PluginRunner::Discard(const Credential& credential) {
   if (latest_ && *latest_ == credential) discarded_ = true;
 }
 
+void PluginRunner::Reject(const Credential& credential, const Error& why) {
+  const std::lock_guard lock(mutex_);
+  if (latest_ && *latest_ == credential) latest_ = why;
+}
+
 bool PluginRunner::NeedsRun() const {
-  if (discarded_) return true;
-  // A plugin that fails, or hands out what has expired, is not run for every request.
+  if (discarded_ && !ran_for_discard_) return true;
+  // A plugin that fails, or hands out what is refused or has expired, is not run for every request.
   if (clock_.Steady() - finished_at_ < std::chrono::seconds(1)) return false;
-  if (!latest_) return true;
+  if (discarded_ || !latest_) return true;
   const std::optional<api::Timestamp>& expiry = (*latest_)->expiry;
   return expiry && api::ToTimestamp(clock_.Wall()) >= *expiry;
 }
 
 Result<PluginRunner::Credential> PluginRunner::Run(std::string exec_info,
+                                                   std::string_view last_token,
                                                    const std::stop_token& stop) const {
   const auto failure = [this](const std::string& how) {
     return Error{ErrorCode::kUnavailable,
@@ -77,7 +102,9 @@ Result<PluginRunner::Credential> PluginRunner::Run(std::string exec_info,
 
   const Result<CommandOutput> output = RunCommand(command, stop);
   if (!output) return failure(output.error().message);
-  if (!output->failure.empty()) return failure(output->failure + Complaint(output->err, plugin_));
+  if (!output->failure.empty()) {
+    return failure(output->failure + Complaint(output->err, PossibleSecrets(plugin_, last_token)));
+  }
   Result<ExecCredential> credential = DecodeExecCredential(output->out, plugin_.api_version);
   if (!credential) return failure(credential.error().message);
   return std::make_shared<const ExecCredential>(*std::move(credential));

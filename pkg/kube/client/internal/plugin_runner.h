@@ -30,9 +30,13 @@ class PluginRunner {
   // Forgets `credential`, unless it has been replaced already.
   void Discard(const Credential& credential);
 
+  // Likewise, but as if the run that gave it had failed with `why`.
+  void Reject(const Credential& credential, const Error& why);
+
  private:
   bool NeedsRun() const;
-  Result<Credential> Run(std::string exec_info, const std::stop_token& stop) const;
+  Result<Credential> Run(std::string exec_info, std::string_view last_token,
+                         const std::stop_token& stop) const;
 
   const ExecPlugin plugin_;
   const Clock& clock_;
@@ -40,9 +44,11 @@ class PluginRunner {
 
   std::mutex mutex_;
   std::condition_variable_any finished_;
-  bool running_ = false;                      // Guarded by mutex_, as are the next three.
+  bool running_ = false;                      // Guarded by mutex_, as are the next five.
   Result<Credential> latest_ = Credential();  // Of the last run.
+  std::string last_token_;                    // Outlives a failed run.
   bool discarded_ = true;
+  bool ran_for_discard_ = false;
   SteadyTime finished_at_;
   std::jthread thread_;  // Last, so that it is joined first.
 };

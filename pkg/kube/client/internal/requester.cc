@@ -77,7 +77,8 @@ Result<void> Requester::Perform(Call call, RateLimiter& limiter) {
     if (!session.authorization.empty())
       request.headers.emplace_back("Authorization", session.authorization);
     bool accepted = false;
-    outcome = Exchange(call, session, admitted - arrived, accepted);
+    outcome = call.watch ? Follow(call, session, accepted)
+                         : Exchange(call, session, admitted - arrived, accepted);
     if (outcome || accepted || refused || outcome.error().http_status != 401) return outcome;
     sessions_->Refused(session);
     refused = *current;
@@ -121,7 +122,28 @@ Result<void> Requester::Exchange(const Call& call, const Session& session, Durat
   const bool withdrawn = !outcome && outcome.error().code == ErrorCode::kCancelled;
   if (answered ? !call.watch : !withdrawn) Report(call, record);
 
-  if (answered && !accepted) return DecodeFailure(record.http_status, refusal, retry_after);
+  if (!answered || accepted) return outcome;
+  return DecodeFailure(record.http_status, refusal, retry_after, session.authorization);
+}
+
+// An open watch would keep the identity of a replaced certificate for minutes. It is ended as the
+// server might end it, so that its caller resumes where it was.
+Result<void> Requester::Follow(Call watch, const Session& session, bool& accepted) {
+  std::stop_source ending;
+  const auto end = [&ending] { ending.request_stop(); };
+  const std::stop_token stop = std::exchange(watch.request.patience.stop, ending.get_token());
+  const std::stop_callback on_stop(stop, end);
+
+  std::optional<std::stop_callback<std::function<void()>>> on_replaced;
+  const std::function<void()> on_open = watch.on_accepted;
+  watch.on_accepted = [&] {
+    if (on_open) on_open();
+    on_replaced.emplace(session.certificate_replaced, end);
+  };
+
+  Result<void> outcome = Exchange(watch, session, Duration::zero(), accepted);
+  const bool replaced = ending.stop_requested() && !stop.stop_requested();
+  if (replaced && !outcome && outcome.error().code == ErrorCode::kCancelled) return {};
   return outcome;
 }
 

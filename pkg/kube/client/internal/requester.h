@@ -36,6 +36,7 @@ class Requester {
 
   Result<void> Exchange(const Call& call, const Session& session, Duration throttled,
                         bool& accepted);
+  Result<void> Follow(Call watch, const Session& session, bool& accepted);
   void Report(const Call& call, const RequestRecord& record) const;
   void LogWarningOnce(std::string_view header);
 

@@ -25,8 +25,9 @@ Result<std::string> ReadPem(std::string_view setting, const Pem& pem) {
   return pem.file.empty() ? pem.data : ReadCredentialFile(setting, pem.file);
 }
 
-Result<TlsMaterial> ReadTlsMaterial(const Config& config, const ExecCredential* from_plugin) {
-  const Result<std::string> ca = ReadPem("certificate-authority", config.ca);
+Result<TlsMaterial> ReadTlsMaterial(const Config& config, const Pem& authority,
+                                    const ExecCredential* from_plugin) {
+  const Result<std::string> ca = ReadPem("certificate-authority", authority);
   if (!ca) return ca.error();
   if (from_plugin != nullptr) return TlsMaterial{*ca, from_plugin->certificate, from_plugin->key};
   const Result<std::string> certificate = ReadPem("client-certificate", config.certificate);
@@ -89,9 +90,10 @@ Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& pa
 
   if (reloaded) return session;
   if (plugin_ && session->from_plugin != from_plugin) {
-    plugin_->Discard(from_plugin);
-    return Error{ErrorCode::kUnavailable, reloaded.error().message}.Wrap(
+    const Error unusable = Error{ErrorCode::kUnavailable, reloaded.error().message}.Wrap(
         "the credential plugin's output");
+    plugin_->Reject(from_plugin, unusable);
+    return unusable;
   }
   HandleError(reloaded.error().Wrap("keeping the previous credentials"));
   return session;
@@ -103,7 +105,8 @@ void SessionSource::Refused(const Session& session) {
   reload_at_ = {};
 }
 
-// The token and the certificates are renewed each on their own: a fault in one leaves it as it was.
+// The token, the certificate and the CA are renewed apart: a fault in one of them does not hold up
+// a new token or certificate.
 Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) {
   reload_at_ = clock_.Steady() + kReloadPeriod;
   Session next = *session_;
@@ -111,10 +114,17 @@ Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) 
 
   const Result<std::string> authorization = ReadAuthorization(from_plugin.get());
   if (authorization) next.authorization = *authorization;
-  Result<void> outcome = RenewTransport(next);
+  Result<void> outcome = RenewTransport(next, config_.ca);
+  const bool has_certificate =
+      outcome || (next.transport && RenewTransport(next, {.data = next.tls.ca}));
   if (!authorization) outcome = authorization.error();
+  if (!authorization || !has_certificate) next.from_plugin = session_->from_plugin;
 
-  if (!outcome) next.from_plugin = session_->from_plugin;
+  if (next.tls.certificate != session_->tls.certificate) {
+    certificate_replaced_.request_stop();
+    certificate_replaced_ = std::stop_source();
+  }
+  next.certificate_replaced = certificate_replaced_.get_token();
   session_ = std::make_shared<const Session>(std::move(next));
   return outcome;
 }
@@ -133,9 +143,9 @@ Result<std::string> SessionSource::ReadAuthorization(const ExecCredential* from_
   return session_->authorization.empty() ? Bearer(config_.token) : session_->authorization;
 }
 
-Result<void> SessionSource::RenewTransport(Session& session) const {
+Result<void> SessionSource::RenewTransport(Session& session, const Pem& ca) const {
   Result<TlsMaterial> material =
-      route_.secure() ? ReadTlsMaterial(config_, session.from_plugin.get()) : TlsMaterial();
+      route_.secure() ? ReadTlsMaterial(config_, ca, session.from_plugin.get()) : TlsMaterial();
   if (!material) return material.error();
   if (session.transport && session.tls == *material) return {};
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "kube/client/config.h"
@@ -17,6 +18,7 @@ struct Session {
   TlsMaterial tls;
   std::string authorization;  // The header's value, if any.
   PluginRunner::Credential from_plugin;
+  std::stop_token certificate_replaced;
 };
 
 // Follows credentials as they rotate. A new certificate or CA gets new connections; requests
@@ -41,7 +43,7 @@ class SessionSource {
 
   Result<void> Reload(const PluginRunner::Credential& from_plugin);
   Result<std::string> ReadAuthorization(const ExecCredential* from_plugin) const;
-  Result<void> RenewTransport(Session& session) const;
+  Result<void> RenewTransport(Session& session, const Pem& ca) const;
 
   const Config config_;
   const Route route_;
@@ -52,6 +54,7 @@ class SessionSource {
   std::mutex mutex_;
   std::shared_ptr<const Session> session_ = std::make_shared<Session>();  // Guarded by mutex_.
   SteadyTime reload_at_;                                                  // Guarded by mutex_.
+  std::stop_source certificate_replaced_;                                 // Guarded by mutex_.
 };
 
 }  // namespace kube::client::internal

@@ -63,6 +63,20 @@ ErrorCode Classify(int http_status, const std::optional<Status>& status) {
   return status->cause == "ResourceVersionTooLarge" ? ErrorCode::kExpired : ErrorCode::kServerError;
 }
 
+std::string WithoutCredential(std::string_view text, std::string_view authorization) {
+  // Without its scheme, a very short credential would be found in ordinary words.
+  constexpr size_t kShortestAlone = 6;
+  std::string_view secret = authorization.substr(authorization.find(' ') + 1);
+  if (secret.size() < kShortestAlone) secret = authorization;
+
+  std::string kept;
+  for (size_t at = 0; !secret.empty() && (at = text.find(secret)) != std::string_view::npos;) {
+    kept.append(text.substr(0, at)).append("[hidden]");
+    text.remove_prefix(at + secret.size());
+  }
+  return kept.append(text);
+}
+
 std::string DescribeBareFailure(int http_status, std::string_view text) {
   const std::string prefix = "HTTP " + std::to_string(http_status);
   if (http_status >= 300 && http_status < 400) return prefix + ": redirects are not followed";
@@ -72,7 +86,8 @@ std::string DescribeBareFailure(int http_status, std::string_view text) {
 
 }  // namespace
 
-Error DecodeFailure(int http_status, std::string_view body, std::string_view retry_after) {
+Error DecodeFailure(int http_status, std::string_view body, std::string_view retry_after,
+                    std::string_view authorization) {
   const std::optional<Status> status = DecodeStatus(body);
   if (http_status == 0) {
     if (!status) return {ErrorCode::kMalformed, "a watch's ERROR event holds no Status"};
@@ -81,9 +96,10 @@ Error DecodeFailure(int http_status, std::string_view body, std::string_view ret
 
   Error error{.code = Classify(http_status, status), .http_status = http_status};
   if (status && !status->message.empty()) {
-    error.message = Printable(status->message);
+    error.message = Printable(WithoutCredential(status->message, authorization));
   } else {
-    error.message = DescribeBareFailure(http_status, status ? status->reason : Trim(body));
+    const std::string_view text = status ? std::string_view(status->reason) : Trim(body);
+    error.message = DescribeBareFailure(http_status, WithoutCredential(text, authorization));
   }
   if (status) error.cause = Printable(status->cause, 128);
 

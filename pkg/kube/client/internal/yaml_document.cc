@@ -192,7 +192,8 @@ YamlValue YamlValue::Child(const YAML::Node& node, std::string_view key) const {
 void YamlValue::Spend(size_t bytes) const {
   *spent_ += bytes;
   if (*spent_ > kReadingBudget) {
-    throw YamlError("its aliases expand past the limit of " + InMebibytes(kReadingBudget));
+    throw YamlError("reading it passes the limit of " + InMebibytes(kReadingBudget) +
+                    ": it has too many entries, or aliases that expand too far");
   }
 }
 

@@ -168,8 +168,10 @@ class CpprestTransport final : public Transport {
               const Receiver& receiver) {
     CpprestExchange exchange(route_, request, receiver, *connection);
     Attempt attempt{.outcome = exchange.Run(), .sent = exchange.sent()};
-    attempt.unanswered = !attempt.outcome && !exchange.answered() &&
-                         attempt.outcome.error().code == ErrorCode::kUnavailable;
+    if (!attempt.outcome && !exchange.answered()) {
+      attempt.unanswered = attempt.outcome.error().code == ErrorCode::kUnavailable;
+      if (attempt.outcome.error().code == ErrorCode::kTimeout) pool_.Clear();
+    }
     if (attempt.outcome && exchange.keep_alive()) pool_.Put(std::move(connection));
     return attempt;
   }

@@ -74,6 +74,8 @@ class CurlExchange {
     return StoppedError();
   }
 
+  bool answered() const { return head_.status >= 200; }
+
  private:
   static int OnConnected(void* self, char* /*remote*/, char* /*local*/, int /*remote_port*/,
                          int /*local_port*/) {
@@ -202,7 +204,13 @@ class CurlTransport final : public Transport {
       curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
     }
 
-    Result<void> outcome = CurlExchange(route_, request, receiver, *connection).Run();
+    Result<void> outcome;
+    {
+      CurlExchange exchange(route_, request, receiver, *connection);
+      outcome = exchange.Run();
+      if (!exchange.answered() && !outcome && outcome.error().code == ErrorCode::kTimeout)
+        pool_.Clear();
+    }
     if (outcome) pool_.Put(std::move(connection));
     return outcome;
   }
