@@ -25,16 +25,27 @@ TEST(HandleError, CallsEachHandlerInTurnWithTheCallSite) {
   EXPECT_EQ(calls, "first:oops:" + line + " second:oops:" + line + ' ');
 }
 
-TEST(LogErrors, LogsARepeatOnceAMinuteWithItsCount) {
+TEST(LogErrors, CountsARepeatSoonAndThenOnceAMinute) {
   ManualClock clock;
   const test::LogCapture log;
   const ErrorHandler handler = LogErrors(clock);
   for (int second = 0; second < 90; ++second, clock.Advance(1s)) {
     handler({.message = "down"}, CallSite("pkg/caller.cc", 1));
-    if (second == 5) handler({.message = "two\nlines"}, CallSite("other.cc", 1));
+    if (second == 2) handler({.message = "two\nlines"}, CallSite("other.cc", 1));
   }
   EXPECT_EQ(log.text(),
-            "caller.cc: down\nother.cc: two\\nlines\ncaller.cc: down (repeated 60 times)\n");
+            "caller.cc: down\nother.cc: two\\nlines\ncaller.cc: down (repeated 5 times)\n"
+            "caller.cc: down (repeated 60 times)\n");
+}
+
+TEST(LogErrors, GivesALaterFaultNoCountFromAnEarlierOne) {
+  ManualClock clock;
+  const test::LogCapture log;
+  const ErrorHandler handler = LogErrors(clock);
+  for (int fault = 0; fault < 2; ++fault, clock.Advance(1h)) {
+    for (int i = 0; i < 3; ++i) handler({.message = "down"}, CallSite("caller.cc", 1));
+  }
+  EXPECT_EQ(log.text(), "caller.cc: down\ncaller.cc: down\n");
 }
 
 TEST(ThrottleErrors, SpacesErrorsOut) {

@@ -49,28 +49,34 @@ class RepeatCounter {
     const size_t key = std::hash<std::string>()(message);
     const std::lock_guard lock(mutex_);
     const auto known = messages_.find(key);
-    if (known == messages_.end()) {
-      if (messages_.size() >= kCapacity) ForgetOldest();
-      messages_[key].logged = now;
+    // After a pause it is a new fault, which the count of an earlier one would misdescribe.
+    if (known == messages_.end() || now - known->second.seen > kSummaryPeriod) {
+      if (known == messages_.end() && messages_.size() >= kCapacity) ForgetOldest();
+      messages_[key] = {.seen = now, .summary_due = now + kFirstSummary};
       return 1;
     }
     History& history = known->second;
+    history.seen = now;
     ++history.unlogged;
-    if (now - history.logged < std::chrono::minutes(1)) return std::nullopt;
-    history.logged = now;
+    if (now < history.summary_due || history.unlogged == 1) return std::nullopt;
+    history.summary_due = now + kSummaryPeriod;
     return std::exchange(history.unlogged, 0);
   }
 
  private:
   static constexpr size_t kCapacity = 1024;
+  static constexpr Duration kFirstSummary = std::chrono::seconds(5);
+  static constexpr Duration kSummaryPeriod = std::chrono::minutes(1);
+
   struct History {
-    SteadyTime logged;
+    SteadyTime seen;
+    SteadyTime summary_due;
     size_t unlogged = 0;
   };
 
   void ForgetOldest() {
     messages_.erase(std::ranges::min_element(
-        messages_, {}, [](const auto& message) { return message.second.logged; }));
+        messages_, {}, [](const auto& message) { return message.second.seen; }));
   }
 
   std::mutex mutex_;

@@ -25,8 +25,8 @@ void HandleError(const Error& error, CallSite site = CallSite());
 // Replaces the chain, and returns the previous one.
 std::vector<ErrorHandler> SetErrorHandlers(std::vector<ErrorHandler> handlers);
 
-// Logs under the caller's file and line. A message that repeats is logged once, and then once a
-// minute with its count.
+// Logs under the caller's file and line. A message that repeats is logged once, and then with its
+// count: after five seconds, and from then on once a minute.
 ErrorHandler LogErrors(const Clock& clock = SystemClock());
 
 // Delays its callers so that at most one error passes per `spacing`, which tames a hot loop.
