@@ -96,8 +96,9 @@ Result<void> RunController(const cli::Options& options, const client::Client& cl
   std::optional<metrics::Server> server;
   if (options.metrics_address) {
     const auto ready = [&] {
-      const Result<void> caches = sources.factory.CheckReady();
-      return caches ? controller.CheckReady() : caches;
+      if (Result<void> caches = sources.factory.CheckReady(); !caches) return caches;
+      if (Result<void> lease = leadership.CheckReady(); !lease) return lease;
+      return controller.CheckReady();
     };
     auto started = metrics::Server::Start(*options.metrics_address,
                                           {.metrics = [&] { return registry.Serialize(); },

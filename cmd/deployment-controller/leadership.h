@@ -18,7 +18,7 @@ namespace kube {
 
 // This process's one term as the leader. Without a Lease it leads from the start.
 //
-// Holds may be called from any thread, the rest from one.
+// Holds and CheckReady may be called from any thread, the rest from one.
 class Leadership {
  public:
   explicit Leadership(const std::stop_token& shutdown);
@@ -31,6 +31,7 @@ class Leadership {
   std::optional<SteadyTime> AwaitElection(std::optional<Duration> at_most = std::nullopt);
 
   bool Holds() const { return !elector_ || elector_->IsLeader(); }
+  Result<void> CheckReady() const { return elector_ ? elector_->CheckReady() : Result<void>(); }
 
   // Fires at shutdown, or when the Lease is lost.
   std::stop_token term() const { return term_.get_token(); }

@@ -15,7 +15,6 @@ namespace {
 constexpr int kMostTries = 12;
 constexpr Duration kFirstRetry = std::chrono::milliseconds(250);
 constexpr Duration kLongestRetry = std::chrono::seconds(10);
-constexpr std::chrono::seconds kLongestRetryAfter{60};
 constexpr Duration kFlushTimeLimit = std::chrono::milliseconds(450);
 
 Result<void> WithoutReply(const Result<std::string>& reply) {
@@ -59,7 +58,7 @@ std::optional<Duration> RetryDelay(const Error& error, int tries) {
                        error.code == ErrorCode::kTooManyRequests || error.retry_after.count() > 0;
   if (!passing || tries >= kMostTries) return std::nullopt;
   return std::max<Duration>(std::min(kFirstRetry * (1 << (tries - 1)), kLongestRetry),
-                            std::min(error.retry_after, kLongestRetryAfter));
+                            error.retry_after);
 }
 
 ApiRecorder::ApiRecorder(const client::Client& client, const Source& source, double qps, int burst)

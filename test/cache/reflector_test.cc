@@ -79,6 +79,7 @@ class ReflectorTest : public testing::Test, protected Informer<Thing> {
                                          const detail::ListWatch::OnItem& on_item) {
     request_ = options.allow_stale ? "stale list" : "list";
     if (options.first_page_only) request_ += " of " + std::to_string(options.page_size);
+    if (options.page_size == 0) request_ += " unpaged";
     for (const std::string& object : answer_.objects) {
       if (const Result<void> taken = on_item(object); !taken) return taken.error();
     }
@@ -136,8 +137,17 @@ TEST_F(ReflectorTest, DiscardsAListThatDidNotFinish) {
   Step({.objects = {"a/x 1", "undecodable"}, .version = "2"});
   Step({.objects = {"a/no-list-version 1"}});
   EXPECT_FALSE(HasSynced());
-  EXPECT_EQ(Step({.objects = {"a/y 2"}, .version = "2"}), "list");
+  EXPECT_EQ(Step({.objects = {"a/y 2"}, .version = "2"}), "list unpaged");
   EXPECT_EQ(Heard(), (Lines{"add a/y@2", "relist"}));
+}
+
+TEST_F(ReflectorTest, GivesUpPagesThatExpireUntilAListSucceeds) {
+  Configure({});
+  EXPECT_EQ(Step({.error = kExpired}), "list");
+  EXPECT_EQ(Step({.error = kUnavailable}), "list unpaged");
+  EXPECT_EQ(Step({.version = "2"}), "list unpaged");
+  Step(Refusal(kExpired));
+  EXPECT_EQ(Step({.version = "3"}), "list");
 }
 
 TEST_F(ReflectorTest, ResumesACutStreamFromTheLastWholeEvent) {
@@ -266,6 +276,35 @@ TEST_F(ReflectorTest, ResyncsOnItsPeriod) {
   EXPECT_EQ(Heard(), Lines{});
   Step();
   EXPECT_EQ(Heard(), Lines{"update a/x@5 to 5"});
+}
+
+TEST_F(ReflectorTest, ChecksTheVersionAfterSilenceAtMostEvery30Seconds) {
+  SyncAtVersion10();
+  const Answer silence{.error = kTimeout, .lasts = 10s};
+  for (int round = 0; round < 2; ++round) {
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(Step(silence), "watch from 10");
+    EXPECT_EQ(Step({.version = "10"}), "list of 1");
+  }
+
+  Step({.lasts = 1s});
+  Step(silence);
+  EXPECT_EQ(Step({.version = "10"}), "list of 1") << "the server may have been replaced";
+}
+
+TEST_F(ReflectorTest, StaysFailedWhileWatchesOpenOnlyToFail) {
+  SyncAtVersion10();
+  const auto break_twice = [&](const std::function<void()>& meanwhile) {
+    for (const char* next : {"list of 1", "list"}) {
+      Step({.error = kServerError, .meanwhile = meanwhile});
+      EXPECT_EQ(Step({.version = "10", .meanwhile = meanwhile}), next);
+    }
+  };
+  break_twice({});
+  for (int i = 0; i < 5; ++i) break_twice([&] { EXPECT_TRUE(reflector_->failure()); });
+  Step({.lasts = 1s, .meanwhile = [&] { EXPECT_FALSE(reflector_->failure()); }});
+
+  break_twice({});
+  Step({.objects = {"a/x 11"}, .meanwhile = [&] { EXPECT_FALSE(reflector_->failure()); }});
 }
 
 }  // namespace

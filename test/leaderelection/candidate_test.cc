@@ -209,5 +209,39 @@ TEST_F(CandidateTest, NoTwoLeadOnABadNetworkAndOneLeadsOnceItHeals) {
   }
 }
 
+TEST_F(CandidateTest, ReportsALeaseThatItCannotWriteUntilItCan) {
+  Replica& a = replicas_.emplace_back("a", server_, clock_);
+  a.network = [](bool write) { return write ? Fate::kRefused : Fate::kAnswered; };
+  Run(5s);
+  EXPECT_EQ(a.candidate.failure().value().message, "write Lease ns/lock: connection reset");
+  a.network = [](bool) { return Fate::kAnswered; };
+  Run(1s);
+  EXPECT_FALSE(a.candidate.failure());
+}
+
+TEST_F(CandidateTest, ALostRaceIsNoFailure) {
+  Replica& a = replicas_.emplace_back("a", server_, clock_);
+  a.network = [&](bool write) {
+    if (write) server_.Patch(R"({"spec": {"holderIdentity": "b"}})");
+    return Fate::kAnswered;
+  };
+  Run(0s);
+  EXPECT_EQ(a.told, "b leads;");
+  EXPECT_FALSE(a.candidate.failure());
+}
+
+TEST_F(CandidateTest, AReleaseReadsOnlyAfterAConflict) {
+  for (const bool edited : {false, true}) {
+    replicas_.clear();
+    Replica& a = Join("a");
+    if (edited) server_.Patch(R"({"metadata": {"labels": {"edited": "yes"}}})");
+    std::string requests;
+    a.network = [&](bool write) { return requests += write ? "PUT " : "GET ", Fate::kAnswered; };
+    a.candidate.Resign();
+    EXPECT_EQ(requests, edited ? "PUT GET PUT " : "PUT ");
+    EXPECT_EQ(server_.At("/spec/holderIdentity"), R"("")");
+  }
+}
+
 }  // namespace
 }  // namespace kube::leaderelection

@@ -71,4 +71,9 @@ void LeaderElector::Stop() {
 
 bool LeaderElector::IsLeader() const { return state_->candidate.IsLeader(); }
 
+Result<void> LeaderElector::CheckReady() const {
+  if (std::optional<Error> failure = state_->candidate.failure()) return *std::move(failure);
+  return {};
+}
+
 }  // namespace kube::leaderelection

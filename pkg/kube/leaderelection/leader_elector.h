@@ -49,6 +49,10 @@ class LeaderElector {
   // Client::WithWriteGate.
   bool IsLeader() const;
 
+  // Why the last attempt to read or write the Lease failed, if it did. Standing by, or losing a
+  // race for the Lease, is no failure.
+  Result<void> CheckReady() const;
+
  private:
   struct State;
   explicit LeaderElector(std::unique_ptr<State> state);

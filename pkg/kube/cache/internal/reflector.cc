@@ -17,7 +17,7 @@ using std::chrono::seconds;
 
 constexpr Duration kFirstRest = std::chrono::milliseconds(100);
 constexpr Duration kLongestRest = seconds(4);
-constexpr seconds kLongestRetryAfter{60};
+constexpr Duration kSilenceCheckPeriod = seconds(30);
 constexpr Duration kShortestHealthyWatch = seconds(1);
 constexpr Duration kLongestWatch = std::chrono::minutes(10);
 
@@ -91,13 +91,17 @@ Duration Reflector::List(const std::stop_token& stop) {
     objects.push_back(same ? std::move(stored) : *std::move(object));
     return {};
   };
-  const Result<api::ResourceVersion> version =
-      source_.list({.label_selector = options_.label_selector,
-                    .field_selector = options_.field_selector,
-                    .allow_stale = stale,
-                    .stop = stop},
-                   keep);
-  if (!version) return Fail(version.error().Wrap("list " + name_));
+  client::ListOptions request{.label_selector = options_.label_selector,
+                              .field_selector = options_.field_selector,
+                              .allow_stale = stale,
+                              .stop = stop};
+  if (pages_expire_) request.page_size = 0;
+  const Result<api::ResourceVersion> version = source_.list(request, keep);
+  if (!version) {
+    // Pages that took longer than etcd keeps their version would do so again.
+    if (version.error().code == ErrorCode::kExpired) pages_expire_ = true;
+    return Fail(version.error().Wrap("list " + name_));
+  }
   if (version->empty()) {
     return Fail({ErrorCode::kMalformed, "the list of " + name_ + " has no resourceVersion"});
   }
@@ -109,7 +113,9 @@ Duration Reflector::List(const std::stop_token& stop) {
   VLOG(2) << "Listed " << objects.size() << ' ' << name_ << " at version " << version->text();
   sink_.Replace(std::move(objects), {*version, started, !stale});
   sink_.Process();
+  pages_expire_ = false;
   broke_at_.reset();
+  check_due_ = clock_.Steady() + kSilenceCheckPeriod;
   phase_ = Phase::kWatch;
   return Duration::zero();
 }
@@ -129,6 +135,7 @@ Duration Reflector::CheckVersion(const std::stop_token& stop) {
     return Fail(version.error().Wrap("list " + name_));
   }
 
+  check_due_ = clock_.Steady() + kSilenceCheckPeriod;
   phase_ = Phase::kWatch;
   const api::ResourceVersion applied = sink_.store().position().version;
   if (*version < applied) {
@@ -151,11 +158,14 @@ Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
   const auto on_open = [&] {
     outcome.opened = true;
     opened_at = clock_.Steady();
-    SetFailure(std::nullopt);
+    ReportFailureUntil(open_watches_fail_ ? opened_at + kShortestHealthyWatch : opened_at);
   };
   const auto on_event = [&](const client::WatchEvent& event) {
     Result<void> applied = OnEvent(event);
-    if (applied) outcome.advanced = true;
+    if (applied && !outcome.advanced) {
+      outcome.advanced = true;
+      ReportFailureUntil(SteadyTime::min());
+    }
     return applied;
   };
   outcome.result =
@@ -168,39 +178,74 @@ Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
                      .on_open = on_open},
                     on_event);
   outcome.lasted = outcome.opened && clock_.Steady() - opened_at >= kShortestHealthyWatch;
+  if (outcome.healthy()) open_watches_fail_ = false;
+  if (open_watches_fail_) ReportFailureUntil(SteadyTime::max());
   return outcome;
 }
 
 Duration Reflector::Recover(const WatchOutcome& outcome) {
-  const bool healthy = outcome.advanced || outcome.lasted;
-  if (healthy) backoff_.Reset();
-  if (outcome.result) return healthy ? Duration::zero() : backoff_.Next();
+  const Ending ending = Classify(outcome);
+  phase_ = PhaseAfter(ending);
+  if (outcome.healthy()) backoff_.Reset();
 
-  const Error error = outcome.result.error().Wrap("watch " + name_);
-  if (error.code == ErrorCode::kCancelled) return Duration::zero();
-  if (error.code == ErrorCode::kTooManyRequests) return Fail(error);
-  if (error.code == ErrorCode::kExpired) {
-    VLOG(2) << "Listing again: " << error.message;
-    phase_ = Phase::kList;
-    return RestAfter(error);
+  const auto error = [&] { return outcome.result.error().Wrap("watch " + name_); };
+  switch (ending) {
+    case Ending::kInterrupted:
+      return Duration::zero();
+    case Ending::kOrderly:
+      check_due_ = SteadyTime::min();  // A server that shuts down ends its watches in this way.
+      [[fallthrough]];
+    case Ending::kSilent:
+      return outcome.healthy() ? Duration::zero() : backoff_.Next();
+    case Ending::kExpired:
+      VLOG(2) << "Listing again: " << error().message;
+      return RestAfter(error());
+    case Ending::kBroken:
+      broke_at_ = sink_.store().position().version;
+      HandleError(error());
+      return RestAfter(error());
+    case Ending::kOverloaded:
+    case Ending::kServerAway:
+    case Ending::kRefused:
+    case Ending::kStuck:
+      break;
   }
+  open_watches_fail_ = outcome.opened;
+  return Fail(error());
+}
 
-  phase_ = Phase::kCheckVersion;
-  if (!outcome.opened) {
-    if (WasAway(error)) phase_ = Phase::kList;
-    return Fail(error);
-  }
-  if (error.code == ErrorCode::kTimeout) return healthy ? Duration::zero() : backoff_.Next();
+Reflector::Ending Reflector::Classify(const WatchOutcome& outcome) const {
+  if (outcome.result) return Ending::kOrderly;
+  const Error& error = outcome.result.error();
+  if (error.code == ErrorCode::kCancelled) return Ending::kInterrupted;
+  if (error.code == ErrorCode::kTooManyRequests) return Ending::kOverloaded;
+  if (error.code == ErrorCode::kExpired) return Ending::kExpired;
+  if (!outcome.opened) return WasAway(error) ? Ending::kServerAway : Ending::kRefused;
+  if (error.code == ErrorCode::kTimeout) return Ending::kSilent;
 
   // Balancers cut quiet connections, which says nothing about the event that comes next.
-  const api::ResourceVersion applied = sink_.store().position().version;
   const bool blames_event = !outcome.lasted || error.code == ErrorCode::kMalformed;
-  if (std::exchange(broke_at_, applied) == applied && blames_event) {
-    phase_ = Phase::kList;
-    return Fail(error);
+  const bool same_event = broke_at_ == sink_.store().position().version;
+  return blames_event && same_event ? Ending::kStuck : Ending::kBroken;
+}
+
+Reflector::Phase Reflector::PhaseAfter(Ending ending) const {
+  switch (ending) {
+    case Ending::kExpired:
+    case Ending::kServerAway:
+    case Ending::kStuck:
+      return Phase::kList;
+    case Ending::kRefused:
+    case Ending::kBroken:
+      return Phase::kCheckVersion;
+    case Ending::kSilent:
+      return clock_.Steady() >= check_due_ ? Phase::kCheckVersion : Phase::kWatch;
+    case Ending::kOrderly:
+    case Ending::kInterrupted:
+    case Ending::kOverloaded:
+      break;
   }
-  HandleError(error);
-  return RestAfter(error);
+  return Phase::kWatch;
 }
 
 Result<void> Reflector::OnEvent(const client::WatchEvent& event) {
@@ -226,14 +271,17 @@ void Reflector::ResyncIfDue() {
 
 Duration Reflector::Fail(const Error& error) {
   if (error.code == ErrorCode::kCancelled) return Duration::zero();
-  SetFailure(error);
+  {
+    const std::scoped_lock lock(mutex_);
+    failure_ = error;
+    failure_ends_ = SteadyTime::max();
+  }
   HandleError(error);
   return RestAfter(error);
 }
 
 Duration Reflector::RestAfter(const Error& error) {
-  const auto asked = std::min(error.retry_after, kLongestRetryAfter);
-  return std::max<Duration>(backoff_.Next(), asked);
+  return std::max<Duration>(backoff_.Next(), error.retry_after);
 }
 
 void Reflector::RequestRelist(SteadyTime since) {
@@ -247,13 +295,15 @@ void Reflector::RequestRelist(SteadyTime since) {
   interrupt.request_stop();
 }
 
-void Reflector::SetFailure(std::optional<Error> failure) {
+// A time, since a quiet watch gives this thread no occasion to say that it has lasted.
+void Reflector::ReportFailureUntil(SteadyTime end) {
   const std::scoped_lock lock(mutex_);
-  failure_ = std::move(failure);
+  failure_ends_ = end;
 }
 
 std::optional<Error> Reflector::failure() const {
   const std::scoped_lock lock(mutex_);
+  if (clock_.Steady() >= failure_ends_) return std::nullopt;
   return failure_;
 }
 

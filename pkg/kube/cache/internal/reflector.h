@@ -28,7 +28,8 @@ struct ListWatch {
 // Keeps a Pipeline in step with the server, whatever the server does:
 //
 //   a watch ends in good order                   watch again from the last event
-//   it falls silent, breaks or is garbled        check the server's version, then watch again
+//   it breaks or is garbled                      check the server's version, then watch again
+//   it falls silent                              likewise, but check at most every 30 s
 //   it breaks twice at the same event            list
 //   410, or the server cannot be reached         list
 //   the server's version is below the store's    list, consistently
@@ -50,23 +51,39 @@ class Reflector {
  private:
   enum class Phase { kList, kCheckVersion, kWatch };
 
+  enum class Ending {
+    kOrderly,
+    kInterrupted,
+    kOverloaded,
+    kExpired,
+    kServerAway,
+    kRefused,
+    kSilent,
+    kBroken,
+    kStuck,  // Broken again at the same event.
+  };
+
   struct WatchOutcome {
     Result<void> result;
     bool opened = false;
     bool advanced = false;  // It brought an event.
     bool lasted = false;    // It was open long enough for reopening to be no hot loop.
+
+    bool healthy() const { return advanced || lasted; }
   };
 
   Duration List(const std::stop_token& stop);
   Duration CheckVersion(const std::stop_token& stop);
   WatchOutcome Watch(const std::stop_token& stop);
   Duration Recover(const WatchOutcome& outcome);
+  Ending Classify(const WatchOutcome& outcome) const;
+  Phase PhaseAfter(Ending ending) const;
   Result<void> OnEvent(const client::WatchEvent& event);
   void ResyncIfDue();
 
   Duration Fail(const Error& error);
   Duration RestAfter(const Error& error);
-  void SetFailure(std::optional<Error> failure);
+  void ReportFailureUntil(SteadyTime end);
 
   const std::string name_;
   const ListWatch source_;
@@ -77,7 +94,10 @@ class Reflector {
 
   Phase phase_ = Phase::kList;
   bool distrust_server_cache_ = false;            // Until the next list is applied.
+  bool pages_expire_ = false;                     // Likewise.
   std::optional<api::ResourceVersion> broke_at_;  // Where the last watch broke, if it did.
+  bool open_watches_fail_ = false;                // So opening one is no sign of recovery.
+  SteadyTime check_due_ = SteadyTime::min();      // From when silence calls for a check.
   SteadyTime next_resync_ = SteadyTime::max();
   wait::Backoff backoff_;
   wait::Backoff watch_lifetimes_;
@@ -86,7 +106,8 @@ class Reflector {
   bool relist_requested_ = false;
   SteadyTime list_started_ = SteadyTime::min();  // Of the last attempt.
   std::stop_source interrupt_;                   // Ends the current watch or check.
-  std::optional<Error> failure_;
+  Error failure_;
+  SteadyTime failure_ends_ = SteadyTime::min();
 };
 
 }  // namespace kube::cache::detail

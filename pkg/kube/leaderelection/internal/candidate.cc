@@ -18,7 +18,6 @@ using std::chrono::seconds;
 
 constexpr Duration kLongestPoll = seconds(1);
 constexpr Duration kReleaseTimeLimit = milliseconds(700);
-constexpr seconds kLongestRetryAfter{60};
 
 bool LostRace(const Error& error) {
   return error.code == ErrorCode::kConflict || error.code == ErrorCode::kAlreadyExists;
@@ -35,8 +34,11 @@ Candidate::Candidate(LeaseApi api, Options options, Callbacks callbacks, const C
 std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
   const SteadyTime confirmed_before = confirmed_;
   Result<void> tried;
-  if (!leading_ || IsLeader()) tried = TryToHold(stop);
-  if (!tried && tried.error().code == ErrorCode::kCancelled) return Duration::zero();
+  if (!leading_ || IsLeader()) {
+    tried = TryToHold(stop);
+    if (!tried && tried.error().code == ErrorCode::kCancelled) return Duration::zero();
+    NoteAttempt(tried);
+  }
 
   if (leading_ && !HeldByUs()) {
     const std::string holder = seen_.holder.empty() ? "nobody" : Printable(seen_.holder);
@@ -45,8 +47,10 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
   }
   // A renewal that is confirmed too late does not count: IsLeader has already said no.
   if (leading_ && !IsLeader()) {
-    EndTerm({ErrorCode::kTimeout, LeaseName() + " was not renewed within " +
-                                      FormatDuration(options_.renew_deadline) + last_failure_});
+    std::string why =
+        LeaseName() + " was not renewed within " + FormatDuration(options_.renew_deadline);
+    if (const std::optional<Error> cause = failure()) why += ": " + cause->message;
+    EndTerm({ErrorCode::kTimeout, std::move(why)});
     return std::nullopt;
   }
 
@@ -54,7 +58,6 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
   const bool renewed = HeldByUs() && confirmed_ != confirmed_before;
   if (renewed && now < confirmed_ + options_.renew_deadline) {
     leads_until_ = confirmed_ + options_.renew_deadline;
-    last_failure_.clear();
     if (!std::exchange(leading_, true) && callbacks_.on_started_leading) {
       callbacks_.on_started_leading();
     }
@@ -63,9 +66,7 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
 
   Duration rest = PollPeriod();
   if (!tried) {
-    last_failure_ = ": " + tried.error().message;
-    if (!LostRace(tried.error())) HandleError(tried.error());
-    rest = std::max<Duration>(rest, std::min(tried.error().retry_after, kLongestRetryAfter));
+    rest = std::max<Duration>(rest, tried.error().retry_after);
   } else if (!HeldByUs()) {
     rest = std::min(rest, FreeAt() - now);
   }
@@ -83,9 +84,24 @@ Result<void> Candidate::TryToHold(const std::stop_token& stop) {
   const Result<void> written = Write(Call(stop));
   if (written || written.error().retry_after > seconds(0)) return written;
 
-  // The write may have been applied with only its reply lost, or sent twice by the HTTP library.
-  if (written.error().code != ErrorCode::kCancelled && Read(Call(stop)) && !claim_) return {};
-  return written;
+  if (written.error().code == ErrorCode::kCancelled) return written;
+
+  // The write may have been applied with only its reply lost, or sent twice by a proxy.
+  const Result<void> reread = Read(Call(stop));
+  const bool applied_after_all = reread && !claim_;
+  return applied_after_all ? reread : written;
+}
+
+void Candidate::NoteAttempt(const Result<void>& tried) {
+  const bool failed = !tried && !LostRace(tried.error());
+  if (failed) HandleError(tried.error());
+  const std::scoped_lock lock(mutex_);
+  failure_ = failed ? std::optional(tried.error()) : std::nullopt;
+}
+
+std::optional<Error> Candidate::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return failure_;
 }
 
 Result<void> Candidate::Read(const client::CallOptions& call) {
@@ -141,9 +157,10 @@ Result<void> Candidate::Release() {
                                    std::max<Duration>(limit - clock_.Steady(), milliseconds(1))};
   };
   Result<void> outcome;
-  // A renewal that Stop cut short may still land between our read and our write.
+  // A renewal that Stop cut short may still land before our write.
   for (int attempt = 0; attempt < 2; ++attempt) {
-    outcome = Read(call());
+    const bool knows_version = attempt == 0 && lease_ && HeldByUs();
+    if (!knows_version) outcome = Read(call());
     if (!outcome || !lease_ || !HeldByUs()) break;
 
     Record released = NextRecord();
@@ -152,7 +169,7 @@ Result<void> Candidate::Release() {
     const Result<std::string> reply = api_.update(EncodeUpdatedLease(*lease_, released), call());
     if (reply) break;
     outcome = reply.error().Wrap("release " + LeaseName());
-    if (!LostRace(reply.error())) break;
+    if (!LostRace(reply.error()) && reply.error().code != ErrorCode::kNotFound) break;
   }
   return outcome;
 }

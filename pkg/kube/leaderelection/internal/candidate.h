@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -29,7 +30,7 @@ struct LeaseApi {
 // a leader counts its renew deadline from before it sent a record, and the others count the longer
 // lease duration from after they received it.
 //
-// One thread drives it. IsLeader is for any thread.
+// One thread drives it. IsLeader and failure are for any thread.
 class Candidate {
  public:
   Candidate(LeaseApi api, Options options, Callbacks callbacks, const Clock& clock);
@@ -41,6 +42,7 @@ class Candidate {
   void Resign();
 
   bool IsLeader() const { return clock_.Steady() < leads_until_.load(); }
+  std::optional<Error> failure() const;
 
  private:
   // A write of ours that the server may have applied.
@@ -54,6 +56,7 @@ class Candidate {
   Result<void> Write(const client::CallOptions& call);
   Result<void> Observe(std::string json);
   Result<void> Release();
+  void NoteAttempt(const Result<void>& tried);
   void EndTerm(const Error& why);
 
   Record NextRecord() const;
@@ -73,10 +76,12 @@ class Candidate {
   SteadyTime seen_changing_;
   std::optional<Claim> claim_;
   SteadyTime confirmed_ = SteadyTime::min();  // When the last claim known to be applied was sent.
-  std::string last_failure_;
 
   bool leading_ = false;
   std::atomic<SteadyTime> leads_until_ = SteadyTime::min();
+
+  mutable std::mutex mutex_;
+  std::optional<Error> failure_;  // Guarded by mutex_.
 };
 
 }  // namespace kube::leaderelection::internal
