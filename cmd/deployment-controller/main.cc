@@ -11,6 +11,7 @@
 #include "cli/version.h"
 #include "cmd/deployment-controller/daemon.h"
 #include "cmd/deployment-controller/explain_command.h"
+#include "cmd/deployment-controller/footprint.h"
 #include "cmd/deployment-controller/preflight_command.h"
 #include "kube/util/text.h"
 
@@ -26,22 +27,22 @@ int Refuse(const Error& error) {
 }
 
 int ExitStatus(const Result<void>& ending) {
-  return ending ? EXIT_SUCCESS : Refuse(ending.error());
+  if (ending) return EXIT_SUCCESS;
+  const bool on_stderr = cli::Logging::RecordExit(ending.error());
+  return on_stderr ? EXIT_FAILURE : Refuse(ending.error());
 }
 
-int StartDaemon(const cli::Options& options) {
+Result<void> StartDaemon(const cli::Options& options) {
   const cli::ShutdownSignal shutdown(kDaemonGrace);
   const Result<client::Config> config = client::LoadConfig(options.connection);
-  if (!config) return Refuse(config.error());
-  if (const Result<void> checked = RunStartChecks(options, *config); !checked) {
-    return Refuse(checked.error());
-  }
-  return ExitStatus(RunDaemon(options, *config, shutdown.token()));
+  if (!config) return config.error();
+  if (Result<void> checked = RunStartChecks(options, *config); !checked) return checked;
+  return RunDaemon(options, *config, shutdown.token());
 }
 
-int StartExplain(const cli::Options& options) {
+Result<void> StartExplain(const cli::Options& options) {
   const Result<client::Config> config = client::LoadConfig(options.connection);
-  return ExitStatus(config ? RunExplain(options, *config) : config.error());
+  return config ? RunExplain(options, *config) : config.error();
 }
 
 int Dispatch(const std::vector<std::string_view>& arguments) {
@@ -56,11 +57,11 @@ int Dispatch(const std::vector<std::string_view>& arguments) {
 
   switch (options->command) {
     case cli::Command::kDaemon:
-      return StartDaemon(*options);
+      return ExitStatus(StartDaemon(*options));
     case cli::Command::kPreflight:
       return RunPreflight(*options);
     case cli::Command::kExplain:
-      return StartExplain(*options);
+      return ExitStatus(StartExplain(*options));
     case cli::Command::kVersion:
       std::cout << cli::kProgram << ' ' << cli::Version() << " (" << cli::Transport() << ")\n";
       return EXIT_SUCCESS;
@@ -71,4 +72,7 @@ int Dispatch(const std::vector<std::string_view>& arguments) {
 }  // namespace
 }  // namespace kube
 
-int main(int argc, char** argv) { return kube::Dispatch({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  kube::KeepHeapSmall();
+  return kube::Dispatch({argv + 1, argv + argc});
+}

@@ -11,6 +11,7 @@
 
 #include "cli/arguments.h"
 #include "cli/flags.h"
+#include "kube/leaderelection/options.h"
 #include "kube/util/duration.h"
 #include "preflight/object_names.h"
 
@@ -53,6 +54,11 @@ class FlagReader {
     if (!holds && !error_) error_ = BadValue(flag, ValueOf(flag), expectation);
   }
 
+  // For a rule that spans several flags.
+  void RequireOf(std::string_view flags, const Result<void>& verdict) {
+    if (!verdict && !error_) error_ = verdict.error().Wrap(flags);
+  }
+
   Duration DurationOf(const char* flag, Duration least) {
     const Result<Duration> parsed = ParseDuration(ValueOf(flag));
     Require(static_cast<bool>(parsed), flag, "expected a duration such as 15s or 1m30s");
@@ -92,17 +98,17 @@ LeaderElectionOptions ReadLeaderElection(FlagReader& reader, controller::Mode mo
       .name = FLAGS_leader_elect_resource_name};
   if (!election.enabled) return election;
 
-  reader.Require(
-      election.lease_duration > election.renew_deadline, "leader-elect-lease-duration",
-      "must be longer than --leader-elect-renew-deadline, " + FLAGS_leader_elect_renew_deadline);
-  reader.Require(election.renew_deadline > election.retry_period * 1.2,
-                 "leader-elect-renew-deadline",
-                 "must be longer than 1.2 times --leader-elect-retry-period, " +
-                     FLAGS_leader_elect_retry_period);
   reader.Require(preflight::IsDnsLabel(election.ns), "leader-elect-resource-namespace",
                  kNamespaceRule);
   reader.Require(preflight::IsDnsSubdomain(election.name), "leader-elect-resource-name",
                  "a name is up to 253 lower-case letters, digits, dashes and dots");
+  reader.RequireOf(
+      "--leader-elect-lease-duration, --leader-elect-renew-deadline, --leader-elect-retry-period",
+      leaderelection::Validate({.ns = election.ns,
+                                .name = election.name,
+                                .lease_duration = election.lease_duration,
+                                .renew_deadline = election.renew_deadline,
+                                .retry_period = election.retry_period}));
   return election;
 }
 

@@ -10,6 +10,7 @@
 
 #include "cli/arguments.h"
 #include "cli/version.h"
+#include "kube/util/text.h"
 #include "kube/util/wait.h"
 
 namespace kube::cli {
@@ -33,6 +34,13 @@ Result<Logging> Logging::Start() {
     });
   }
   return logging;
+}
+
+bool Logging::RecordExit(const Error& reason) {
+  if (FLAGS_logtostderr || FLAGS_logtostdout || FLAGS_minloglevel > google::GLOG_ERROR)
+    return false;
+  LOG(ERROR) << "Exiting: " << Printable(reason.message, 4096);
+  return FLAGS_alsologtostderr || FLAGS_stderrthreshold <= google::GLOG_ERROR;
 }
 
 void Logging::Flush() {

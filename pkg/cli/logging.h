@@ -17,6 +17,10 @@ class Logging {
   Logging& operator=(Logging&&) = default;
   ~Logging() { Flush(); }
 
+  // Puts the reason for exiting in the log files, if there are any. Returns whether that has put
+  // it on standard error too.
+  static bool RecordExit(const Error& reason);
+
   // Writes out what is buffered. Thread-safe.
   static void Flush();
 

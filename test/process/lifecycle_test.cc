@@ -87,6 +87,18 @@ TEST_F(Lifecycle, ABadStartEndsWithOneLineThatNamesTheCause) {
   }
 }
 
+TEST_F(Lifecycle, TheReasonForExitingReachesTheLogFilesAndStandardErrorOnce) {
+  for (const char* flag :
+       {"--stderrthreshold=ERROR", "--stderrthreshold=FATAL", "--alsologtostderr"}) {
+    SCOPED_TRACE(flag);
+    std::filesystem::remove(folder_ / "deployment-controller.INFO");
+    const Outcome outcome = RunToEnd(With({"--context=elsewhere", to_files_, flag}));
+    EXPECT_TRUE(Mentions(InfoFile(), "elsewhere"));
+    EXPECT_TRUE(Mentions(outcome.err, "elsewhere"));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  }
+}
+
 TEST_F(Lifecycle, ATakenMetricsPortStopsTheStart) {
   const Stream holder(ListenOn(port_));
   const Outcome outcome = RunToEnd(With({}));
