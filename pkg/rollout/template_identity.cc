@@ -59,6 +59,16 @@ const AdmissionEdit* UnrecordedEdit(const apps::ReplicaSet& replica_set, const S
   return nullptr;
 }
 
+// Whether admission is known to have made an edit that may not be on record. The first resize would
+// hide one that a crash, or a lost reply, has kept from being recorded.
+bool EditedByAdmission(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
+  if (UnrecordedEdit(replica_set, snapshot) != nullptr) return true;
+  if (replica_set.generation > 1) return false;
+  const TemplateRecord record = RecordOf(replica_set);
+  return record.submitted && !record.stored &&
+         record.submitted->outline != replica_set.digest.outline;
+}
+
 // The ReplicaSets that an upgraded apiserver might show to be the same after all, the latest first.
 ReplicaSets LookAlikes(const Rollout& rollout) {
   ReplicaSets found;
@@ -138,9 +148,7 @@ Steps SettleIdentity(const Rollout& rollout) {
   }
   for (const apps::ReplicaSet* each : rollout.all) {
     // After an upgrade every old ReplicaSet differs from its record, and is best left alone.
-    if (each != rollout.current && UnrecordedEdit(*each, snapshot) == nullptr) {
-      continue;
-    }
+    if (each != rollout.current && !EditedByAdmission(*each, snapshot)) continue;
     const TemplateDigest submitted = TemplateBehind(*each, snapshot);
     if (submitted == each->digest) continue;
     const TemplateRecord record = RecordOf(*each);
