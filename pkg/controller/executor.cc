@@ -239,8 +239,8 @@ Error Executor::WriteFailed(const Error& error, const std::string& name) {
   Doubt doubt{rollout::ReadDeployment{}, snapshot_.deployment->id.version};
   if (!name.empty()) {
     const apps::ReplicaSet* written = snapshot_.Find(name);
-    doubt = {rollout::ReadReplicaSet{name},
-             written != nullptr ? written->id.version : api::ResourceVersion()};
+    const bool watched = written != nullptr && !written->owner.empty();
+    doubt = {rollout::ReadReplicaSet{name}, watched ? written->id.version : api::ResourceVersion()};
   }
   if (!conflict) doubt.superseded = {};
   effects_.doubt = std::move(doubt);

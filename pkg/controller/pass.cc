@@ -165,6 +165,8 @@ class Pass {
     result_.error = error.Wrap(result_.failed_step);
     const apps::Deployment& deployment = *snapshot_.deployment;
     if (error.code == ErrorCode::kConflict) {
+      // What an orphan's status does wakes nobody.
+      if (std::holds_alternative<rollout::Adopt>(action)) AgainIn(Duration::zero());
       return snapshot_.facts.created ||
              deployment.status.observed_generation < deployment.generation;
     }
