@@ -67,8 +67,9 @@ bool TemplateChanged(const Rollout& rollout) {
   const apps::Condition* verdict = StoredVerdict(deployment);
   const std::string_view named = verdict != nullptr ? NamedReplicaSet(*verdict) : "";
   if (named == rollout.current->id.name) return false;
-  // Unless its ReplicaSet is gone, and the present one has been given the same number.
-  if (!judged && !named.empty() && rollout.Claimed(named) == nullptr) return true;
+  // Unless its template has no ReplicaSet, or no longer: then the present one may have that number.
+  const bool about_a_template = verdict != nullptr && verdict->status != "Unknown";
+  if (!judged && about_a_template && rollout.Claimed(named) == nullptr) return true;
   return (verdict != nullptr && verdict->reason == kTimedOut) ||
          RevisionOf(*rollout.current) < rollout.NextRevision() ||
          rollout.current->annotations.Get(kRevision) != deployment.annotations.Get(kRevision);
