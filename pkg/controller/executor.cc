@@ -103,8 +103,8 @@ Result<void> Executor::Apply(const rollout::Create& write) {
 Result<void> Executor::Apply(const rollout::Resize& write) {
   Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
   // Whatever the reply: one that was lost leaves the write applied.
-  if (write.to < write.from) {
-    snapshot_.hints.last_shrink = clock_.Wall();
+  if (write.to != write.from) {
+    snapshot_.hints.last_resize = clock_.Wall();
     snapshot_.facts.pods_are_live = false;
   }
   if (!done) return done;

@@ -30,7 +30,7 @@ bool PodsDecide(const Rollout& rollout, const apps::ReplicaSet* target) {
 }
 
 Plan WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout, WallTime now) {
-  const WallTime patience = rollout.snapshot.hints.last_shrink + kConfirmationWait;
+  const WallTime patience = rollout.snapshot.hints.last_resize + kConfirmationWait;
   for (const apps::ReplicaSet* each : replica_sets) {
     if (each->status.observed_generation < each->generation && now < patience) {
       return {.waiting_for = "ReplicaSet " + each->id.name + " to confirm its size",

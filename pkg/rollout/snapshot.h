@@ -47,7 +47,7 @@ struct Hints {
   // The template that the stored Progressing condition speaks of.
   std::optional<apps::TemplateDigest> judged_template;
   api::Uid last_good;
-  WallTime last_shrink;
+  WallTime last_resize;
   std::optional<Refusal> refusal;
   std::vector<AdmissionEdit> unrecorded_edits;
   std::string disowned;  // A ReplicaSet that admission relabelled as we created it.

@@ -100,7 +100,7 @@ TEST(Recreate, GivesTheReplicaSetControllerAMomentToConfirm) {
   Scene scene = Scene::Recreating("v2", 2);
   scene.Add("v1", 0, 0).generation = 2;
   scene.facts.pods_are_live = true;
-  scene.hints.last_shrink = kNow;
+  scene.hints.last_resize = kNow;
   EXPECT_EQ(scene.Next(), Lines{});
   EXPECT_EQ(scene.Plan().replan_at, kNow + std::chrono::milliseconds(500));
 }
