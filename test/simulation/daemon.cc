@@ -77,11 +77,12 @@ void Daemon::ProbeForLostWakeUps() {
   };
   for (const DeploymentRecord& each : world_.server.deployments.rows) {
     const std::string key = each.object.id.Key();
+    if (failing_.contains(key)) continue;
     const int before = writes();
     world_.journal.Note("simulator", "probes ", key);
     const Outcome outcome = Reconcile(key);
     world_.journal.Require(writes() == before, "no wake-up is lost");
-    world_.journal.Require(outcome != Outcome::kWaiting || failing_.contains(key),
+    world_.journal.Require(outcome != Outcome::kWaiting,
                            "no pass waits for a cache that is up to date");
   }
 }

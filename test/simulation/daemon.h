@@ -44,7 +44,7 @@ class Daemon {
   workqueue::WorkQueue queue_;
   controller::OtherController other_;
   controller::Reconciler reconciler_;
-  std::set<std::string> failing_;  // Keys that have a reason to back off.
+  std::set<std::string> failing_;  // Keys that rightly wait for a retry.
 };
 
 }  // namespace kube::simulation
