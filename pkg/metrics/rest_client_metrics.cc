@@ -39,14 +39,12 @@ void RestClientMetrics::Record(const client::RequestRecord& request) {
 
 const RestClientMetrics::Series& RestClientMetrics::SeriesFor(
     const client::RequestRecord& request) {
-  const std::tuple key(request.http_status, request.method, request.host);
+  const std::tuple key(request.http_status, std::string(request.method), std::string(request.host));
   const std::lock_guard lock(mutex_);
   if (const auto known = series_.find(key); known != series_.end()) return known->second;
 
-  const std::string host(request.host);
-  const std::string method(request.method);
-  const std::string code =
-      request.http_status == 0 ? "<error>" : std::to_string(request.http_status);
+  const auto& [status, method, host] = key;
+  const std::string code = status == 0 ? "<error>" : std::to_string(status);
   const Labels labels{{"host", host}, {"verb", method}};
   const Series series{
       .requests = requests_.With({{"code", code}, {"host", host}, {"method", method}}),

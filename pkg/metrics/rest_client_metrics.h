@@ -37,8 +37,8 @@ class RestClientMetrics {
   const Family<Histogram> response_size_;
 
   std::mutex mutex_;
-  // By status, method and host, so that a request allocates nothing. Guarded by mutex_.
-  std::map<std::tuple<int, std::string, std::string>, Series, std::less<>> series_;
+  // By status, method and host, so that a request looks up no labels. Guarded by mutex_.
+  std::map<std::tuple<int, std::string, std::string>, Series> series_;
 };
 
 }  // namespace kube::metrics

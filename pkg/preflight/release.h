@@ -15,6 +15,7 @@ struct Release {
   static std::optional<Release> Find(const std::string& text);
 
   std::string ToString() const { return std::to_string(major) + '.' + std::to_string(minor); }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 for a pointer.
   auto operator<=>(const Release&) const = default;
 };
 

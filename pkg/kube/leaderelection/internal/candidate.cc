@@ -81,7 +81,7 @@ Result<void> Candidate::TryToHold(const std::stop_token& stop) {
     if (!HeldByUs() && (leading_ || clock_.Steady() < FreeAt())) return {};
   }
 
-  const Result<void> written = Write(Call(stop));
+  Result<void> written = Write(Call(stop));
   if (written || written.error().retry_after > seconds(0)) return written;
 
   if (written.error().code == ErrorCode::kCancelled) return written;
