@@ -123,7 +123,8 @@ std::string OutputOf(const Command& command) {
 
   std::string line;
   for (const std::string& word : command.argv) line += word + " ";
-  throw std::runtime_error(line + "failed: " + outcome.err);
+  throw std::runtime_error(line + "ended with " + std::to_string(outcome.exit_code) + ": " +
+                           outcome.err);
 }
 
 }  // namespace kube::test
