@@ -28,9 +28,8 @@ Triggers::Triggers(const Informers& informers, const Caches& caches, workqueue::
   using apps::Deployment;
   using apps::Pod;
   using apps::ReplicaSet;
-  // A relist may lift a write barrier without changing any object.
-  const auto wake_all = [this] { WakeAll(); };
 
+  // A relist wakes all, since it may lift a write barrier without changing any object.
   informers.deployments.AddEventHandler({
       .on_add = [this](const Deployment& added) { DeploymentChanged(added); },
       .on_update =
@@ -39,14 +38,22 @@ Triggers::Triggers(const Informers& informers, const Caches& caches, workqueue::
             DeploymentChanged(after);
           },
       .on_delete = [this](const Deployment& last, bool) { DeploymentChanged(last); },
-      .on_relist = wake_all,
+      .on_relist = [this] { WakeAll(); },
   });
   informers.replica_sets.AddEventHandler({
-      .on_add = [this](const ReplicaSet& added) { ReplicaSetChanged(nullptr, &added); },
+      // The end of the first list wakes everything, which spares matching each of its orphans.
+      .on_add =
+          [this](const ReplicaSet& added) {
+            if (replica_sets_listed_) ReplicaSetChanged(nullptr, &added);
+          },
       .on_update = [this](const ReplicaSet& before,
                           const ReplicaSet& after) { ReplicaSetChanged(&before, &after); },
       .on_delete = [this](const ReplicaSet& last, bool) { ReplicaSetChanged(&last, nullptr); },
-      .on_relist = wake_all,
+      .on_relist =
+          [this] {
+            replica_sets_listed_ = true;
+            WakeAll();
+          },
   });
   informers.pods.AddEventHandler({
       .on_add = [this](const Pod& added) { PodChanged(added, added.finished); },

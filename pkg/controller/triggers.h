@@ -35,6 +35,7 @@ class Triggers {
   const Caches& caches_;
   workqueue::WorkQueue& queue_;
   std::atomic<bool> started_ = false;
+  bool replica_sets_listed_ = false;  // Only their listener's thread uses it.
 };
 
 }  // namespace kube::controller

@@ -12,6 +12,8 @@ Rig::Rig(fixtures::Scene initial, Mode mode)
             events.push_back(event.reason);
           },
           clock) {
+  replica_sets_.Replace({}, {});
+  replica_sets_.Flush();
   Sync();
   reconciler_.Start();
 }
