@@ -138,7 +138,12 @@ Result<void> Executor::Apply(const rollout::Delete& write) {
 }
 
 Result<void> Executor::Apply(const rollout::RollBack& write) {
-  const Result<void> done = Fold(cluster_.RollBack(*snapshot_.deployment, write));
+  Result<apps::Deployment> reply = cluster_.RollBack(*snapshot_.deployment, write);
+  // It may be the source that is gone, and then no newer Deployment is on its way.
+  if (!reply && reply.error().code == ErrorCode::kNotFound && !write.name.empty()) {
+    effects_.doubt = {rollout::ReadReplicaSet{write.name}};
+  }
+  const Result<void> done = Fold(std::move(reply));
   if (!done) return WriteFailed(done.error(), "");
   effects_.events.push_back(write.notice);
   effects_.undone = effects_.undone || write.automatic;
