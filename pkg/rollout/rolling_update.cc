@@ -70,12 +70,15 @@ Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, WallT
   if (target == nullptr) {
     return LimitGrowth(rollout, {CreateCurrent(rollout, wanted, "the template is new")}, now);
   }
+  Plan resize;
   if (wanted != size) {
     const std::string_view reason =
         wanted > size ? "the surge ceiling leaves room" : "it has more than the replicas wanted";
-    return LimitGrowth(rollout, {rollout.ResizeTo(*target, wanted, reason)}, now);
+    resize = LimitGrowth(rollout, {rollout.ResizeTo(*target, wanted, reason)}, now);
+    if (!resize.steps.empty()) return resize;
   }
   if (Steps steps = ShrinkOthers(rollout, *target); !steps.empty()) return {std::move(steps)};
+  if (!resize.waiting_for.empty()) return resize;
   return {.waiting_for = WhatHoldsItUp(rollout, *target)};
 }
 
