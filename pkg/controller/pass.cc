@@ -110,8 +110,11 @@ class Pass {
         snapshot_.hints.refusal.reset();
         return MayWriteStatus();
       }
+      // The whole batch waits: the next plan might undo half of one, again and again.
       for (const rollout::Step& step : plan.steps) {
         if (MustBackOff(step.action)) return MayWriteStatus();
+      }
+      for (const rollout::Step& step : plan.steps) {
         if (mode_ == Mode::kShadow && rollout::IsWrite(step.action)) {
           result_.undone_work = rollout::Describe(step.action);
           return true;
