@@ -8,8 +8,6 @@ namespace {
 
 using enum Fault::Kind;
 
-constexpr const char* kWatches = "^GET .*watch=";
-constexpr const char* kLists = R"(^GET (?!.*watch=).*/(deployments|replicasets|pods)\?)";
 constexpr const char* kCreates = "^POST .*/replicasets";
 constexpr const char* kPatches = "^PATCH .*/(deployments|replicasets)/";
 
@@ -45,8 +43,8 @@ std::vector<Weather> EveryKindOfFault() {
       {"ServerError", AnswerEverything(StatusReply(500, "InternalError"))},
       {"Forbidden", AnswerEverything(StatusReply(403, "Forbidden"))},
       {"ConnectionDropped", AnswerEverything("")},
-      // The real server answers this with an error inside the stream.
-      {"WatchTooOld", {{"resourceVersion=[1-9][0-9]*", kRewrite, "resourceVersion=1", 3}}},
+      // Three lists at the start, and one for each watch.
+      {"WatchTooOld", ExpireWatches(3, 6)},
       {"ContinueTokenExpired",
        {{"continue=", kAnswer, StatusReply(410, "Expired")},
         {"limit=[0-9]+", kRewrite, "limit=1", Fault::kAlways}}},

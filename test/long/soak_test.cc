@@ -23,7 +23,7 @@ constexpr std::chrono::seconds kRoundPeriod{10};
 
 // What the daemon holds between two rounds, when the cluster is always the same size.
 struct Footprint {
-  double resident_kib = 0;
+  double private_kib = 0;  // Resident, without the code that the kernel pages in and out.
   double descriptors = 0;
   double threads = 0;
   double series = 0;
@@ -31,7 +31,9 @@ struct Footprint {
 
 Footprint FootprintOf(const Daemon& daemon) {
   const std::map<std::string, double> series = daemon.Series();
-  return {.resident_kib = series.at("process_resident_memory_bytes") / 1024,
+  const std::string status = ReadFile("/proc/" + std::to_string(daemon.pid()) + "/status");
+  constexpr std::string_view kPrivate = "RssAnon:";
+  return {.private_kib = std::stod(status.substr(status.find(kPrivate) + kPrivate.size())),
           .descriptors = series.at("process_open_fds"),
           .threads = series.at("process_threads"),
           .series = static_cast<double>(series.size())};
@@ -75,11 +77,10 @@ class Soak : public ::testing::Test {
     visitor.Clear();
   }
 
-  // The server answers a watch from so far back with 410.
   void ForceRelist() {
-    proxy.Inject({{"resourceVersion=[1-9][0-9]*", Fault::Kind::kRewrite, "resourceVersion=1", 3}});
+    proxy.Inject(ExpireWatches(3, 3));
     proxy.CutConnections();
-    Await("three new watches", [this] { return proxy.Spent(); });
+    Await("three relists", [this] { return proxy.Spent(); });
   }
 
   ControlPlane plane;
@@ -101,20 +102,20 @@ TEST_F(Soak, TheFootprintStaysFlat) {
 
   std::vector<Footprint> samples;
   const SteadyTime start = SystemClock().Steady();
-  std::cout << "round  resident KiB  descriptors  threads  series\n";
+  std::cout << "round   private KiB  descriptors  threads  series\n";
   for (int round = 1; round <= 4 || SystemClock().Steady() - start < *duration; ++round) {
     PlayRound(round);
     wait::Sleep(start + round * kRoundPeriod - SystemClock().Steady(), wait::NeverStop());
     ASSERT_FALSE(daemon.ExitCode()) << daemon.LogTail();
     const Footprint& now = samples.emplace_back(FootprintOf(daemon));
-    std::cout << std::setw(5) << round << std::setw(14) << now.resident_kib << std::setw(13)
+    std::cout << std::setw(5) << round << std::setw(14) << now.private_kib << std::setw(13)
               << now.descriptors << std::setw(9) << now.threads << std::setw(8) << now.series
               << std::endl;
   }
 
   std::cout << daemon.Metric("deployment_controller_rollouts_total") << " rollouts ended, "
             << samples.size() * kDeploymentsPerRound << " Deployments were deleted, and "
-            << samples.size() * 3 << " watches expired.\n";
+            << samples.size() * 3 << " relists were forced.\n";
 
   // The first quarter warms up pools and bounded histories. A status code seen for the first time
   // adds a series, and connections come and go.
@@ -122,7 +123,7 @@ TEST_F(Soak, TheFootprintStaysFlat) {
     const char* name;
     double Footprint::*figure;
     double allowed_growth;
-  } limits[] = {{"resident KiB", &Footprint::resident_kib, 1024},
+  } limits[] = {{"private KiB", &Footprint::private_kib, 1024},
                 {"descriptors", &Footprint::descriptors, 2},
                 {"threads", &Footprint::threads, 0},
                 {"series", &Footprint::series, 3}};

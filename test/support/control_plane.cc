@@ -44,6 +44,8 @@ ControlPlane::ControlPlane(std::filesystem::path release)
   api_ = std::make_unique<Api>(admin_kubeconfig_);
 
   StartEtcd();
+  // The apiserver's history then starts after version 1, so a watch from there has expired.
+  OutputOf({{"etcdctl", "--endpoints=" + LoopbackAddress(etcd_port_), "put", "earlier", "data"}});
   StartApiserver();
 }
 

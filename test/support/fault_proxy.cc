@@ -38,6 +38,12 @@ void SpoilReply(Fault::Kind kind, Stream& apiserver, Stream& client) {
 
 }  // namespace
 
+std::vector<Fault> ExpireWatches(int watches, int lists) {
+  // "$01" is the first group, and "$&" the whole match.
+  return {{"^(?=GET .*watch=)(.*resourceVersion=)[0-9]+", Fault::Kind::kRewrite, "$011", watches},
+          {kLists, Fault::Kind::kRewrite, "$&", lists}};
+}
+
 FaultProxy::FaultProxy(const ControlPlane& plane)
     : apiserver_port_(plane.port()),
       tls_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free),

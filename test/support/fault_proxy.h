@@ -30,6 +30,13 @@ struct Fault {
   int times = 1;
 };
 
+inline constexpr const char* kWatches = "^GET .*watch=";
+inline constexpr const char* kLists = R"(^GET (?!.*watch=).*/(deployments|replicasets|pods)\?)";
+
+// Makes the real server end `watches` watches with 410 inside the stream. Spent only once `lists`
+// lists have passed too.
+std::vector<Fault> ExpireWatches(int watches, int lists);
+
 // Stands between a program and the apiserver, and spoils chosen requests. Thread-safe.
 class FaultProxy {
  public:
