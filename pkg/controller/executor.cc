@@ -64,6 +64,7 @@ Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
 }
 
 Result<void> Executor::Apply(const rollout::Adopt& write) {
+  snapshot_.hints.last_resize = clock_.Wall();  // Its last owner may just have resized it.
   return Patch(write.name, {.adopt_by = snapshot_.deployment.get()});
 }
 
