@@ -96,8 +96,8 @@ TEST_P(TransportContract, TunnelsThroughAnHttpProxy) {
 
 TEST_P(TransportContract, AProxysRefusalNamesTheProxyButNotItsPassword) {
   const ScriptedServer proxy(Always(407, "", "Connection: close\r\n"), {.prelude = nullptr});
-  const auto reply = Fetch(*Open(
-      {.server = "https://cluster.test", .proxy_url = proxy.Url("http://me:hunter2@127.0.0.1")}));
+  const auto reply = Fetch(*Open(Config{.server = "https://cluster.test",
+                                        .proxy_url = proxy.Url("http://me:hunter2@127.0.0.1")}));
   ASSERT_TRUE(FailsWith(reply, ErrorCode::kUnavailable, "through the proxy 127.0.0.1"));
   EXPECT_EQ(reply.error().message.find("hunter2"), std::string::npos);
 }
