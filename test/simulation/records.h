@@ -20,6 +20,7 @@ struct DeploymentRecord {
   Template meaning;
   Template judged;               // The template that the Progressing condition speaks of.
   int64_t acted_generation = 0;  // The newest that a write of the controller has rested on.
+  api::Uid last_good;            // The ReplicaSet that the LastGoodRevision condition last named.
   bool orphaning = false;        // It is being deleted, and its ReplicaSets are to stay.
 };
 
@@ -43,6 +44,7 @@ struct ReplicaSetRecord {
   // The webhook edited it, and the apiserver was upgraded between the controller's reading the
   // template and recording the edit. Nothing then tells the edit from the new default.
   bool unrecognizable = false;
+  bool seen_serving = false;  // Some pass was shown it with every replica available.
 
   bool StandsFor(const Template& meaning) const {
     return meaning == submitted || meaning == stored;

@@ -30,6 +30,8 @@ void Referee::Show(const apps::ReplicaSet& replica_set) {
   known->size = replica_set.size;
   known->available = replica_set.status.available;
   known->sized_for = rollout::ReplicaAnnotation(replica_set, rollout::kDesiredReplicas);
+  if (spec_.replicas == 0 || known->available != spec_.replicas) return;
+  if (auto* record = world_.server.replica_sets.Find(known->uid)) record->seen_serving = true;
 }
 
 void Referee::NoticeScalingEvent() {
@@ -127,9 +129,9 @@ void Referee::Deleting(const ReplicaSetRecord& doomed) {
   journal_.Require(doomed.object.size == 0, "only empty ReplicaSets are deleted", doomed);
   const DeploymentRecord* record = world_.server.deployments.Find(spec_.id.uid);
   // A later success, which the status is yet to show, takes its place.
-  const bool superseded = std::ranges::any_of(shown_, [&](const ShownReplicaSet& each) {
-    return spec_.replicas > 0 && each.available == spec_.replicas;
-  });
+  const bool superseded =
+      std::ranges::any_of(world_.server.ClaimedBy(spec_),
+                          [&](const auto* each) { return each != &doomed && each->seen_serving; });
   if (record == nullptr || superseded || !spec_.annotations.Find(rollout::kOnFailure)) return;
   journal_.Require(LastGoodOf(record->object) != doomed.object.id.name,
                    "the last good revision is kept", doomed);
@@ -176,17 +178,17 @@ void Referee::CheckVerdict(DeploymentRecord& after) {
                    "a new template restarts the deadline");
 }
 
-void Referee::CheckLastGood(const apps::Deployment& before, const DeploymentRecord& after) {
+void Referee::CheckLastGood(const apps::Deployment& before, DeploymentRecord& after) {
   const apps::Deployment& object = after.object;
-  const auto find = [&](std::string_view name) -> const ReplicaSetRecord* {
-    const ReplicaSetRecord* found = world_.server.replica_sets.Find(object.id.ns, name);
-    return found != nullptr && Claims(object, found->object) ? found : nullptr;
-  };
+  Table<ReplicaSetRecord>& replica_sets = world_.server.replica_sets;
   if (LastGoodOf(object).empty()) {
-    journal_.Require(find(LastGoodOf(before)) == nullptr,
+    const ReplicaSetRecord* lost = replica_sets.Find(after.last_good);
+    journal_.Require(LastGoodOf(before).empty() || lost == nullptr || !Claims(object, lost->object),
                      "the last good revision is not forgotten");
     journal_.Require(!ShowsComplete(object) || object.replicas == 0, "a success is recorded");
-  } else if (const ReplicaSetRecord* good = find(LastGoodOf(object))) {
+  } else if (const ReplicaSetRecord* good = replica_sets.Find(object.id.ns, LastGoodOf(object))) {
+    if (!Claims(object, good->object)) return;
+    after.last_good = good->object.id.uid;
     journal_.Require(!good->stored.broken(), "the last good revision has worked", *good);
     journal_.Require(
         !ShowsComplete(object) || object.replicas == 0 || good->StandsFor(after.meaning),
