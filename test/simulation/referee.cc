@@ -181,8 +181,9 @@ void Referee::CheckVerdict(DeploymentRecord& after) {
 void Referee::CheckLastGood(const apps::Deployment& before, DeploymentRecord& after) {
   const apps::Deployment& object = after.object;
   Table<ReplicaSetRecord>& replica_sets = world_.server.replica_sets;
+  const api::Uid previous = std::exchange(after.last_good, {});
   if (LastGoodOf(object).empty()) {
-    const ReplicaSetRecord* lost = replica_sets.Find(after.last_good);
+    const ReplicaSetRecord* lost = replica_sets.Find(previous);
     journal_.Require(LastGoodOf(before).empty() || lost == nullptr || !Claims(object, lost->object),
                      "the last good revision is not forgotten");
     journal_.Require(!ShowsComplete(object) || object.replicas == 0, "a success is recorded");
