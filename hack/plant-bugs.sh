@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Proves that the simulator can fail: plants the bugs of test/simulation/planted-bugs.txt, one at a
+# Proves that the simulator can fail: plants the bugs of test/simulation/histories/planted-bugs.txt, one at a
 # time, and requires each to be caught. A bug goes into a scratch copy of its file, which is linked
 # ahead of the sound libraries, so the tree is never touched and each costs one compilation.
 #
@@ -48,7 +48,7 @@ while read -r name && read -r file && read -r edit; do
     echo "MISSED: $name"
     missed=$((missed + 1))
   fi
-done < <(grep -v -e '^#' -e '^$' "$ROOT/test/simulation/planted-bugs.txt")
+done < <(grep -v -e '^#' -e '^$' "$ROOT/test/simulation/histories/planted-bugs.txt")
 
 ((planted > 0)) || log::fatal "no bug's name contains '$filter'"
 echo "$((planted - missed)) of $planted planted bugs were caught"

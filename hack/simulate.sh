@@ -3,7 +3,7 @@
 #
 #   hack/simulate.sh                 One million histories
 #   hack/simulate.sh COUNT [FIRST]   COUNT histories, from the seed FIRST
-#   hack/simulate.sh --replay SEED   The transcript of one
+#   hack/simulate.sh --replay SEED [COUNT]   The transcripts of one, or of COUNT
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 

@@ -16,7 +16,12 @@ constexpr const char* kQueueName = "deployment";
 // Every request has a time limit and a failed one ends its pass, so no pass is anywhere near this.
 constexpr std::chrono::minutes kStuckWorker(5);
 
-Reconciler::EventSink SinkFor(events::Recorder* recorder) {
+void LogStep(const api::Identity& deployment, const rollout::Step& step) {
+  VLOG(2) << Printable(deployment.Key()) << ": " << Printable(rollout::Describe(step.action))
+          << ", because " << step.reason;
+}
+
+auto SinkFor(events::Recorder* recorder) {
   return [recorder](const api::Identity& deployment, const rollout::Notice& notice) {
     VLOG(notice.warning ? 0 : 1) << Printable(deployment.Key()) << ": " << notice.reason << ": "
                                  << Printable(notice.message, 2048);
@@ -32,7 +37,7 @@ Controller::Controller(Mode mode, Dependencies dependencies)
     : dependencies_(std::move(dependencies)),
       queue_(metrics::TimeQueue(dependencies_.registry, kQueueName), dependencies_.clock),
       reconciler_(mode, dependencies_.informers, queue_, dependencies_.cluster, dependencies_.other,
-                  SinkFor(dependencies_.recorder), dependencies_.clock),
+                  {LogStep, SinkFor(dependencies_.recorder)}, dependencies_.clock),
       metrics_(dependencies_.registry, dependencies_.clock),
       collectors_(metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
   collectors_.push_back(dependencies_.registry.CollectGauge(

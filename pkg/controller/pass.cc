@@ -1,7 +1,5 @@
 #include "controller/pass.h"
 
-#include <glog/logging.h>
-
 #include "controller/conclusion.h"
 #include "controller/pass_state.h"
 #include "kube/util/text.h"
@@ -102,8 +100,7 @@ class Stepper {
           pass_.AgainIn(Duration::zero());
           return true;
         }
-        VLOG(2) << Printable(pass_.snapshot.deployment->id.Key()) << ": "
-                << Printable(rollout::Describe(step.action)) << ", because " << step.reason;
+        pass_.listener.on_step(pass_.snapshot.deployment->id, step);
         if (const Result<void> done = pass_.executor.Take(step.action); !done) {
           return Failed(step.action, done.error());
         }
@@ -164,11 +161,12 @@ class Stepper {
 
 }  // namespace
 
-PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, bool yielding,
-                   rollout::Snapshot snapshot, Memory& memory) {
+PassResult RunPass(Cluster& cluster, const Clock& clock, const Listener& listener, Mode mode,
+                   bool yielding, rollout::Snapshot snapshot, Memory& memory) {
   snapshot.hints = RecallHints(memory, *snapshot.deployment);
-  PassState pass{cluster, clock, yielding ? Mode::kShadow : mode, yielding, std::move(snapshot),
-                 memory};
+  PassState pass{
+      cluster, clock, listener, yielding ? Mode::kShadow : mode, yielding, std::move(snapshot),
+      memory};
   if (Stepper(pass).Run()) Conclude(pass);
   memory.hints = std::move(pass.snapshot.hints);
   pass.result.effects = std::move(pass.executor.effects());

@@ -6,6 +6,7 @@
 
 #include "controller/cluster.h"
 #include "controller/executor.h"
+#include "controller/listener.h"
 #include "controller/memory.h"
 #include "controller/mode.h"
 #include "kube/util/clock.h"
@@ -28,8 +29,8 @@ struct PassResult {
 // One pass over one Deployment: plan, execute and plan again until nothing is left, then write the
 // status, once. In shadow mode, and while `yielding` to another controller, it stops short of every
 // write.
-PassResult RunPass(Cluster& cluster, const Clock& clock, Mode mode, bool yielding,
-                   rollout::Snapshot snapshot, Memory& memory);
+PassResult RunPass(Cluster& cluster, const Clock& clock, const Listener& listener, Mode mode,
+                   bool yielding, rollout::Snapshot snapshot, Memory& memory);
 
 // Whether the server said no to a request, so that trying again soon is of little use.
 bool IsOutrightRefusal(const Error& error);

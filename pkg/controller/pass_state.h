@@ -20,6 +20,7 @@ struct PassState {
 
   Cluster& cluster;
   const Clock& clock;
+  const Listener& listener;
   const Mode mode;  // kShadow while yielding.
   const bool yielding;
   rollout::Snapshot snapshot;

@@ -22,14 +22,14 @@ Outcome OutcomeOf(const PassResult& result) {
 }  // namespace
 
 Reconciler::Reconciler(Mode mode, const Informers& informers, workqueue::WorkQueue& queue,
-                       Cluster& cluster, OtherController& other, EventSink record_event,
+                       Cluster& cluster, OtherController& other, Listener listener,
                        const Clock& clock)
     : mode_(mode),
       clock_(clock),
       queue_(queue),
       cluster_(cluster),
       other_(other),
-      record_event_(std::move(record_event)),
+      listener_(std::move(listener)),
       caches_(informers),
       triggers_(informers, caches_, queue, mode == Mode::kManage ? &other : nullptr, clock),
       deployment_writes_(clock),
@@ -54,7 +54,7 @@ Report Reconciler::Reconcile(const std::string& key) {
   memory.waiting_since.reset();
 
   PassResult result =
-      RunPass(cluster_, clock_, mode_, other_.Active(), std::move(snapshot), memory);
+      RunPass(cluster_, clock_, listener_, mode_, other_.Active(), std::move(snapshot), memory);
   KeepEffects(*deployment, result.effects, memory);
   ScheduleRetry(*deployment, result, memory);
   if (result.again) queue_.AddAfter(key, *result.again, LaneOf(*deployment));
@@ -122,7 +122,7 @@ void Reconciler::KeepEffects(const apps::Deployment& deployment, Effects& effect
     memory.doubt = std::make_unique<const Doubt>(*std::move(effects.doubt));
     memory.doubted_at = clock_.Steady();
   }
-  for (const rollout::Notice& event : effects.events) record_event_(deployment.id, event);
+  for (const rollout::Notice& event : effects.events) listener_.on_event(deployment.id, event);
 }
 
 void Reconciler::ScheduleRetry(const apps::Deployment& deployment, const PassResult& result,

@@ -42,10 +42,8 @@ struct Report {
 // Thread-safe, for different keys. Must outlive the informers' running.
 class Reconciler {
  public:
-  using EventSink = std::function<void(const api::Identity& deployment, const rollout::Notice&)>;
-
   Reconciler(Mode mode, const Informers& informers, workqueue::WorkQueue& queue, Cluster& cluster,
-             OtherController& other, EventSink record_event, const Clock& clock);
+             OtherController& other, Listener listener, const Clock& clock);
 
   // Call it once the caches are filled.
   void Start() { triggers_.Start(); }
@@ -67,7 +65,7 @@ class Reconciler {
   workqueue::WorkQueue& queue_;
   Cluster& cluster_;
   OtherController& other_;
-  const EventSink record_event_;
+  const Listener listener_;
   const Caches caches_;
   Triggers triggers_;
   cache::WriteBarrier deployment_writes_;

@@ -9,9 +9,8 @@ Rig::Rig(fixtures::Scene initial, Mode mode)
     : scene(std::move(initial)),
       reconciler_(
           mode, {deployments_, replica_sets_, pods_}, queue, *this, other,
-          [this](const api::Identity&, const rollout::Notice& event) {
-            events.push_back(event.reason);
-          },
+          {.on_step = [](const auto&, const auto&) {},
+           .on_event = [this](const auto&, const auto& event) { events.push_back(event.reason); }},
           clock) {
   replica_sets_.Replace({}, {});
   replica_sets_.Flush();

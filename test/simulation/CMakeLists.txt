@@ -1,2 +1,1 @@
-kube_program(simulation_test kube::controller)
-add_test(NAME simulation COMMAND simulation_test)
+kube_add_subdirectories(test/simulation)

@@ -1,0 +1,65 @@
+#include "test/simulation/model/api_server.h"
+
+#include "rollout/annotations.h"
+
+namespace kube::simulation {
+
+DeploymentRecord& ApiServer::CreateDeployment(DeploymentRecord record, const Deed& deed) {
+  record.object.generation = 1;
+  record.object.created = api::ToTimestamp(clock_.Wall());
+  record.judged = record.meaning;
+  RenderInto(record);
+  return deployments.Add(std::move(record), deed);
+}
+
+void ApiServer::CommitSpec(DeploymentRecord& record, const Deed& deed) {
+  ++record.object.generation;
+  RenderInto(record);
+  deployments.Commit(record, deed);
+}
+
+ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
+                                              const apps::NewReplicaSet& wanted, const Deed& deed) {
+  ReplicaSetRecord record{.submitted = MeaningOf(owner.digest)};
+  record.stored = record.submitted;
+  record.stored.injected = record.stored.injected || webhook_;
+  record.unrecognizable = record.stored != record.submitted &&
+                          owner.digest != Render(record.submitted, upgraded_).digest;
+  record.object = {.id = {owner.id.ns, wanted.name},
+                   .generation = 1,
+                   .created = api::ToTimestamp(clock_.Wall()),
+                   .owner = owner.id.uid,
+                   .labels = owner.selector.match_labels,
+                   .annotations = wanted.annotations,
+                   .size = wanted.size,
+                   .min_ready_seconds = owner.min_ready_seconds,
+                   .digest = Render(record.stored, upgraded_).digest};
+  record.object.labels.Set(apps::kHashLabel, wanted.hash);
+  return replica_sets.Add(std::move(record), deed);
+}
+
+std::vector<ReplicaSetRecord*> ApiServer::ClaimedBy(const apps::Deployment& deployment) {
+  std::vector<ReplicaSetRecord*> claimed;
+  for (ReplicaSetRecord& each : replica_sets.rows) {
+    if (Claims(deployment, each.object)) claimed.push_back(&each);
+  }
+  return claimed;
+}
+
+void ApiServer::Upgrade() {
+  upgraded_ = true;
+  for (DeploymentRecord& each : deployments.rows) RenderInto(each);
+  for (ReplicaSetRecord& each : replica_sets.rows) {
+    each.object.digest = Render(each.stored, upgraded_).digest;
+    each.unrecognizable =
+        each.stored != each.submitted && !each.object.annotations.Find(rollout::kStoredTemplate);
+  }
+}
+
+void ApiServer::RenderInto(DeploymentRecord& record) const {
+  const Rendering& rendering = Render(record.meaning, upgraded_);
+  record.object.pod_template = rendering.bytes;
+  record.object.digest = rendering.digest;
+}
+
+}  // namespace kube::simulation

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "controller/reconciler.h"
+#include "kube/workqueue/work_queue.h"
+#include "test/simulation/model/model_cluster.h"
+#include "test/simulation/model/referee.h"
+#include "test/simulation/model/watch.h"
+
+namespace kube::simulation {
+
+// One life of the controller's process: the real stores, handlers, queue and reconciler, with one
+// worker and no resync. To destroy it is to crash.
+class Daemon {
+ public:
+  Daemon(World& world, ModelCluster& cluster, Referee& referee, controller::Mode mode,
+         controller::Listener listener);
+
+  // Reconciles one key, if any is ready.
+  std::optional<controller::Report> Work();
+
+  void StumbleOneWatch();
+  // Brings all events to the handlers, but for those of a stalled watch.
+  void FollowWatches();
+  void ResumeWatches();
+
+  // With every event handled and the queue empty, runs a pass that nothing has asked for. If that
+  // finds work, a wake-up was lost, even if some timer would have made up for it later.
+  void ProbeForLostWakeUps();
+
+  std::optional<SteadyTime> NextDue() const { return queue_.NextDue(); }
+
+ private:
+  controller::Report Reconcile(const std::string& key);
+
+  World& world_;
+  ModelCluster& cluster_;
+  Referee& referee_;
+  Watch<DeploymentRecord> deployments_;
+  Watch<ReplicaSetRecord> replica_sets_;
+  Watch<PodRecord> pods_;
+  workqueue::WorkQueue queue_;
+  controller::OtherController other_;
+  controller::Reconciler reconciler_;
+  std::set<std::string> failing_;  // Keys that rightly wait for a retry.
+};
+
+}  // namespace kube::simulation

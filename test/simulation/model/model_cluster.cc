@@ -1,0 +1,185 @@
+#include "test/simulation/model/model_cluster.h"
+
+#include "controller/field_manager.h"
+#include "rollout/annotations.h"
+
+namespace kube::simulation {
+namespace {
+
+using controller::StoredReplicaSet;
+
+constexpr std::string_view kController = "controller";
+
+Error NotFound() { return {ErrorCode::kNotFound, "not found", 404}; }
+
+// The row that a write which is conditional on `id` may change.
+template <typename Record>
+Result<Record*> Precondition(Table<Record>& table, const api::Identity& id) {
+  Record* record = table.Find(id.ns, id.name);
+  if (record == nullptr) return NotFound();
+  if (record->object.id != id) return Error{ErrorCode::kConflict, "conflict", 409};
+  return record;
+}
+
+}  // namespace
+
+template <typename Serve>
+auto ModelCluster::Request(std::string_view verb, const std::string& name, const Serve& serve)
+    -> decltype(serve()) {
+  Random& random = world_.random;
+  const auto fail = [&](Error error) {
+    world_.journal.Note(kController, verb, ' ', name, " fails: ", error.message);
+    return error;
+  };
+  if (MaybeCrash()) return Error{ErrorCode::kCancelled};
+  MaybeDelay();
+  if (verb == faults.refused_verb) return fail({ErrorCode::kForbidden, "forbidden", 403});
+  if (random.Percent(faults.refusal)) {
+    return fail(random.Percent(60) ? Error{ErrorCode::kForbidden, "forbidden", 403}
+                                   : Error{ErrorCode::kUnavailable, "connection refused"});
+  }
+  auto reply = serve();
+  MaybeDelay();
+  if (random.Percent(faults.resend)) {
+    world_.journal.Note(kController, verb, ' ', name, " is sent again");
+    reply = serve();
+  }
+  if (MaybeCrash()) return Error{ErrorCode::kCancelled};
+  if (random.Percent(faults.lost_reply)) return fail({ErrorCode::kTimeout, "the reply is lost"});
+  if (!reply) return fail(reply.error());
+  return reply;
+}
+
+void ModelCluster::MaybeDelay() {
+  while (world_.random.Percent(faults.delay)) let_others_move_();
+}
+
+bool ModelCluster::MaybeCrash() { return crashed = crashed || world_.random.Percent(faults.crash); }
+
+StoredReplicaSet ModelCluster::Reply(const ReplicaSetRecord& record) {
+  referee_.Show(record.object);
+  return {record.object, Render(record.stored, world_.server.upgraded()).bytes_with_hash};
+}
+
+apps::Deployment ModelCluster::Reply(const DeploymentRecord& record) {
+  referee_.Show(record.object);
+  return record.object;
+}
+
+Result<apps::Deployment> ModelCluster::GetDeployment(const api::Identity& id) {
+  return Request("get", id.name, [&]() -> Result<apps::Deployment> {
+    const DeploymentRecord* record = world_.server.deployments.Find(id.ns, id.name);
+    if (record == nullptr) return NotFound();
+    world_.journal.Note(kController, "reads: ", *record);
+    return Reply(*record);
+  });
+}
+
+Result<StoredReplicaSet> ModelCluster::GetReplicaSet(const std::string& ns,
+                                                     const std::string& name) {
+  return Request("get", name, [&]() -> Result<StoredReplicaSet> {
+    const ReplicaSetRecord* record = world_.server.replica_sets.Find(ns, name);
+    if (record == nullptr) return NotFound();
+    world_.journal.Note(kController, "reads: ", *record);
+    return Reply(*record);
+  });
+}
+
+Result<std::vector<apps::Pod>> ModelCluster::ListPods(const apps::Deployment& deployment) {
+  return Request("list the pods of", deployment.id.name, [&]() -> Result<std::vector<apps::Pod>> {
+    std::vector<apps::Pod> pods;
+    for (const PodRecord& each : world_.server.pods.rows) {
+      if (each.object.id.ns == deployment.id.ns) pods.push_back(each.object);
+    }
+    world_.journal.Note(kController, "lists ", pods.size(), " pods");
+    referee_.ShowPods();
+    return pods;
+  });
+}
+
+Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deployment& owner,
+                                                        const apps::NewReplicaSet& wanted) {
+  ++other_writes;
+  return Request("create", wanted.name, [&]() -> Result<StoredReplicaSet> {
+    if (world_.server.replica_sets.Find(owner.id.ns, wanted.name) != nullptr) {
+      return Error{ErrorCode::kAlreadyExists, "already exists", 409};
+    }
+    const auto& created = world_.server.CreateReplicaSet(owner, wanted, {kController, "creates"});
+    referee_.Created(created);
+    return Reply(created);
+  });
+}
+
+Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(const apps::ReplicaSet& replica_set,
+                                                       const controller::ReplicaSetPatch& patch) {
+  ++other_writes;
+  return Request("patch", replica_set.id.name, [&]() -> Result<StoredReplicaSet> {
+    const auto found = Precondition(world_.server.replica_sets, replica_set.id);
+    if (!found) return found.error();
+    apps::ReplicaSet& object = (*found)->object;
+    const apps::ReplicaSet before = object;
+
+    if (!patch.as_status) {
+      object.size = patch.size.value_or(object.size);
+      object.min_ready_seconds = patch.min_ready_seconds.value_or(object.min_ready_seconds);
+    }
+    if (object != before) ++object.generation;
+    object.annotations.Merge(patch.annotations);
+    if (patch.adopt_by != nullptr) object.owner = patch.adopt_by->id.uid;
+    if (patch.release_by != nullptr) object.owner = {};
+    if (object != before) {
+      world_.server.replica_sets.Commit(**found, {kController, "patches"});
+      referee_.Patched(before, **found);
+    }
+    return Reply(**found);
+  });
+}
+
+Result<void> ModelCluster::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
+  ++other_writes;
+  return Request("delete", replica_set.id.name, [&]() -> Result<void> {
+    const auto found = Precondition(world_.server.replica_sets, replica_set.id);
+    if (!found) return found.error();
+    referee_.Deleting(**found);
+    world_.server.replica_sets.Remove(**found, {kController, "deletes"});
+    return {};
+  });
+}
+
+Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& deployment,
+                                                const rollout::RollBack& edit) {
+  ++other_writes;
+  return Request("roll back to", edit.name, [&]() -> Result<apps::Deployment> {
+    const ReplicaSetRecord* source = world_.server.replica_sets.Find(deployment.id.ns, edit.name);
+    if (source == nullptr && !edit.name.empty()) return NotFound();
+    const auto found = Precondition(world_.server.deployments, deployment.id);
+    if (!found) return found.error();
+    DeploymentRecord& record = **found;
+    referee_.RollingBack(record, edit);
+
+    if (source != nullptr) record.meaning = source->stored;
+    apps::StringMap& annotations = record.object.annotations;
+    for (const std::string& key : edit.remove_annotations) EraseAnnotation(annotations, key);
+    annotations.Merge(edit.set_annotations);
+    world_.server.CommitSpec(record, {kController, "rolls back"});
+    return Reply(record);
+  });
+}
+
+Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment& deployment,
+                                                   const rollout::StatusUpdate& update) {
+  ++status_writes;
+  return Request("report on", deployment.id.name, [&]() -> Result<apps::Deployment> {
+    const auto found = Precondition(world_.server.deployments, deployment.id);
+    if (!found) return found.error();
+    apps::Deployment& object = (*found)->object;
+    object.status = update.status;
+    object.observed_by = controller::kFieldManager;
+    if (update.revision) object.annotations.Set(rollout::kRevision, *update.revision);
+    world_.server.deployments.Commit(**found, {kController, "reports"});
+    referee_.Reported(deployment, **found);
+    return Reply(**found);
+  });
+}
+
+}  // namespace kube::simulation

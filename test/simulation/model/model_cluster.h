@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "controller/cluster.h"
+#include "test/simulation/model/referee.h"
+#include "test/simulation/model/world.h"
+
+namespace kube::simulation {
+
+// The chance of each mishap for one request, in percent.
+struct Faults {
+  int refusal = 0;
+  int lost_reply = 0;
+  int resend = 0;  // The reply is lost, and the HTTP library sends the request again.
+  int crash = 0;
+  int delay = 0;             // Others move while the request, or its reply, is on its way.
+  std::string refused_verb;  // Every request with this verb, such as "create", is refused.
+};
+
+// The controller's way to the model apiserver, with all that can go wrong on it.
+class ModelCluster final : public controller::Cluster {
+ public:
+  ModelCluster(World& world, Referee& referee, std::function<void()> let_others_move)
+      : world_(world), referee_(referee), let_others_move_(std::move(let_others_move)) {}
+
+  Result<apps::Deployment> GetDeployment(const api::Identity& id) override;
+  Result<controller::StoredReplicaSet> GetReplicaSet(const std::string& ns,
+                                                     const std::string& name) override;
+  Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
+  Result<controller::StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
+                                                        const apps::NewReplicaSet& wanted) override;
+  Result<controller::StoredReplicaSet> PatchReplicaSet(
+      const apps::ReplicaSet& replica_set, const controller::ReplicaSetPatch& patch) override;
+  Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
+  Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
+                                    const rollout::RollBack& edit) override;
+  Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
+                                       const rollout::StatusUpdate& update) override;
+
+  Faults faults;
+  bool crashed = false;  // The process is dead: the rest of its pass reaches nobody.
+  int status_writes = 0;
+  int other_writes = 0;
+
+ private:
+  template <typename Serve>
+  auto Request(std::string_view verb, const std::string& name, const Serve& serve)
+      -> decltype(serve());
+  void MaybeDelay();
+  bool MaybeCrash();
+  controller::StoredReplicaSet Reply(const ReplicaSetRecord& record);
+  apps::Deployment Reply(const DeploymentRecord& record);
+
+  World& world_;
+  Referee& referee_;
+  const std::function<void()> let_others_move_;
+};
+
+}  // namespace kube::simulation

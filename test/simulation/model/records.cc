@@ -1,0 +1,109 @@
+#include "test/simulation/model/records.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+
+#include "rollout/annotations.h"
+#include "rollout/conditions.h"
+
+namespace kube::simulation {
+namespace {
+
+double ExactAmount(apps::CountOrPercent amount, const apps::Deployment& deployment) {
+  return amount.percent ? amount.value * deployment.replicas / 100.0 : amount.value;
+}
+
+std::ostream& operator<<(std::ostream& out, const api::Identity& id) {
+  return out << id.Key() << '@' << id.version.text();
+}
+
+void PrintAnnotations(std::ostream& out, const apps::StringMap& annotations) {
+  for (const auto& [key, value] : annotations.Entries()) {
+    if (key == rollout::kSubmittedTemplate || key == rollout::kRevisionHistory) continue;
+    out << ' ' << key.substr(key.find('/') + 1);
+    if (key != rollout::kStoredTemplate) out << '=' << value;
+  }
+}
+
+}  // namespace
+
+int64_t CeilingOf(const apps::Deployment& deployment) {
+  if (deployment.recreate) return deployment.replicas;
+  return deployment.replicas +
+         std::lround(std::ceil(ExactAmount(deployment.max_surge, deployment)));
+}
+
+int64_t FloorOf(const apps::Deployment& deployment) {
+  if (deployment.recreate) return deployment.replicas;
+  int64_t spare = std::lround(std::floor(ExactAmount(deployment.max_unavailable, deployment)));
+  if (spare == 0 && CeilingOf(deployment) == deployment.replicas) spare = 1;
+  return std::max<int64_t>(deployment.replicas - spare, 0);
+}
+
+bool ShowsComplete(const apps::Deployment& deployment) {
+  const apps::DeploymentCounts& counts = deployment.status.counts;
+  return deployment.status.observed_generation == deployment.generation &&
+         counts.replicas == deployment.replicas && counts.updated == deployment.replicas &&
+         counts.available == deployment.replicas;
+}
+
+std::string_view VerdictOf(const apps::Deployment& deployment) {
+  const auto* condition = FindCondition(deployment.status.conditions, rollout::kProgressing);
+  return condition != nullptr ? condition->reason : std::string_view();
+}
+
+std::string_view LastGoodOf(const apps::Deployment& deployment) {
+  const auto* condition = FindCondition(deployment.status.conditions, rollout::kLastGoodRevision);
+  return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
+}
+
+bool Claims(const apps::Deployment& deployment, const apps::ReplicaSet& replica_set) {
+  return replica_set.owner == deployment.id.uid &&
+         replica_set.labels.Get("app") == deployment.selector.match_labels.Get("app");
+}
+
+void EraseAnnotation(apps::StringMap& annotations, std::string_view key) {
+  annotations = annotations.Minus({{key, annotations.Get(key)}});
+}
+
+std::ostream& operator<<(std::ostream& out, const DeploymentRecord& record) {
+  const apps::Deployment& object = record.object;
+  out << "Deployment " << object.id << " gen=" << object.generation << ' ' << record.meaning
+      << " replicas=" << object.replicas;
+  if (object.recreate) {
+    out << " Recreate";
+  } else {
+    out << " floor=" << FloorOf(object) << " ceiling=" << CeilingOf(object);
+  }
+  if (object.deadline) out << " deadline=" << object.deadline->count();
+  if (object.history_limit) out << " history=" << *object.history_limit;
+  out << (object.paused ? " paused" : "") << (object.deleting ? " deleting" : "");
+  PrintAnnotations(out, object.annotations);
+
+  const apps::DeploymentCounts& counts = object.status.counts;
+  out << " | observed=" << object.status.observed_generation << " pods=" << counts.replicas
+      << " updated=" << counts.updated << " available=" << counts.available;
+  for (const apps::Condition& condition : object.status.conditions) {
+    if (condition.type == rollout::kAvailable) continue;
+    out << ' ' << condition.reason;
+    if (condition.type != rollout::kStalled)
+      out << '(' << rollout::NamedReplicaSet(condition) << ')';
+  }
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const ReplicaSetRecord& record) {
+  const apps::ReplicaSet& object = record.object;
+  out << "ReplicaSet " << object.id << " gen=" << object.generation << ' ' << record.stored
+      << " size=" << object.size << (object.owner.empty() ? " orphan" : "");
+  PrintAnnotations(out, object.annotations);
+  return out << " | observed=" << object.status.observed_generation
+             << " pods=" << object.status.replicas << " available=" << object.status.available;
+}
+
+std::ostream& operator<<(std::ostream& out, const PodRecord& record) {
+  return out << "Pod " << record.object.id << " of " << record.object.OwnerName();
+}
+
+}  // namespace kube::simulation

@@ -1,0 +1,79 @@
+#include "test/simulation/model/templates.h"
+
+#include <algorithm>
+#include <ostream>
+#include <protozero/pbf_writer.hpp>
+#include <vector>
+
+#include "apps/meta.h"
+
+namespace kube::simulation {
+namespace {
+
+using protozero::pbf_writer;
+
+std::string ImageOf(const Template& meaning) {
+  return meaning.broken() ? "broken" : "v" + std::to_string(meaning.image);
+}
+
+void AddPair(pbf_writer& parent, uint32_t number, std::string_view key, const char* value) {
+  pbf_writer pair(parent, number);
+  pair.add_string(1, std::string(key));
+  pair.add_string(2, value);
+}
+
+std::string EncodeTemplate(const Template& meaning, bool upgraded, bool with_hash) {
+  std::string bytes;
+  pbf_writer message(bytes);
+  pbf_writer metadata(message, 1);
+  AddPair(metadata, 11, "app", "web");
+  if (with_hash) AddPair(metadata, 11, apps::kHashLabel, "5d4f");
+  metadata.commit();
+
+  pbf_writer pod(message, 2);
+  const auto add_container = [&](const char* name, const std::string& image, bool debug) {
+    pbf_writer container(pod, 2);
+    container.add_string(1, name);
+    container.add_string(2, image);
+    if (debug) AddPair(container, 7, "DEBUG", "1");
+    if (upgraded) container.add_string(99, "Default");
+  };
+  add_container("app", ImageOf(meaning), meaning.debug);
+  if (meaning.injected) add_container("sidecar", "proxy", false);
+  pod.commit();
+  return bytes;
+}
+
+const std::vector<Rendering>& AllRenderings() {
+  static const std::vector<Rendering> all = [] {
+    std::vector<Rendering> renderings;
+    for (int bits = 0; bits < 8 * Template::kImages; ++bits) {
+      Rendering each{{bits / 8, (bits & 1) != 0, (bits & 2) != 0}, (bits & 4) != 0};
+      each.bytes = EncodeTemplate(each.meaning, each.upgraded, /*with_hash=*/false);
+      each.bytes_with_hash = EncodeTemplate(each.meaning, each.upgraded, /*with_hash=*/true);
+      each.digest = apps::DigestTemplate(each.bytes).value();
+      renderings.push_back(std::move(each));
+    }
+    return renderings;
+  }();
+  return all;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Template& pod_template) {
+  return out << ImageOf(pod_template) << (pod_template.debug ? "+debug" : "")
+             << (pod_template.injected ? "+sidecar" : "");
+}
+
+const Rendering& Render(const Template& meaning, bool upgraded) {
+  return *std::ranges::find_if(AllRenderings(), [&](const Rendering& each) {
+    return each.meaning == meaning && each.upgraded == upgraded;
+  });
+}
+
+Template MeaningOf(const apps::TemplateDigest& digest) {
+  return std::ranges::find(AllRenderings(), digest, &Rendering::digest)->meaning;
+}
+
+}  // namespace kube::simulation

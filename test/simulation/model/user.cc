@@ -1,0 +1,162 @@
+#include "test/simulation/model/user.h"
+
+#include "rollout/annotations.h"
+#include "rollout/conditions.h"
+#include "rollout/policy.h"
+#include "test/simulation/model/workloads.h"
+
+namespace kube::simulation {
+namespace {
+
+constexpr std::string_view kUser = "user";
+constexpr const char* kDeploymentName = "web";
+
+void ChooseReplicas(Random& random, apps::Deployment& spec) {
+  spec.replicas = random.OneOf({0, 1, 1, 2, 2, 2, 3, 3, 5});
+}
+
+void ChooseStrategy(Random& random, apps::Deployment& spec) {
+  using Amount = apps::CountOrPercent;
+  spec.recreate = random.Percent(30);
+  spec.max_surge = random.OneOf<Amount>({{0}, {1}, {2}, {25, true}, {100, true}});
+  spec.max_unavailable = random.OneOf<Amount>({{0}, {1}, {25, true}, {50, true}});
+}
+
+void ChooseLimits(Random& random, apps::Deployment& spec) {
+  spec.history_limit = random.OneOf<std::optional<int32_t>>({std::nullopt, 0, 1, 10});
+  spec.deadline = std::chrono::seconds(random.OneOf({2, 2, 600}));
+  if (random.Percent(10)) spec.deadline.reset();
+  spec.min_ready_seconds = random.Percent(15) ? 1 : 0;
+}
+
+void ChoosePolicies(Random& random, apps::Deployment& spec) {
+  EraseAnnotation(spec.annotations, rollout::kOnFailure);
+  EraseAnnotation(spec.annotations, rollout::kPodReplacementPolicy);
+  if (random.Percent(45)) {
+    spec.annotations.Set(rollout::kOnFailure, random.OneOf({"restore", "undo"}));
+  }
+  if (random.Percent(25))
+    spec.annotations.Set(rollout::kPodReplacementPolicy, "TerminationComplete");
+}
+
+DeploymentRecord ChooseDeployment(Random& random, const std::string& ns) {
+  DeploymentRecord record{
+      .object = {.id = {ns, kDeploymentName}, .selector = {.match_labels = {{"app", "web"}}}}};
+  ChooseReplicas(random, record.object);
+  ChooseStrategy(random, record.object);
+  ChooseLimits(random, record.object);
+  ChoosePolicies(random, record.object);
+  return record;
+}
+
+void Delete(World& world, DeploymentRecord& deployment) {
+  if (world.random.Percent(25)) {
+    return world.server.deployments.Remove(deployment, {kUser, "deletes"});
+  }
+  deployment.object.deleting = true;
+  deployment.orphaning = world.random.Percent(75);
+  world.server.CommitSpec(deployment,
+                          {kUser, deployment.orphaning ? "orphans" : "deletes in the foreground"});
+}
+
+void RemoveReplicaSet(World& world) {
+  Table<ReplicaSetRecord>& table = world.server.replica_sets;
+  ReplicaSetRecord* record = world.random.Among(table.rows);
+  if (record == nullptr) return;
+  if (world.random.Percent(70)) return table.Remove(*record, {kUser, "deletes"});
+  record->object.labels.Set("app", "quarantined");
+  table.Commit(*record, {kUser, "relabels"});
+}
+
+}  // namespace
+
+DeploymentRecord& CreateDeployment(World& world, const std::string& ns) {
+  DeploymentRecord record = ChooseDeployment(world.random, ns);
+  record.meaning.image = world.random.OneOf({1, 1, 1, 2, Template::kBrokenImage});
+  return world.server.CreateDeployment(std::move(record), {kUser, "creates"});
+}
+
+void InheritDeployment(World& world, const std::string& ns) {
+  FinishAsBuiltIn(
+      world, world.server.CreateDeployment(ChooseDeployment(world.random, ns), {kUser, "creates"}));
+}
+
+void FinishAsBuiltIn(World& world, DeploymentRecord& record) {
+  constexpr std::string_view kBuiltIn = "built-in";
+  apps::Deployment& deployment = record.object;
+  deployment.annotations.Set(rollout::kRevision, "1");
+
+  apps::NewReplicaSet first{"web-first", "first", deployment.replicas, deployment.annotations};
+  first.annotations.Merge({{rollout::kDesiredReplicas, std::to_string(deployment.replicas)},
+                           {rollout::kMaxReplicas, std::to_string(CeilingOf(deployment))}});
+  world.server.CreateReplicaSet(deployment, first, {kBuiltIn, "creates"});
+  while (SyncReplicaSets(world) || RunKubelets(world, 100)) continue;
+
+  const int32_t all = deployment.replicas;
+  deployment.status = {.observed_generation = 1, .counts = {all, all, all, all}};
+  deployment.status.conditions.push_back(
+      rollout::MakeCondition(rollout::kAvailable, "True", "MinimumReplicasAvailable",
+                             "Deployment has minimum availability.", deployment.created));
+  if (deployment.deadline) {
+    deployment.status.conditions.push_back(rollout::MakeCondition(
+        rollout::kProgressing, "True", rollout::kNewReplicaSetAvailable,
+        "ReplicaSet \"web-first\" has successfully progressed.", deployment.created));
+  }
+  world.server.deployments.Commit(record, {kBuiltIn, "reports"});
+}
+
+void EditTemplate(World& world, DeploymentRecord& deployment) {
+  Random& random = world.random;
+  if (random.Percent(20)) {
+    deployment.meaning.debug = !deployment.meaning.debug;
+  } else {
+    deployment.meaning = {
+        random.OneOf({1, 1, 2, 3, Template::kBrokenImage, Template::kBrokenImage})};
+  }
+  if (random.Percent(15)) ChooseReplicas(random, deployment.object);
+  if (random.Percent(5)) ChoosePolicies(random, deployment.object);
+  world.server.CommitSpec(deployment, {kUser, "edits the template"});
+}
+
+void EditAnything(World& world, const std::string& ns) {
+  DeploymentRecord* deployment = world.server.deployments.Find(ns, kDeploymentName);
+  if (deployment == nullptr || deployment->object.deleting) {
+    while (CollectGarbage(world)) continue;
+    CreateDeployment(world, ns);
+    return;
+  }
+  Random& random = world.random;
+  apps::Deployment& spec = deployment->object;
+  const auto commit = [&](std::string_view verb) {
+    world.server.CommitSpec(*deployment, {kUser, verb});
+  };
+
+  const int roll = random.Below(100);
+  if (roll < (spec.paused ? 30 : 8)) {
+    spec.paused = !spec.paused;
+    commit(spec.paused ? "pauses" : "resumes");
+  } else if (roll < 50) {
+    EditTemplate(world, *deployment);
+  } else if (roll < 70) {
+    ChooseReplicas(random, spec);
+    commit("scales");
+  } else if (roll < 77) {
+    ChooseStrategy(random, spec);
+    commit("edits the strategy");
+  } else if (roll < 81) {
+    ChooseLimits(random, spec);
+    commit("edits the limits");
+  } else if (roll < 85) {
+    ChoosePolicies(random, spec);
+    commit("edits the policies");
+  } else if (roll < 91) {
+    spec.annotations.Set(rollout::kRollbackTo, random.OneOf({"0", "0", "1", "2"}));
+    commit("asks for a rollback");
+  } else if (roll < 96) {
+    Delete(world, *deployment);
+  } else {
+    RemoveReplicaSet(world);
+  }
+}
+
+}  // namespace kube::simulation

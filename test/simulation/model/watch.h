@@ -1,0 +1,86 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/cache/manual_informer.h"
+#include "test/simulation/model/world.h"
+
+namespace kube::simulation {
+
+// Plays the Reflector between one of the server's tables and a real informer.
+template <typename Record>
+class Watch {
+ public:
+  using Object = typename Table<Record>::Object;
+
+  Watch(World& world, Table<Record>& table) : world_(world), table_(table) {}
+
+  // Brings the next `count` events as far as the store.
+  void Receive(size_t count) {
+    using Type = typename Table<Record>::Event::Type;
+    if (table_.unsent.empty()) return;
+    for (; count > 0 && !table_.unsent.empty(); --count) {
+      auto& [type, object] = table_.unsent.front();
+      if (type == Type::kAdded) {
+        informer.Add(std::move(object));
+      } else if (type == Type::kUpdated) {
+        informer.Update(std::move(object));
+      } else {
+        informer.Delete(std::move(object));
+      }
+      table_.unsent.pop_front();
+    }
+    informer.Process();
+    undelivered_ = true;
+  }
+
+  // The events that the watch still owed are never seen.
+  void Relist() {
+    std::vector<Object> objects;
+    for (const Record& each : table_.rows) objects.push_back(each.object);
+    table_.unsent.clear();
+    const api::ResourceVersion version(std::to_string(world_.server.version()));
+    informer.Replace(std::move(objects), {version, world_.clock.Steady()});
+    informer.Process();
+    undelivered_ = true;
+    world_.journal.Note("informer", "lists ", Object::kResource.kind, "s at @", version.text());
+  }
+
+  void RunHandlers() {
+    if (!std::exchange(undelivered_, false)) return;
+    informer.Deliver();
+    handled_at = world_.clock.Steady();
+  }
+
+  void CatchUp() {
+    Receive(table_.unsent.size());
+    RunHandlers();
+  }
+
+  // One thing that a watch does in troubled times.
+  void Stumble() {
+    const int roll = world_.random.Below(100);
+    if (roll < 40) {
+      Receive(1 + world_.random.Below(3));
+    } else if (roll < 70) {
+      RunHandlers();
+    } else if (roll < 90) {
+      stalled = !stalled;
+    } else {
+      Relist();
+    }
+  }
+
+  cache::ManualInformer<Object> informer;
+  bool stalled = false;
+  SteadyTime handled_at;
+
+ private:
+  World& world_;
+  Table<Record>& table_;
+  bool undelivered_ = false;
+};
+
+}  // namespace kube::simulation

@@ -1,0 +1,101 @@
+#include "test/simulation/transcripts/narrator.h"
+
+#include <sstream>
+
+#include "explain/render.h"
+#include "rollout/annotations.h"
+
+namespace kube::simulation {
+namespace {
+
+std::string Text(const auto&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+explain::Explanation ExplanationOf(World& world, const apps::Deployment& deployment) {
+  rollout::Snapshot snapshot{.deployment = std::make_shared<apps::Deployment>(deployment)};
+  for (const ReplicaSetRecord& each : world.server.replica_sets.rows) {
+    snapshot.replica_sets.push_back(std::make_shared<apps::ReplicaSet>(each.object));
+    snapshot.facts.stored_templates[each.object.id.name] =
+        Render(each.stored, world.server.upgraded()).bytes_with_hash;
+  }
+  for (const PodRecord& each : world.server.pods.rows) {
+    snapshot.pods.push_back(std::make_shared<apps::Pod>(each.object));
+  }
+  return explain::Explain(std::move(snapshot), world.clock.Wall());
+}
+
+}  // namespace
+
+void Narrator::Echo(std::string_view line) {
+  if (line.starts_with('>') && !text_.empty()) text_ += '\n';
+  text_.append(line).push_back('\n');
+}
+
+void Narrator::Say(std::string_view text) {
+  LearnNames();
+  text_.append("  ").append(text).push_back('\n');
+}
+
+void Narrator::SayStep(const rollout::Step& step) {
+  Say(Text(rollout::Describe(step.action), ", because ", step.reason));
+}
+
+void Narrator::SayEvent(const rollout::Notice& event) {
+  if (event.reason == "ScalingReplicaSet") return;  // It only repeats a step.
+  Say(Text(event.warning ? "Warning " : "Event ", event.reason, ": ", event.message));
+}
+
+void Narrator::SayStatus() {
+  const auto& deployments = world_.server.deployments.rows;
+  if (deployments.empty() || deployments.front().object.status == told_status_) return;
+  const apps::DeploymentStatus& status = deployments.front().object.status;
+  Say(Text("status: generation ", status.observed_generation, ", ", status.counts.replicas,
+           " pods, ", status.counts.updated, " updated, ", status.counts.available, " available"));
+  for (const apps::Condition& now : status.conditions) {
+    const apps::Condition* before = FindCondition(told_status_.conditions, now.type);
+    if (before == nullptr || before->reason != now.reason || before->message != now.message) {
+      Say(Text("  ", now.type, '=', now.status, ' ', now.reason, ": ", now.message));
+    }
+  }
+  for (const apps::Condition& before : told_status_.conditions) {
+    if (FindCondition(status.conditions, before.type) != nullptr) continue;
+    Say(Text("  ", before.type, " is removed"));
+  }
+  told_status_ = status;
+}
+
+void Narrator::SaySummary() {
+  std::string sizes;
+  for (const ReplicaSetRecord& each : world_.server.replica_sets.rows) {
+    sizes += Text(sizes.empty() ? "" : ", ", each.object.id.name, " (revision ",
+                  each.object.annotations.Get(rollout::kRevision), ") ",
+                  each.object.status.available, '/', each.object.size);
+  }
+  Say("= " + (sizes.empty() ? "no ReplicaSets" : sizes));
+  for (const DeploymentRecord& each : world_.server.deployments.rows) {
+    const explain::Explanation explanation = ExplanationOf(world_, each.object);
+    Say(Text("= ", explain::ToString(explanation.state),
+             explanation.waiting_for.empty() ? "" : ", waiting for ", explanation.waiting_for));
+  }
+}
+
+void Narrator::LearnNames() {
+  for (const ReplicaSetRecord& each : world_.server.replica_sets.rows) {
+    readable_names_.emplace(each.object.id.name, Text("web-", each.submitted));
+  }
+}
+
+std::string Narrator::Transcript() const {
+  std::string text = text_;
+  for (const auto& [name, readable] : readable_names_) {
+    for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+      text.replace(at, name.size(), readable);
+    }
+  }
+  return text;
+}
+
+}  // namespace kube::simulation

@@ -1,0 +1,158 @@
+#include "test/simulation/transcripts/player.h"
+
+#include <iterator>
+#include <optional>
+#include <sstream>
+#include <vector>
+
+#include "kube/util/duration.h"
+#include "test/simulation/model/daemon.h"
+#include "test/simulation/model/user.h"
+#include "test/simulation/model/workloads.h"
+#include "test/simulation/transcripts/narrator.h"
+#include "test/simulation/transcripts/settings.h"
+
+namespace kube::simulation {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// How long a pod takes to start or to end. It is long enough for every change of the counts to get
+// a status write of its own.
+constexpr std::chrono::seconds kPodTime(2);
+
+class Player {
+ public:
+  Player() { StartDaemon(controller::Mode::kManage); }
+
+  Result<std::string> Play(std::string_view script) {
+    std::istringstream lines{std::string(script)};
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with('#') || line.starts_with('>')) narrator_.Echo(line);
+      if (!line.starts_with("> ")) continue;
+      if (const Result<void> done = Obey(line.substr(2)); !done) return done.error().Wrap(line);
+      Wait(kPodTime);
+      narrator_.SaySummary();
+      if (const std::string_view rule = world_.journal.broken_rule(); !rule.empty()) {
+        return Error{ErrorCode::kInvalid, line + " breaks the rule: " + std::string(rule)};
+      }
+    }
+    return narrator_.Transcript();
+  }
+
+ private:
+  Result<void> Obey(const std::string& command) {
+    std::istringstream stream(command);
+    std::string verb;
+    stream >> verb;
+    const Words arguments(std::istream_iterator<std::string>(stream), {});
+
+    if (verb == "create" || verb == "inherit") return Create(arguments, verb == "inherit");
+    if (verb == "edit") return Edit(arguments);
+    if (verb == "wait" && arguments.size() == 1) {
+      const Result<Duration> duration = ParseDuration(arguments.front());
+      if (!duration) return duration.error();
+      Wait(*duration);
+    } else if (verb == "refuse" && arguments.size() == 1) {
+      cluster_.faults.refused_verb = arguments.front();
+    } else if (command == "stop refusing") {
+      cluster_.faults = {};
+    } else if (command == "move pods") {
+      RunKubelets(world_, 100);
+    } else if (command == "move pods until they rest") {
+      while (RunKubelets(world_, 100)) Wait(kPodTime);
+    } else if (command == "delete, keeping the ReplicaSets") {
+      DeleteAndOrphan();
+    } else if (command == "install a sidecar webhook") {
+      world_.server.InstallWebhook();
+    } else if (command == "upgrade the apiserver") {
+      world_.server.Upgrade();
+    } else {
+      return Restart(command);
+    }
+    return {};
+  }
+
+  Result<void> Create(const Words& settings, bool inherited) {
+    DeploymentRecord record = DefaultDeployment();
+    for (const std::string& word : settings) {
+      if (Result<void> applied = ApplySetting(word, record); !applied) return applied;
+    }
+    DeploymentRecord& created = world_.server.CreateDeployment(record, {"user", "creates"});
+    if (inherited) FinishAsBuiltIn(world_, created);
+    narrator_.SayStatus();
+    return {};
+  }
+
+  Result<void> Edit(const Words& settings) {
+    DeploymentRecord* record = world_.server.deployments.Find("shop", "web");
+    if (record == nullptr) return Error{ErrorCode::kNotFound, "there is no Deployment"};
+    for (const std::string& word : settings) {
+      if (Result<void> applied = ApplySetting(word, *record); !applied) return applied;
+    }
+    world_.server.CommitSpec(*record, {"user", "edits"});
+    return {};
+  }
+
+  void DeleteAndOrphan() {
+    for (DeploymentRecord& each : world_.server.deployments.rows) {
+      each.object.deleting = each.orphaning = true;
+      world_.server.CommitSpec(each, {"user", "orphans"});
+    }
+    Wait(kPodTime);
+    while (CollectGarbage(world_)) continue;
+  }
+
+  Result<void> Restart(const std::string& command) {
+    using controller::Mode;
+    for (const Mode mode : {Mode::kManage, Mode::kObserve, Mode::kShadow}) {
+      if (command != "restart in " + std::string(ToString(mode)) + " mode") continue;
+      StartDaemon(mode);
+      return {};
+    }
+    return Error{ErrorCode::kInvalid, "unknown command"};
+  }
+
+  void StartDaemon(controller::Mode mode) {
+    daemon_.emplace(
+        world_, cluster_, referee_, mode,
+        controller::Listener{
+            .on_step = [this](const auto&, const auto& step) { narrator_.SayStep(step); },
+            .on_event = [this](const auto&, const auto& event) { narrator_.SayEvent(event); }});
+  }
+
+  // The controller and the ReplicaSet controller work, and timers fire. No pod starts or ends.
+  void Wait(Duration duration) {
+    const SteadyTime end = world_.clock.Steady() + duration;
+    while (true) {
+      daemon_->FollowWatches();
+      if (const std::optional<controller::Report> report = daemon_->Work()) {
+        Tell(*report);
+      } else if (!SyncReplicaSets(world_)) {
+        if (world_.clock.Steady() == end) return;
+        world_.clock.Advance(std::min(daemon_->NextDue().value_or(end), end) -
+                             world_.clock.Steady());
+      }
+    }
+  }
+
+  void Tell(const controller::Report& report) {
+    if (report.error) narrator_.Say("failed: " + report.error->message);
+    if (const std::string overdue = report.disagreement.value_or(""); !overdue.empty()) {
+      narrator_.Say("the cluster disagrees with our plan to " + overdue);
+    }
+    narrator_.SayStatus();
+  }
+
+  World world_{/*seed=*/0, /*transcript=*/nullptr};
+  Narrator narrator_{world_};
+  Referee referee_{world_};
+  ModelCluster cluster_{world_, referee_, /*let_others_move=*/[] {}};
+  std::optional<Daemon> daemon_;
+};
+
+}  // namespace
+
+Result<std::string> PlayScript(std::string_view script) { return Player().Play(script); }
+
+}  // namespace kube::simulation

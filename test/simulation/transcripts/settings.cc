@@ -1,0 +1,75 @@
+#include "test/simulation/transcripts/settings.h"
+
+#include <optional>
+#include <string>
+
+#include "rollout/annotations.h"
+
+namespace kube::simulation {
+namespace {
+
+// Returns false if `key` is not the name of a number.
+bool SetNumber(std::string_view key, apps::CountOrPercent amount, apps::Deployment& spec) {
+  if (key == "replicas") {
+    spec.replicas = amount.value;
+  } else if (key == "maxSurge") {
+    spec.max_surge = amount;
+  } else if (key == "maxUnavailable") {
+    spec.max_unavailable = amount;
+  } else if (key == "revisionHistoryLimit") {
+    spec.history_limit = amount.value;
+  } else if (key == "progressDeadlineSeconds") {
+    spec.deadline = std::chrono::seconds(amount.value);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::optional<int> ImageNamed(std::string_view name) {
+  if (name == "broken") return Template::kBrokenImage;
+  for (int image = 1; image < Template::kImages; ++image) {
+    if (name == "v" + std::to_string(image)) return image;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+DeploymentRecord DefaultDeployment() {
+  return {.object = {.id = {"shop", "web"},
+                     .replicas = 1,
+                     .selector = {.match_labels = {{"app", "web"}}},
+                     .max_surge = {25, true},
+                     .max_unavailable = {25, true},
+                     .history_limit = 10,
+                     .deadline = std::chrono::seconds(600)}};
+}
+
+Result<void> ApplySetting(std::string_view word, DeploymentRecord& deployment) {
+  const Error unknown{ErrorCode::kInvalid, "unknown setting " + std::string(word)};
+  const size_t equals = word.find('=');
+  if (equals == std::string_view::npos) return unknown;
+  const std::string_view key = word.substr(0, equals);
+  const std::string_view value = word.substr(equals + 1);
+  apps::Deployment& spec = deployment.object;
+
+  if (const std::optional<int> image = ImageNamed(value); image && key == "image") {
+    deployment.meaning = {*image};
+  } else if (word == "strategy=Recreate" || word == "strategy=RollingUpdate") {
+    spec.recreate = value == "Recreate";
+  } else if (word == "paused=true" || word == "paused=false") {
+    spec.paused = value == "true";
+  } else if (key == "on-failure" || key == "pod-replacement-policy") {
+    spec.annotations.Set(std::string(rollout::kOwnPrefix).append(key), value);
+  } else if (key == "rollback-to") {
+    spec.annotations.Set(rollout::kRollbackTo, value);
+  } else {
+    const bool percent = value.ends_with('%');
+    const auto number = rollout::ParseInteger(value.substr(0, value.size() - (percent ? 1 : 0)));
+    if (!number || !SetNumber(key, {static_cast<int32_t>(*number), percent}, spec)) return unknown;
+  }
+  return {};
+}
+
+}  // namespace kube::simulation

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "kube/util/result.h"
+#include "test/simulation/model/records.h"
+
+namespace kube::simulation {
+
+// The Deployment shop/web with Kubernetes' defaults, one replica and the image v1.
+DeploymentRecord DefaultDeployment();
+
+// Applies one word of a script, such as "replicas=3" or "maxSurge=25%", to the Deployment.
+Result<void> ApplySetting(std::string_view word, DeploymentRecord& deployment);
+
+}  // namespace kube::simulation
