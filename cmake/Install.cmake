@@ -4,11 +4,11 @@ include(CMakePackageConfigHelpers)
 
 set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/kube")
 
-foreach(package IN ITEMS util api client cache workqueue leaderelection)
+foreach(package IN LISTS KUBE_INSTALLED_PACKAGES)
   install(TARGETS kube_${package} EXPORT kube COMPONENT library)
+  install(DIRECTORY pkg/kube/${package} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/kube"
+          COMPONENT library FILES_MATCHING PATTERN "*.h" PATTERN internal EXCLUDE)
 endforeach()
-install(DIRECTORY pkg/kube TYPE INCLUDE COMPONENT library
-        FILES_MATCHING PATTERN "*.h" PATTERN internal EXCLUDE)
 install(EXPORT kube NAMESPACE kube:: FILE kubeTargets.cmake DESTINATION "${config_dir}"
         COMPONENT library)
 

@@ -1,4 +1,4 @@
-# Every folder under pkg/, cmd/ and test/ is one target, made of the sources in it.
+# Every folder of sources under pkg/, cmd/ and test/ is one target, made of the sources in it.
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -26,16 +26,26 @@ function(kube_add_subdirectories parent)
   endforeach()
 endfunction()
 
-# kube_package(NAME [PUBLIC targets...] [PRIVATE targets...]) makes the library kube::NAME.
-function(kube_package name)
+function(kube_add_library family name)
+  set(target ${family}_${name})
   file(GLOB sources CONFIGURE_DEPENDS *.cc internal/*.cc)
-  add_library(kube_${name} STATIC ${sources})
-  add_library(kube::${name} ALIAS kube_${name})
-  set_target_properties(kube_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-  target_compile_features(kube_${name} PUBLIC cxx_std_20)
-  target_include_directories(kube_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pkg>
-                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(kube_${name} ${ARGN})
+  add_library(${target} STATIC ${sources})
+  add_library(${family}::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pkg>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} ${ARGN})
+endfunction()
+
+# kube_package(NAME [PUBLIC targets...] [PRIVATE targets...]) makes kube::NAME, a part of the library.
+function(kube_package name)
+  kube_add_library(kube ${name} ${ARGN})
+endfunction()
+
+# app_package takes the same arguments, and makes app::NAME, a part of the programs or the tests.
+function(app_package name)
+  kube_add_library(app ${name} ${ARGN})
 endfunction()
 
 # kube_program(NAME targets...) makes bin/NAME.

@@ -130,7 +130,7 @@ start_cluster() {
   node::join_network
   kubectl label namespace kube-system pod-security.kubernetes.io/enforce=restricted
 
-  cp "$ROOT/test/deploy/prometheus.yaml" "$CERT_DIR"
+  cp "$ROOT/test/scripts/deploy/prometheus.yaml" "$CERT_DIR"
   process::start prometheus "${IN_NETWORK[@]}" prometheus "--config.file=$CERT_DIR/prometheus.yaml" \
     "--storage.tsdb.path=$CERT_DIR/prometheus" --web.listen-address=127.0.0.1:9090
   process::await prometheus cluster::probe http://127.0.0.1:9090/-/ready

@@ -10,7 +10,7 @@
 #include "explain/survey.h"
 #include "kube/util/text.h"
 
-namespace kube {
+namespace deployment_controller {
 namespace {
 
 bool WantsColour() {
@@ -22,8 +22,8 @@ bool WantsColour() {
 
 }  // namespace
 
-Result<void> RunExplain(const cli::Options& options, const client::Config& config) {
-  const auto client = client::Client::Connect(config, {.user_agent = cli::UserAgent()});
+kube::Result<void> RunExplain(const cli::Options& options, const kube::client::Config& config) {
+  const auto client = kube::client::Client::Connect(config, {.user_agent = cli::UserAgent()});
   if (!client) return client.error();
   const std::string& ns = options.ns.empty() ? config.default_namespace : options.ns;
   auto snapshots = explain::Survey(*client, ns, options.explain.name);
@@ -31,7 +31,7 @@ Result<void> RunExplain(const cli::Options& options, const client::Config& confi
 
   std::vector<explain::Explanation> found;
   for (rollout::Snapshot& snapshot : *snapshots) {
-    found.push_back(explain::Explain(std::move(snapshot), SystemClock().Wall()));
+    found.push_back(explain::Explain(std::move(snapshot), kube::SystemClock().Wall()));
   }
   if (!options.explain.name.empty()) {
     std::cout << (options.explain.json ? RenderJson(found.front())
@@ -42,11 +42,12 @@ Result<void> RunExplain(const cli::Options& options, const client::Config& confi
   if (options.explain.json) {
     std::cout << RenderJson(found);
   } else if (found.empty()) {
-    std::cout << "No unfinished or stalled Deployments in namespace " << Printable(ns) << ".\n";
+    std::cout << "No unfinished or stalled Deployments in namespace " << kube::Printable(ns)
+              << ".\n";
   } else {
     std::cout << RenderTable(found, WantsColour());
   }
   return {};
 }
 
-}  // namespace kube
+}  // namespace deployment_controller

@@ -3,9 +3,9 @@
 #include "cli/options.h"
 #include "kube/client/config.h"
 
-namespace kube {
+namespace deployment_controller {
 
 // Prints the explanation that `options.explain` asks for.
-Result<void> RunExplain(const cli::Options& options, const client::Config& config);
+kube::Result<void> RunExplain(const cli::Options& options, const kube::client::Config& config);
 
-}  // namespace kube
+}  // namespace deployment_controller

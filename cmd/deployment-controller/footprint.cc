@@ -8,7 +8,7 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int _gnutls_global_init_skip() { return 1; }
 
-namespace kube {
+namespace deployment_controller {
 
 void KeepHeapSmall() {
   // By default each thread gets an arena, and each arena keeps the most that it ever held.
@@ -19,4 +19,4 @@ void KeepHeapSmall() {
   mallopt(M_TRIM_THRESHOLD, 256 * 1024);
 }
 
-}  // namespace kube
+}  // namespace deployment_controller

@@ -1,8 +1,8 @@
 #pragma once
 
-namespace kube {
+namespace deployment_controller {
 
 // Has malloc give freed memory back. Call it before the first thread starts.
 void KeepHeapSmall();
 
-}  // namespace kube
+}  // namespace deployment_controller

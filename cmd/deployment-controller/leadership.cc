@@ -2,46 +2,47 @@
 
 #include <glog/logging.h>
 
+#include "kube/metrics/leader_metrics.h"
 #include "kube/util/text.h"
-#include "metrics/leader_metrics.h"
 
-namespace kube {
+namespace deployment_controller {
 
 Leadership::Leadership(const std::stop_token& shutdown)
     : on_shutdown_(shutdown, [this] { term_.request_stop(); }) {}
 
-Result<void> Leadership::UseLease(const client::Client& client,
-                                  const cli::LeaderElectionOptions& options,
-                                  metrics::Registry& registry) {
-  const metrics::Gauge leading = metrics::AddLeaderStatus(registry, options.name);
-  const std::string lease = "the Lease " + Printable(options.ns + '/' + options.name);
-  leaderelection::Callbacks callbacks;
+kube::Result<void> Leadership::UseLease(const kube::client::Client& client,
+                                        const cli::LeaderElectionOptions& options,
+                                        kube::metrics::Registry& registry) {
+  const kube::metrics::Gauge leading = kube::metrics::AddLeaderStatus(registry, options.name);
+  const std::string lease = "the Lease " + kube::Printable(options.ns + '/' + options.name);
+  kube::leaderelection::Callbacks callbacks;
   callbacks.on_started_leading = [this, leading, lease] {
     LOG(INFO) << "Leading: acquired " << lease;
     leading.Set(1);
     const std::scoped_lock lock(mutex_);
-    elected_ = SystemClock().Steady();
+    elected_ = kube::SystemClock().Steady();
     changed_.notify_all();
   };
-  callbacks.on_stopped_leading = [this, leading, lease](const Error& why) {
+  callbacks.on_stopped_leading = [this, leading, lease](const kube::Error& why) {
     leading.Set(0);
-    if (why.code != ErrorCode::kCancelled) {
+    if (why.code != kube::ErrorCode::kCancelled) {
       const std::scoped_lock lock(mutex_);
       ending_ = why.Wrap("lost " + lease);
     }
     term_.request_stop();
   };
   callbacks.on_new_leader = [lease](const std::string& identity) {
-    LOG(INFO) << "Standing by: " << Printable(identity) << " holds " << lease;
+    LOG(INFO) << "Standing by: " << kube::Printable(identity) << " holds " << lease;
   };
 
-  auto elector = leaderelection::LeaderElector::Create(client,
-                                                       {.ns = options.ns,
-                                                        .name = options.name,
-                                                        .lease_duration = options.lease_duration,
-                                                        .renew_deadline = options.renew_deadline,
-                                                        .retry_period = options.retry_period},
-                                                       std::move(callbacks));
+  auto elector =
+      kube::leaderelection::LeaderElector::Create(client,
+                                                  {.ns = options.ns,
+                                                   .name = options.name,
+                                                   .lease_duration = options.lease_duration,
+                                                   .renew_deadline = options.renew_deadline,
+                                                   .retry_period = options.retry_period},
+                                                  std::move(callbacks));
   if (!elector) return elector.error();
   elector_ = std::move(*elector);
   return {};
@@ -50,10 +51,10 @@ Result<void> Leadership::UseLease(const client::Client& client,
 void Leadership::Compete() {
   if (elector_) return elector_->Start();
   const std::scoped_lock lock(mutex_);
-  elected_ = SystemClock().Steady();
+  elected_ = kube::SystemClock().Steady();
 }
 
-std::optional<SteadyTime> Leadership::AwaitElection(std::optional<Duration> at_most) {
+std::optional<kube::SteadyTime> Leadership::AwaitElection(std::optional<kube::Duration> at_most) {
   std::unique_lock lock(mutex_);
   const auto elected = [this] { return elected_.has_value(); };
   if (at_most) {
@@ -69,10 +70,10 @@ void Leadership::AwaitEnd() {
   changed_.wait(lock, term(), [] { return false; });
 }
 
-Result<void> Leadership::Resign() {
+kube::Result<void> Leadership::Resign() {
   if (elector_) elector_->Stop();
   const std::scoped_lock lock(mutex_);
   return ending_;
 }
 
-}  // namespace kube
+}  // namespace deployment_controller

@@ -10,11 +10,11 @@
 #include "cli/options.h"
 #include "kube/client/client.h"
 #include "kube/leaderelection/leader_elector.h"
+#include "kube/metrics/registry.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
-#include "metrics/registry.h"
 
-namespace kube {
+namespace deployment_controller {
 
 // This process's one term as the leader. Without a Lease it leads from the start.
 //
@@ -23,22 +23,26 @@ class Leadership {
  public:
   explicit Leadership(const std::stop_token& shutdown);
 
-  Result<void> UseLease(const client::Client& client, const cli::LeaderElectionOptions& options,
-                        metrics::Registry& registry);
+  kube::Result<void> UseLease(const kube::client::Client& client,
+                              const cli::LeaderElectionOptions& options,
+                              kube::metrics::Registry& registry);
   void Compete();
 
   // When it was elected. Empty if the term ends, or the time is up, first.
-  std::optional<SteadyTime> AwaitElection(std::optional<Duration> at_most = std::nullopt);
+  std::optional<kube::SteadyTime> AwaitElection(
+      std::optional<kube::Duration> at_most = std::nullopt);
 
   bool Holds() const { return !elector_ || elector_->IsLeader(); }
-  Result<void> CheckReady() const { return elector_ ? elector_->CheckReady() : Result<void>(); }
+  kube::Result<void> CheckReady() const {
+    return elector_ ? elector_->CheckReady() : kube::Result<void>();
+  }
 
   // Fires at shutdown, or when the Lease is lost.
   std::stop_token term() const { return term_.get_token(); }
   void AwaitEnd();
 
   // Releases the Lease, so all work must have stopped. Fails if it had been lost.
-  Result<void> Resign();
+  kube::Result<void> Resign();
 
  private:
   std::stop_source term_;
@@ -46,10 +50,10 @@ class Leadership {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::optional<SteadyTime> elected_;  // Guarded by mutex_.
-  Result<void> ending_;                // Guarded by mutex_.
+  std::optional<kube::SteadyTime> elected_;  // Guarded by mutex_.
+  kube::Result<void> ending_;                // Guarded by mutex_.
 
-  std::unique_ptr<leaderelection::LeaderElector> elector_;  // Last: its thread uses the rest.
+  std::unique_ptr<kube::leaderelection::LeaderElector> elector_;  // Last: its thread uses the rest.
 };
 
-}  // namespace kube
+}  // namespace deployment_controller

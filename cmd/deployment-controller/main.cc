@@ -16,44 +16,44 @@
 #include "cmd/deployment-controller/preflight_command.h"
 #include "kube/util/text.h"
 
-namespace kube {
+namespace deployment_controller {
 namespace {
 
 // We promise to be gone 2 s after SIGTERM.
 constexpr std::chrono::milliseconds kDaemonGrace(1800);
 
-int Refuse(const Error& error) {
-  std::cerr << cli::kProgram << ": " << Printable(error.message, 4096) << '\n';
+int Refuse(const kube::Error& error) {
+  std::cerr << cli::kProgram << ": " << kube::Printable(error.message, 4096) << '\n';
   return EXIT_FAILURE;
 }
 
-int ExitStatus(const Result<void>& ending) {
+int ExitStatus(const kube::Result<void>& ending) {
   if (ending) return EXIT_SUCCESS;
   const bool on_stderr = cli::Logging::RecordExit(ending.error());
   return on_stderr ? EXIT_FAILURE : Refuse(ending.error());
 }
 
-Result<void> StartDaemon(const cli::Options& options) {
+kube::Result<void> StartDaemon(const cli::Options& options) {
   const cli::ShutdownSignal shutdown(kDaemonGrace);
-  const Result<client::Config> config = client::LoadConfig(options.connection);
+  const kube::Result<kube::client::Config> config = kube::client::LoadConfig(options.connection);
   if (!config) return config.error();
-  if (Result<void> checked = RunStartChecks(options, *config); !checked) return checked;
+  if (kube::Result<void> checked = RunStartChecks(options, *config); !checked) return checked;
   return RunDaemon(options, *config, shutdown.token());
 }
 
-Result<void> StartExplain(const cli::Options& options) {
-  const Result<client::Config> config = client::LoadConfig(options.connection);
+kube::Result<void> StartExplain(const cli::Options& options) {
+  const kube::Result<kube::client::Config> config = kube::client::LoadConfig(options.connection);
   return config ? RunExplain(options, *config) : config.error();
 }
 
 int Dispatch(const std::vector<std::string_view>& arguments) {
-  const Result<cli::Options> options = cli::ParseCommandLine(arguments);
+  const kube::Result<cli::Options> options = cli::ParseCommandLine(arguments);
   if (!options) return Refuse(options.error());
   if (options->help) {
     std::cout << cli::Help(options->command);
     return EXIT_SUCCESS;
   }
-  const Result<cli::Logging> logging = cli::Logging::Start();
+  const kube::Result<cli::Logging> logging = cli::Logging::Start();
   if (!logging) return Refuse(logging.error());
 
   switch (options->command) {
@@ -71,11 +71,12 @@ int Dispatch(const std::vector<std::string_view>& arguments) {
 }
 
 }  // namespace
-}  // namespace kube
+}  // namespace deployment_controller
 
 int main(int argc, char** argv) {
-  kube::KeepHeapSmall();
-  const int status = kube::Dispatch({argv + 1, argv + argc});
+  deployment_controller::KeepHeapSmall();
+  const int status = deployment_controller::Dispatch({argv + 1, argv + argc});
   if (std::cout.flush() && std::ferror(stdout) == 0) return status;
-  return kube::Refuse({kube::ErrorCode::kUnavailable, "cannot write to standard output"});
+  return deployment_controller::Refuse(
+      {kube::ErrorCode::kUnavailable, "cannot write to standard output"});
 }

@@ -10,7 +10,7 @@
 #include "preflight/local_checks.h"
 #include "preflight/node_checks.h"
 
-namespace kube {
+namespace deployment_controller {
 namespace {
 
 // Enough to finish creating the probe Deployment, and to delete it, on a slow apiserver.
@@ -26,7 +26,7 @@ preflight::DaemonSettings SettingsToCheck(const cli::Options& options) {
 }
 
 void PrintProgress(const std::string& line) {
-  std::cout << "[preflight] " << Printable(line) << std::endl;
+  std::cout << "[preflight] " << kube::Printable(line) << std::endl;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ int RunPreflight(const cli::Options& options) {
   const bool passed =
       options.node ? preflight::CheckNode(preflight::ThisHost(runner.stop), *options.node, runner,
                                           PrintProgress)
-                   : preflight::CheckCluster(client::LoadConfig(options.connection),
+                   : preflight::CheckCluster(kube::client::LoadConfig(options.connection),
                                              SettingsToCheck(options), cli::UserAgent(), runner);
   if (passed) {
     PrintProgress("Passed");
@@ -53,9 +53,9 @@ int RunPreflight(const cli::Options& options) {
   return EXIT_FAILURE;
 }
 
-Result<void> RunStartChecks(const cli::Options& options, const client::Config& config) {
+kube::Result<void> RunStartChecks(const cli::Options& options, const kube::client::Config& config) {
   return preflight::CheckAtStart(config, SettingsToCheck(options),
                                  options.ignored_preflight_errors);
 }
 
-}  // namespace kube
+}  // namespace deployment_controller

@@ -4,12 +4,12 @@
 #include "kube/client/config.h"
 #include "kube/util/result.h"
 
-namespace kube {
+namespace deployment_controller {
 
 // Runs `preflight` or `preflight --node`, and returns the exit status.
 int RunPreflight(const cli::Options& options);
 
 // The checks that the daemon runs at each start. They send nothing.
-Result<void> RunStartChecks(const cli::Options& options, const client::Config& config);
+kube::Result<void> RunStartChecks(const cli::Options& options, const kube::client::Config& config);
 
-}  // namespace kube
+}  // namespace deployment_controller

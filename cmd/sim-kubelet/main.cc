@@ -9,31 +9,32 @@
 
 #include "cmd/sim-kubelet/node.h"
 #include "cmd/sim-kubelet/pods.h"
+#include "kube/api/object_names.h"
 #include "kube/client/client.h"
 #include "kube/util/text.h"
-#include "preflight/object_names.h"
 
 DEFINE_string(kubeconfig, "", "The kubeconfig file; by default, the one that kubectl would use");
 DEFINE_string(node_name, "local-node", "The name of the Node to register");
 
-namespace kube::sim {
+namespace deployment_controller::sim {
 namespace {
 
 int Refuse(const std::string& message) {
-  std::cerr << "sim-kubelet: " << Printable(message) << '\n';
+  std::cerr << "sim-kubelet: " << kube::Printable(message) << '\n';
   return EXIT_FAILURE;
 }
 
 int Run() {
   // An empty name would select, and start, every pod that is not yet scheduled.
-  if (!preflight::IsDnsSubdomain(FLAGS_node_name)) {
+  if (!kube::api::IsDnsSubdomain(FLAGS_node_name)) {
     return Refuse('"' + FLAGS_node_name + "\" cannot be a Node's name");
   }
-  const Result<client::Config> config = client::LoadConfig({.kubeconfig = FLAGS_kubeconfig});
+  const kube::Result<kube::client::Config> config =
+      kube::client::LoadConfig({.kubeconfig = FLAGS_kubeconfig});
   if (!config) return Refuse(config.error().message);
   // It does the work of many kubelets, so it takes no limit on its requests.
-  const Result<client::Client> client =
-      client::Client::Connect(*config, {.user_agent = "sim-kubelet", .qps = 0});
+  const kube::Result<kube::client::Client> client =
+      kube::client::Client::Connect(*config, {.user_agent = "sim-kubelet", .qps = 0});
   if (!client) return Refuse(client.error().message);
 
   LOG(INFO) << "Simulating the Node " << FLAGS_node_name;
@@ -44,13 +45,14 @@ int Run() {
 }
 
 }  // namespace
-}  // namespace kube::sim
+}  // namespace deployment_controller::sim
 
 int main(int argc, char** argv) {
   FLAGS_logtostderr = true;
   gflags::SetUsageMessage("a simulated Node for local clusters: see docs/local-cluster.md");
   gflags::ParseCommandLineFlags(&argc, &argv, true);
-  if (argc > 1) return kube::sim::Refuse(std::string("unexpected argument ") + argv[1]);
+  if (argc > 1)
+    return deployment_controller::sim::Refuse(std::string("unexpected argument ") + argv[1]);
   google::InitGoogleLogging(argv[0]);
-  return kube::sim::Run();
+  return deployment_controller::sim::Run();
 }

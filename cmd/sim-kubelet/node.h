@@ -5,10 +5,10 @@
 
 #include "kube/client/client.h"
 
-namespace kube::sim {
+namespace deployment_controller::sim {
 
 // Reports the Node as Ready until `stop` fires, and registers it whenever it is missing.
-void KeepNodeReady(const client::Client& client, const std::string& name,
+void KeepNodeReady(const kube::client::Client& client, const std::string& name,
                    const std::stop_token& stop);
 
-}  // namespace kube::sim
+}  // namespace deployment_controller::sim

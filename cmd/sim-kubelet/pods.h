@@ -4,9 +4,9 @@
 
 #include "kube/client/client.h"
 
-namespace kube::sim {
+namespace deployment_controller::sim {
 
 // Takes the Node's pods through their lives, for as long as the process runs.
-void RunPods(const client::Client& client, const std::string& node_name);
+void RunPods(const kube::client::Client& client, const std::string& node_name);
 
-}  // namespace kube::sim
+}  // namespace deployment_controller::sim

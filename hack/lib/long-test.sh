@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs the suites of test/long.
+# Runs the suites of test/e2e/long.
 #
 #   PRESET  The build that holds them: test, unless it is set.
 

@@ -1,1 +1,1 @@
-kube_package(apps PUBLIC kube::api PRIVATE OpenSSL::Crypto)
+app_package(apps PUBLIC kube::api PRIVATE OpenSSL::Crypto)

@@ -5,7 +5,7 @@
 
 #include "apps/object_decoder.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 using wire::Field;
@@ -115,7 +115,7 @@ std::string_view ManagerOfObservedGeneration(std::string_view metadata) {
 
 }  // namespace
 
-Result<Deployment> Deployment::Decode(std::string_view bytes) {
+kube::Result<Deployment> Deployment::Decode(std::string_view bytes) {
   return wire::DecodeObject<Deployment>(
       bytes,
       [](const wire::Object& object, Deployment& deployment) {
@@ -131,4 +131,4 @@ Result<Deployment> Deployment::Decode(std::string_view bytes) {
       });
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -14,7 +14,7 @@
 #include "kube/api/resource.h"
 #include "kube/util/result.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 struct CountOrPercent {
   int32_t value = 0;
@@ -45,11 +45,11 @@ struct DeploymentStatus {
 
 // What the controller reads of a Deployment.
 struct Deployment {
-  static constexpr api::Resource kResource{"apps", "v1", "deployments", "Deployment",
-                                           api::Encoding::kProtobuf};
-  static Result<Deployment> Decode(std::string_view bytes);
+  static constexpr kube::api::Resource kResource{"apps", "v1", "deployments", "Deployment",
+                                                 kube::api::Encoding::kProtobuf};
+  static kube::Result<Deployment> Decode(std::string_view bytes);
 
-  api::Identity id;
+  kube::api::Identity id;
   int64_t generation = 0;
   Timestamp created;
   bool deleting = false;
@@ -74,4 +74,4 @@ struct Deployment {
   bool operator==(const Deployment&) const = default;
 };
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -1,6 +1,6 @@
 #include "apps/meta.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 const Condition* FindCondition(const Conditions& conditions, std::string_view type) {
   for (const Condition& condition : conditions) {
@@ -9,4 +9,4 @@ const Condition* FindCondition(const Conditions& conditions, std::string_view ty
   return nullptr;
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -6,9 +6,9 @@
 
 #include "kube/api/timestamp.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
-using api::Timestamp;  // The epoch stands for "not set".
+using kube::api::Timestamp;  // The epoch stands for "not set".
 
 inline constexpr std::string_view kHashLabel = "pod-template-hash";
 
@@ -31,4 +31,4 @@ using Conditions = std::vector<Condition>;
 
 const Condition* FindCondition(const Conditions& conditions, std::string_view type);
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kube::apps::wire {
+namespace deployment_controller::apps::wire {
 namespace {
 
 void TakeIfController(std::string_view reference, OwnerReference& controller) {
@@ -21,8 +21,8 @@ void SplitMetadata(Object& object) {
   ForEachField(object.metadata, [&](const Field& field) {
     if (field.number == 1) object.id.name = std::string(field.Bytes());
     if (field.number == 3) object.id.ns = std::string(field.Bytes());
-    if (field.number == 5) object.id.uid = api::Uid(field.Bytes());
-    if (field.number == 6) object.id.version = api::ResourceVersion(field.Bytes());
+    if (field.number == 5) object.id.uid = kube::api::Uid(field.Bytes());
+    if (field.number == 6) object.id.version = kube::api::ResourceVersion(field.Bytes());
     if (field.number == 7) object.generation = field.Int64();
     if (field.number == 8) object.created = TimeOf(field.Bytes());
     if (field.number == 9) object.deletion = TimeOf(field.Bytes());
@@ -80,4 +80,4 @@ StringMap AnnotationsOf(std::string_view metadata) {
   return MapOf(metadata, 12, kLastAppliedAnnotation);
 }
 
-}  // namespace kube::apps::wire
+}  // namespace deployment_controller::apps::wire

@@ -12,7 +12,7 @@
 #include "kube/util/result.h"
 
 // What the decoders of this package's objects share.
-namespace kube::apps::wire {
+namespace deployment_controller::apps::wire {
 
 struct OwnerReference {
   std::string_view kind;
@@ -22,7 +22,7 @@ struct OwnerReference {
 
 // An object's three parts, with its metadata split up. Points into the object's bytes.
 struct Object {
-  api::Identity id;
+  kube::api::Identity id;
   int64_t generation = 0;
   Timestamp created;
   Timestamp deletion;
@@ -43,8 +43,8 @@ StringMap AnnotationsOf(std::string_view metadata);
 // An object that has a name but cannot be read whole is returned marked: were it skipped, it would
 // look absent and be created again.
 template <typename T>
-Result<T> DecodeObject(std::string_view bytes, void (*take_metadata)(const Object&, T&),
-                       void (*take_rest)(const Object&, T&)) {
+kube::Result<T> DecodeObject(std::string_view bytes, void (*take_metadata)(const Object&, T&),
+                             void (*take_rest)(const Object&, T&)) {
   T decoded;
   Object object;
   try {
@@ -53,7 +53,8 @@ Result<T> DecodeObject(std::string_view bytes, void (*take_metadata)(const Objec
     decoded.undecodable = true;
   }
   if (object.id.name.empty()) {
-    return Error{ErrorCode::kMalformed, "a " + std::string(T::kResource.kind) + " has no name"};
+    return kube::Error{kube::ErrorCode::kMalformed,
+                       "a " + std::string(T::kResource.kind) + " has no name"};
   }
   take_metadata(object, decoded);
   try {
@@ -65,4 +66,4 @@ Result<T> DecodeObject(std::string_view bytes, void (*take_metadata)(const Objec
   return decoded;
 }
 
-}  // namespace kube::apps::wire
+}  // namespace deployment_controller::apps::wire

@@ -6,7 +6,7 @@
 #include "apps/object_decoder.h"
 #include "kube/util/text.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 using wire::BytesOf;
@@ -58,7 +58,7 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   }
   crash.detail = "exit code " + std::to_string(last->exit_code);
   if (!last->reason.empty() && last->reason != "Error") {
-    crash.detail = Printable(last->reason, 64) + ", " + crash.detail;
+    crash.detail = kube::Printable(last->reason, 64) + ", " + crash.detail;
   }
   if (const std::string_view running = BytesOf(state, 2); !running.empty()) {
     crash.proven_at =
@@ -86,7 +86,7 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
   const auto quote = [&](Trouble::Kind kind) {
     const std::string_view message = BytesOf(waiting, 2);
     return Trouble{.kind = kind,
-                   .detail = Printable(message.empty() ? reason : message, kLongestDetail)};
+                   .detail = kube::Printable(message.empty() ? reason : message, kLongestDetail)};
   };
 
   std::optional<Trouble> trouble;
@@ -100,10 +100,10 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
     trouble = CrashOf(state, last_state, init, reason == "CrashLoopBackOff", restarts);
   }
   if (!trouble && !ready && !init) {
-    trouble = Trouble{.kind = Trouble::Kind::kUnready, .detail = Printable(reason, 64)};
+    trouble = Trouble{.kind = Trouble::Kind::kUnready, .detail = kube::Printable(reason, 64)};
   }
   if (!trouble) return std::nullopt;
-  trouble->container = Printable(name, 64);
+  trouble->container = kube::Printable(name, 64);
   trouble->container_ready = ready;
   return trouble;
 }
@@ -124,13 +124,13 @@ void TakePodCondition(std::string_view condition, Pod& pod, std::optional<Troubl
     pod.unready_since = std::max(pod.unready_since, wire::TimeOf(BytesOf(condition, 4)));
     if (!pod.ready && BytesOf(condition, 5) == "ReadinessGatesNotReady") {
       KeepGraver(Trouble{.kind = Trouble::Kind::kUnready,
-                         .detail = Printable(BytesOf(condition, 6), kLongestDetail)},
+                         .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
                  trouble);
     }
   } else if (type == "PodScheduled" && BytesOf(condition, 2) == "False" &&
              BytesOf(condition, 5) == "Unschedulable") {
     KeepGraver(Trouble{.kind = Trouble::Kind::kUnschedulable,
-                       .detail = Printable(BytesOf(condition, 6), kLongestDetail)},
+                       .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
                trouble);
   }
 }
@@ -155,12 +155,12 @@ std::string_view UsualOwnerName(std::string_view pod_name) {
 
 }  // namespace
 
-Result<Pod> Pod::Decode(std::string_view bytes) {
+kube::Result<Pod> Pod::Decode(std::string_view bytes) {
   return wire::DecodeObject<Pod>(
       bytes,
       [](const wire::Object& object, Pod& pod) {
         if (object.controller.kind == "ReplicaSet") {
-          pod.owner = api::Uid(object.controller.uid);
+          pod.owner = kube::api::Uid(object.controller.uid);
           if (object.controller.name != UsualOwnerName(object.id.name)) {
             pod.unusual_owner_name = std::string(object.controller.name);
           }
@@ -184,4 +184,4 @@ bool Pod::Unchanged(const Pod& before, const Pod& after) {
          before.undecodable == after.undecodable;
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

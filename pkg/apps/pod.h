@@ -9,7 +9,7 @@
 #include "kube/api/resource.h"
 #include "kube/util/result.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 // The gravest thing that a pod's status shows.
 struct Trouble {
@@ -38,14 +38,15 @@ struct Trouble {
 
 // What the controller reads of a pod.
 struct Pod {
-  static constexpr api::Resource kResource{"", "v1", "pods", "Pod", api::Encoding::kProtobuf};
-  static Result<Pod> Decode(std::string_view bytes);
+  static constexpr kube::api::Resource kResource{"", "v1", "pods", "Pod",
+                                                 kube::api::Encoding::kProtobuf};
+  static kube::Result<Pod> Decode(std::string_view bytes);
 
   // Whether all but the resourceVersion is the same, so that nobody needs to hear of the update.
   static bool Unchanged(const Pod& before, const Pod& after);
 
-  api::Identity id;
-  api::Uid owner;                  // Empty unless a ReplicaSet controls it.
+  kube::api::Identity id;
+  kube::api::Uid owner;            // Empty unless a ReplicaSet controls it.
   std::string unusual_owner_name;  // Empty when the pod's own name gives it away.
   Timestamp grace_ends;            // deletionTimestamp
   Timestamp unready_since;
@@ -59,4 +60,4 @@ struct Pod {
   bool operator==(const Pod& other) const { return id == other.id && Unchanged(*this, other); }
 };
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

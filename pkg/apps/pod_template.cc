@@ -9,7 +9,7 @@
 #include "apps/object_decoder.h"
 #include "apps/quantity.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 // The messages on the way to a label or a quantity. Everything else is opaque.
@@ -196,4 +196,4 @@ std::vector<std::string> ImagesOf(std::string_view pod_template) {
   return images;
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -9,7 +9,7 @@
 
 // Pod templates as protobuf. They are never decoded whole, so that a field which this program has
 // never heard of counts like any other.
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 // What a template means. ReplicaSets store digests in annotations, so the method is frozen.
 struct TemplateDigest {
@@ -33,4 +33,4 @@ std::string_view TemplateOf(std::string_view object);
 // Of the containers that are not init containers, in order.
 std::vector<std::string> ImagesOf(std::string_view pod_template);
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

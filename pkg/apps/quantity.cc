@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 constexpr size_t kLongestQuantity = 256;
@@ -79,4 +79,4 @@ std::optional<std::string> CanonicalQuantity(std::string_view text) {
   return (negative ? "-" : "") + digits + 'e' + std::to_string(exponent);
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

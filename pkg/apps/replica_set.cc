@@ -5,7 +5,7 @@
 
 #include "apps/object_decoder.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 using protozero::pbf_writer;
@@ -110,14 +110,14 @@ std::string WithLabels(std::string_view pod_template, const StringMap& labels) {
 
 }  // namespace
 
-Result<ReplicaSet> ReplicaSet::Decode(std::string_view bytes) {
+kube::Result<ReplicaSet> ReplicaSet::Decode(std::string_view bytes) {
   return wire::DecodeObject<ReplicaSet>(
       bytes,
       [](const wire::Object& object, ReplicaSet& replica_set) {
         replica_set.generation = object.generation;
         replica_set.created = object.created;
         replica_set.deleting = object.deletion != Timestamp();
-        replica_set.owner = api::Uid(object.controller.uid);
+        replica_set.owner = kube::api::Uid(object.controller.uid);
       },
       [](const wire::Object& object, ReplicaSet& replica_set) {
         replica_set.labels = wire::LabelsOf(object.metadata);
@@ -143,4 +143,4 @@ std::string EncodeReplicaSet(const Deployment& owner, const NewReplicaSet& wante
   return bytes;
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -13,7 +13,7 @@
 #include "kube/api/resource.h"
 #include "kube/util/result.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 struct ReplicaSetStatus {
   int64_t observed_generation = 0;
@@ -28,16 +28,16 @@ struct ReplicaSetStatus {
 
 // What the controller reads of a ReplicaSet: a digest stands in for the template.
 struct ReplicaSet {
-  static constexpr api::Resource kResource{"apps", "v1", "replicasets", "ReplicaSet",
-                                           api::Encoding::kProtobuf};
-  static Result<ReplicaSet> Decode(std::string_view bytes);
+  static constexpr kube::api::Resource kResource{"apps", "v1", "replicasets", "ReplicaSet",
+                                                 kube::api::Encoding::kProtobuf};
+  static kube::Result<ReplicaSet> Decode(std::string_view bytes);
 
-  api::Identity id;
+  kube::api::Identity id;
   int64_t generation = 0;
   Timestamp created;
   bool deleting = false;
   bool undecodable = false;
-  api::Uid owner;  // The controller's, of any kind. Empty for an orphan.
+  kube::api::Uid owner;  // The controller's, of any kind. Empty for an orphan.
   StringMap labels;
   StringMap annotations;
 
@@ -62,4 +62,4 @@ struct NewReplicaSet {
 // `owner` must not be marked undecodable.
 std::string EncodeReplicaSet(const Deployment& owner, const NewReplicaSet& wanted);
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

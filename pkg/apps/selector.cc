@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 bool Satisfies(std::optional<std::string_view> value, const Requirement& requirement) {
@@ -57,4 +57,4 @@ std::string Selector::ToString() const {
   return JoinWithCommas(terms);
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

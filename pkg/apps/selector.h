@@ -7,7 +7,7 @@
 
 #include "apps/string_map.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 struct Requirement {
   std::string key;
@@ -33,4 +33,4 @@ struct Selector {
   bool operator==(const Selector&) const = default;
 };
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <protozero/varint.hpp>
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 // These take one byte. Spelled out, they are a quarter of a cached ReplicaSet.
@@ -95,4 +95,4 @@ StringMap StringMap::Minus(const StringMap& other) const {
   return StringMap(std::move(difference));
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

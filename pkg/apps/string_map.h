@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 // Labels or annotations, sorted by key and packed into one buffer: a third of the memory of a
 // std::map, for objects that are cached by the hundred thousand and seldom edited.
@@ -40,4 +40,4 @@ class StringMap {
   std::string packed_;  // Key, value, key, value…
 };
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -6,7 +6,7 @@
 
 #include "apps/wire.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 namespace {
 
 // Deeper than any pod template.
@@ -91,4 +91,4 @@ std::optional<TemplateShape> TemplateShape::Parse(std::string_view text) {
   return shape;
 }
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

@@ -10,7 +10,7 @@
 
 #include "apps/pod_template.h"
 
-namespace kube::apps {
+namespace deployment_controller::apps {
 
 // The set of field paths that some templates use. It lets a digest taken before an apiserver
 // upgrade be checked against the same template afterwards, when it has gained defaults.
@@ -35,4 +35,4 @@ class TemplateShape {
   std::set<uint32_t> paths_;  // Hashed.
 };
 
-}  // namespace kube::apps
+}  // namespace deployment_controller::apps

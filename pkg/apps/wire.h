@@ -7,7 +7,7 @@
 
 // Reading protobuf, for this package's source files only. Everything here throws Malformed on
 // bad bytes, and the package's public functions catch it.
-namespace kube::apps::wire {
+namespace deployment_controller::apps::wire {
 
 using Malformed = protozero::exception;
 
@@ -63,4 +63,4 @@ inline std::string_view BytesOf(std::string_view message, uint32_t number) {
   return found;
 }
 
-}  // namespace kube::apps::wire
+}  // namespace deployment_controller::apps::wire

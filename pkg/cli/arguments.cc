@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
 // A flag, and its value if the same argument holds it.
@@ -23,7 +23,7 @@ const Flag* FindFlag(const std::vector<Flag>& flags, std::string_view name) {
   return found == flags.end() ? nullptr : &*found;
 }
 
-Result<Mention> ReadMention(const std::vector<Flag>& flags, std::string_view argument) {
+kube::Result<Mention> ReadMention(const std::vector<Flag>& flags, std::string_view argument) {
   const size_t dashes = argument.starts_with("--") ? 2 : 1;
   const size_t equals = argument.find('=');
   const std::string_view name = argument.substr(0, equals).substr(dashes);
@@ -32,7 +32,7 @@ Result<Mention> ReadMention(const std::vector<Flag>& flags, std::string_view arg
 
   if (const Flag* flag = FindFlag(flags, name)) return Mention{flag, value};
   if (name == "help" || name == "version") {
-    return Error{.message = "--" + std::string(name) + " takes no value"};
+    return kube::Error{.message = "--" + std::string(name) + " takes no value"};
   }
   if (name.starts_with("no") && !value) {
     const Flag* flag = FindFlag(flags, name.substr(2));
@@ -45,15 +45,15 @@ Result<Mention> ReadMention(const std::vector<Flag>& flags, std::string_view arg
     }
   }
   // Without the value: it may be a secret meant for another program's flag.
-  return Error{.message =
-                   "unknown flag " + std::string(argument.substr(0, equals)) + "; see --help"};
+  return kube::Error{.message = "unknown flag " + std::string(argument.substr(0, equals)) +
+                                "; see --help"};
 }
 
 bool IsTruthValue(std::string_view word) {
   return word == "true" || word == "false" || word == "True" || word == "False";
 }
 
-Result<std::string> SeverityNumber(const Assignment& assignment) {
+kube::Result<std::string> SeverityNumber(const Assignment& assignment) {
   for (int severity = 0; severity < google::NUM_SEVERITIES; ++severity) {
     std::string number = std::to_string(severity);
     if (assignment.value == number ||
@@ -67,7 +67,7 @@ Result<std::string> SeverityNumber(const Assignment& assignment) {
 
 }  // namespace
 
-Result<Arguments> SplitArguments(std::span<const std::string_view> arguments) {
+kube::Result<Arguments> SplitArguments(std::span<const std::string_view> arguments) {
   const std::vector<Flag> flags = AllFlags();
   Arguments split;
   for (auto next = arguments.begin(); next != arguments.end();) {
@@ -83,20 +83,20 @@ Result<Arguments> SplitArguments(std::span<const std::string_view> arguments) {
     } else if (argument.size() < 2 || argument.front() != '-') {
       split.words.emplace_back(argument);
     } else {
-      Result<Mention> mention = ReadMention(flags, argument);
+      kube::Result<Mention> mention = ReadMention(flags, argument);
       if (!mention) return mention.error();
       auto& [flag, value] = *mention;
       if (!value && flag->IsSwitch()) {
         if (next != arguments.end() && IsTruthValue(*next)) {
           const std::string word(*next);
-          return Error{.message = "unexpected word \"" + word + "\": write --" + flag->name + "=" +
-                                  word + ", with the equals sign"};
+          return kube::Error{.message = "unexpected word \"" + word + "\": write --" + flag->name +
+                                        "=" + word + ", with the equals sign"};
         }
         value = "true";
       } else if (!value) {
         // An empty shell variable must not turn the next flag, such as --dry-run, into a value.
         if (next == arguments.end() || next->starts_with("--")) {
-          return Error{.message = std::string(argument) + " needs a value"};
+          return kube::Error{.message = std::string(argument) + " needs a value"};
         }
         value = *next++;
       }
@@ -106,9 +106,9 @@ Result<Arguments> SplitArguments(std::span<const std::string_view> arguments) {
   return split;
 }
 
-Result<void> Assign(const Assignment& assignment) {
+kube::Result<void> Assign(const Assignment& assignment) {
   const Flag& flag = assignment.flag;
-  const Result<std::string> value =
+  const kube::Result<std::string> value =
       flag.placeholder == "SEVERITY" ? SeverityNumber(assignment) : assignment.value;
   if (!value) return value.error();
   if (!gflags::SetCommandLineOption(flag.name.c_str(), value->c_str()).empty()) return {};
@@ -118,9 +118,9 @@ Result<void> Assign(const Assignment& assignment) {
                   flag.type == "double" ? "expected a number" : "expected a whole number");
 }
 
-Error BadValue(std::string_view flag, std::string_view value, std::string_view expectation) {
-  return Error{.message = "invalid value \"" + std::string(value) + "\" for --" +
-                          std::string(flag) + ": " + std::string(expectation)};
+kube::Error BadValue(std::string_view flag, std::string_view value, std::string_view expectation) {
+  return kube::Error{.message = "invalid value \"" + std::string(value) + "\" for --" +
+                                std::string(flag) + ": " + std::string(expectation)};
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -8,7 +8,7 @@
 #include "cli/flags.h"
 #include "kube/util/result.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 struct Assignment {
   Flag flag;
@@ -25,12 +25,12 @@ struct Arguments {
 
 // Reads the forms of gflags (-name, --noname) and of kubectl (-v4, -nfoo). gflags' own parser
 // refuses the second kind, and ends the process with several lines.
-Result<Arguments> SplitArguments(std::span<const std::string_view> arguments);
+kube::Result<Arguments> SplitArguments(std::span<const std::string_view> arguments);
 
 // Hands the value to gflags.
-Result<void> Assign(const Assignment& assignment);
+kube::Result<void> Assign(const Assignment& assignment);
 
 // `invalid value "VALUE" for --FLAG: EXPECTATION`.
-Error BadValue(std::string_view flag, std::string_view value, std::string_view expectation);
+kube::Error BadValue(std::string_view flag, std::string_view value, std::string_view expectation);
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

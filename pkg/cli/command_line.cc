@@ -8,12 +8,12 @@
 #include "cli/arguments.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
-#include "preflight/object_names.h"
+#include "kube/api/object_names.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
-Result<Command> TakeCommand(Arguments& arguments) {
+kube::Result<Command> TakeCommand(Arguments& arguments) {
   std::vector<std::string>& words = arguments.words;
   if (!words.empty() && words.front() == "help") {
     arguments.help = true;
@@ -27,11 +27,11 @@ Result<Command> TakeCommand(Arguments& arguments) {
     words.erase(words.begin());
     return command;
   }
-  return Error{.message = "unexpected word \"" + words.front() +
-                          "\": the subcommands are preflight, explain and version"};
+  return kube::Error{.message = "unexpected word \"" + words.front() +
+                                "\": the subcommands are preflight, explain and version"};
 }
 
-Error Misplaced(const Flag& flag, Command command) {
+kube::Error Misplaced(const Flag& flag, Command command) {
   if (flag.group == Group::kNode) {
     return {.message = "--" + flag.name + " applies only to preflight --node"};
   }
@@ -41,10 +41,10 @@ Error Misplaced(const Flag& flag, Command command) {
   return {.message = "--" + flag.name + " does not apply to " + std::string(CommandWord(command))};
 }
 
-Result<void> AssignAll(const std::vector<Assignment>& assignments, Command command) {
+kube::Result<void> AssignAll(const std::vector<Assignment>& assignments, Command command) {
   for (const Assignment& assignment : assignments) {
     if (!Accepts(command, assignment.flag.group)) return Misplaced(assignment.flag, command);
-    if (Result<void> assigned = Assign(assignment); !assigned) return assigned;
+    if (kube::Result<void> assigned = Assign(assignment); !assigned) return assigned;
   }
   // Ignoring --dry-run would be worse than refusing it: the cluster checks do write.
   for (const Assignment& assignment : assignments) {
@@ -67,7 +67,7 @@ bool MeansDeployments(const std::string& word) {
 }
 
 // Takes "NAME", "deploy/NAME", "deployment NAME" or nothing off the front of `words`.
-Result<std::string> TakeDeploymentName(std::vector<std::string>& words) {
+kube::Result<std::string> TakeDeploymentName(std::vector<std::string>& words) {
   if (!words.empty() && MeansDeployments(words.front())) words.erase(words.begin());
   if (words.empty()) return std::string();
 
@@ -75,42 +75,42 @@ Result<std::string> TakeDeploymentName(std::vector<std::string>& words) {
   words.erase(words.begin());
   if (const size_t slash = name.find('/'); slash != std::string::npos) {
     if (!MeansDeployments(name.substr(0, slash))) {
-      return Error{.message = "cannot explain \"" + name +
-                              "\": write NAME or deploy/NAME, and a namespace with -n"};
+      return kube::Error{.message = "cannot explain \"" + name +
+                                    "\": write NAME or deploy/NAME, and a namespace with -n"};
     }
     name.erase(0, slash + 1);
   }
-  if (!preflight::IsDnsSubdomain(name)) {
-    return Error{.message = "\"" + name + "\" cannot be the name of a Deployment"};
+  if (!kube::api::IsDnsSubdomain(name)) {
+    return kube::Error{.message = "\"" + name + "\" cannot be the name of a Deployment"};
   }
   return name;
 }
 
 }  // namespace
 
-Result<Options> ParseCommandLine(std::span<const std::string_view> arguments) {
-  Result<Arguments> split = SplitArguments(arguments);
+kube::Result<Options> ParseCommandLine(std::span<const std::string_view> arguments) {
+  kube::Result<Arguments> split = SplitArguments(arguments);
   if (!split) return split.error();
-  const Result<Command> command = TakeCommand(*split);
+  const kube::Result<Command> command = TakeCommand(*split);
   if (!command) return command.error();
   if (split->help) return Options{.command = *command, .help = true};
 
-  if (const Result<void> assigned = AssignAll(split->assignments, *command); !assigned) {
+  if (const kube::Result<void> assigned = AssignAll(split->assignments, *command); !assigned) {
     return assigned.error();
   }
-  Result<Options> options = ReadFlagValues();
+  kube::Result<Options> options = ReadFlagValues();
   if (!options) return options;
   options->command = *command;
 
   if (*command == Command::kExplain) {
-    const Result<std::string> name = TakeDeploymentName(split->words);
+    const kube::Result<std::string> name = TakeDeploymentName(split->words);
     if (!name) return name.error();
     options->explain.name = *name;
   }
   if (!split->words.empty()) {
-    return Error{.message = "unexpected word \"" + split->words.front() + "\"; see --help"};
+    return kube::Error{.message = "unexpected word \"" + split->words.front() + "\"; see --help"};
   }
   return options;
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

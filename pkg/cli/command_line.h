@@ -6,12 +6,12 @@
 #include "cli/options.h"
 #include "kube/util/result.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // Reads the arguments after the program's name. Flags may stand on either side of the subcommand,
 // and a later one overrides an earlier one. An error names the argument at fault.
 //
 // Sets glog's flags, which are global: call it before any other thread starts.
-Result<Options> ParseCommandLine(std::span<const std::string_view> arguments);
+kube::Result<Options> ParseCommandLine(std::span<const std::string_view> arguments);
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -11,12 +11,12 @@
 
 #include "cli/arguments.h"
 #include "cli/flags.h"
+#include "kube/api/object_names.h"
 #include "kube/client/internal/url.h"
 #include "kube/leaderelection/options.h"
 #include "kube/util/duration.h"
-#include "preflight/object_names.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
 using std::chrono::milliseconds;
@@ -24,7 +24,7 @@ using std::chrono::seconds;
 
 constexpr int kMostWorkers = 1000;
 // Far from the 292 years at which a time plus a duration overflows.
-constexpr Duration kLongestDuration = std::chrono::hours(100'000);
+constexpr kube::Duration kLongestDuration = std::chrono::hours(100'000);
 
 std::string ValueOf(const char* flag) {
   return gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
@@ -49,24 +49,24 @@ bool EndsInNumber(const std::string& text, char separator) {
 // Keeps the first complaint, so that its callers read as a list of fields.
 class FlagReader {
  public:
-  const std::optional<Error>& error() const { return error_; }
+  const std::optional<kube::Error>& error() const { return error_; }
 
   void Require(bool holds, const char* flag, std::string_view expectation) {
     if (!holds && !error_) error_ = BadValue(flag, ValueOf(flag), expectation);
   }
 
   // For a rule that spans several flags, or a value that must not be quoted.
-  void RequireOf(std::string_view flags, const Result<void>& verdict) {
+  void RequireOf(std::string_view flags, const kube::Result<void>& verdict) {
     if (!verdict && !error_) error_ = verdict.error().Wrap(flags);
   }
 
-  Duration DurationOf(const char* flag, Duration least) {
-    const Result<Duration> parsed = ParseDuration(ValueOf(flag));
+  kube::Duration DurationOf(const char* flag, kube::Duration least) {
+    const kube::Result<kube::Duration> parsed = kube::ParseDuration(ValueOf(flag));
     Require(static_cast<bool>(parsed), flag, "expected a duration such as 15s or 1m30s");
     if (!parsed) return least;
-    Require(*parsed >= least, flag, "must be at least " + FormatDuration(least));
+    Require(*parsed >= least, flag, "must be at least " + kube::FormatDuration(least));
     Require(*parsed <= kLongestDuration, flag,
-            "must be at most " + FormatDuration(kLongestDuration));
+            "must be at most " + kube::FormatDuration(kLongestDuration));
     return *parsed;
   }
 
@@ -82,15 +82,15 @@ class FlagReader {
   }
 
  private:
-  std::optional<Error> error_;
+  std::optional<kube::Error> error_;
 };
 
 constexpr std::string_view kNamespaceRule =
     "a namespace is up to 63 lower-case letters, digits and dashes";
 
-LeaderElectionOptions ReadLeaderElection(FlagReader& reader, controller::Mode mode) {
+LeaderElectionOptions ReadLeaderElection(FlagReader& reader, Mode mode) {
   LeaderElectionOptions election{
-      .enabled = FLAGS_leader_elect && mode != controller::Mode::kShadow,
+      .enabled = FLAGS_leader_elect && mode != Mode::kShadow,
       // A Lease records whole seconds.
       .lease_duration = reader.DurationOf("leader-elect-lease-duration", seconds(1)),
       .renew_deadline = reader.DurationOf("leader-elect-renew-deadline", milliseconds(1)),
@@ -99,36 +99,38 @@ LeaderElectionOptions ReadLeaderElection(FlagReader& reader, controller::Mode mo
       .name = FLAGS_leader_elect_resource_name};
   if (!election.enabled) return election;
 
-  reader.Require(preflight::IsDnsLabel(election.ns), "leader-elect-resource-namespace",
+  reader.Require(kube::api::IsDnsLabel(election.ns), "leader-elect-resource-namespace",
                  kNamespaceRule);
-  reader.Require(preflight::IsDnsSubdomain(election.name), "leader-elect-resource-name",
+  reader.Require(kube::api::IsDnsSubdomain(election.name), "leader-elect-resource-name",
                  "a name is up to 253 lower-case letters, digits, dashes and dots");
   reader.RequireOf(
       "--leader-elect-lease-duration, --leader-elect-renew-deadline, --leader-elect-retry-period",
-      leaderelection::Validate({.ns = election.ns,
-                                .name = election.name,
-                                .lease_duration = election.lease_duration,
-                                .renew_deadline = election.renew_deadline,
-                                .retry_period = election.retry_period}));
+      kube::leaderelection::Validate({.ns = election.ns,
+                                      .name = election.name,
+                                      .lease_duration = election.lease_duration,
+                                      .renew_deadline = election.renew_deadline,
+                                      .retry_period = election.retry_period}));
   return election;
 }
 
-std::optional<metrics::Address> ReadMetricsAddress(FlagReader& reader) {
+std::optional<kube::metrics::Address> ReadMetricsAddress(FlagReader& reader) {
   if (FLAGS_metrics_bind_address == "0") return std::nullopt;
-  std::optional<metrics::Address> address = metrics::ParseAddress(FLAGS_metrics_bind_address);
+  std::optional<kube::metrics::Address> address =
+      kube::metrics::ParseAddress(FLAGS_metrics_bind_address);
   reader.Require(address.has_value(), "metrics-bind-address",
                  "expected :PORT, HOST:PORT, [IPV6]:PORT, or 0 for none");
   return address;
 }
 
 // The checks quote these URLs, so none may hold a password.
-Result<void> ValidateEtcdEndpoint(const std::string& endpoint) {
+kube::Result<void> ValidateEtcdEndpoint(const std::string& endpoint) {
   if (endpoint.find('@') != std::string::npos) {
-    return Error{.message = "a URL must not hold a user or password"};
+    return kube::Error{.message = "a URL must not hold a user or password"};
   }
-  const auto url = client::internal::ParseUrl(endpoint, "https");
+  const auto url = kube::client::internal::ParseUrl(endpoint, "https");
   if (!url) return url.error();
-  if (!url->scheme.starts_with("http")) return Error{.message = "expected http:// or https://"};
+  if (!url->scheme.starts_with("http"))
+    return kube::Error{.message = "expected http:// or https://"};
   return {};
 }
 
@@ -160,11 +162,11 @@ preflight::NodeSettings ReadNode(FlagReader& reader) {
   for (const std::string& image : node.images) {
     // Only a digest, which has no slash, may follow an @.
     if (image.find('/', image.find('@')) == std::string::npos) continue;
-    reader.RequireOf("--images", Error{.message = "a name must not hold a user or password"});
+    reader.RequireOf("--images", kube::Error{.message = "a name must not hold a user or password"});
   }
 
   for (const std::string& text : SplitList(FLAGS_ports)) {
-    const uint16_t port = metrics::ParsePort(text).value_or(0);
+    const uint16_t port = kube::metrics::ParsePort(text).value_or(0);
     reader.Require(port != 0, "ports", "expected numbers from 1 to 65535");
     node.ports.push_back(port);
   }
@@ -183,28 +185,28 @@ void CheckLoggingFlags(FlagReader& reader) {
 
 }  // namespace
 
-Result<Options> ReadFlagValues() {
-  using controller::Mode;
+kube::Result<Options> ReadFlagValues() {
   FlagReader reader;
-  Options options{.connection = {.kubeconfig = FLAGS_kubeconfig,
-                                 .context = FLAGS_context,
-                                 .server = FLAGS_master},
-                  .ns = FLAGS_namespace,
-                  .mode = reader.OneOf<Mode>("mode", {{"manage", Mode::kManage},
-                                                      {"observe", Mode::kObserve},
-                                                      {"shadow", Mode::kShadow}}),
-                  .qps = FLAGS_kube_api_qps,
-                  .burst = FLAGS_kube_api_burst,
-                  .workers = FLAGS_concurrent_deployment_syncs,
-                  .min_resync_period = reader.DurationOf("min-resync-period", Duration::zero()),
-                  .watch_idle_timeout = reader.DurationOf("watch-idle-timeout", seconds(1)),
-                  .metrics_address = ReadMetricsAddress(reader),
-                  .ignored_preflight_errors = SplitList(FLAGS_ignore_preflight_errors),
-                  .explain = {.json = strcasecmp(FLAGS_output.c_str(), "json") == 0}};
+  Options options{
+      .connection = {.kubeconfig = FLAGS_kubeconfig,
+                     .context = FLAGS_context,
+                     .server = FLAGS_master},
+      .ns = FLAGS_namespace,
+      .mode = reader.OneOf<Mode>(
+          "mode",
+          {{"manage", Mode::kManage}, {"observe", Mode::kObserve}, {"shadow", Mode::kShadow}}),
+      .qps = FLAGS_kube_api_qps,
+      .burst = FLAGS_kube_api_burst,
+      .workers = FLAGS_concurrent_deployment_syncs,
+      .min_resync_period = reader.DurationOf("min-resync-period", kube::Duration::zero()),
+      .watch_idle_timeout = reader.DurationOf("watch-idle-timeout", seconds(1)),
+      .metrics_address = ReadMetricsAddress(reader),
+      .ignored_preflight_errors = SplitList(FLAGS_ignore_preflight_errors),
+      .explain = {.json = strcasecmp(FLAGS_output.c_str(), "json") == 0}};
   options.leader_election = ReadLeaderElection(reader, options.mode);
   if (FLAGS_node) options.node = ReadNode(reader);
 
-  reader.Require(options.ns.empty() || preflight::IsDnsLabel(options.ns), "namespace",
+  reader.Require(options.ns.empty() || kube::api::IsDnsLabel(options.ns), "namespace",
                  kNamespaceRule);
   reader.Require(std::isfinite(options.qps), "kube-api-qps", "expected a number");
   reader.Require(options.burst >= 1 || options.qps <= 0, "kube-api-burst", "must be at least 1");
@@ -217,4 +219,4 @@ Result<Options> ReadFlagValues() {
   return options;
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -3,9 +3,9 @@
 #include "cli/options.h"
 #include "kube/util/result.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // Turns what gflags now holds into Options, or fails on the first value that makes no sense.
-Result<Options> ReadFlagValues();
+kube::Result<Options> ReadFlagValues();
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -51,7 +51,7 @@ DEFINE_bool(dry_run, false, "Say which images would be pulled, and pull none.");
 
 DEFINE_string(output, "", "json prints JSON, for scripts.");
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
 struct Listing {
@@ -170,4 +170,4 @@ std::string_view CommandWord(Command command) {
   return "";
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

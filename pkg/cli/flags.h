@@ -41,7 +41,7 @@ DECLARE_string(image_pull_policy);
 DECLARE_bool(dry_run);
 DECLARE_string(output);
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // In the order of --help.
 enum class Group { kConnection, kController, kLeaderElection, kNode, kExplain, kLogging };
@@ -66,4 +66,4 @@ bool Accepts(Command command, Group group);
 // The word that selects `command`. Empty for the daemon.
 std::string_view CommandWord(Command command);
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

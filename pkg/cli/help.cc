@@ -5,7 +5,7 @@
 
 #include "cli/flags.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
 constexpr std::pair<Group, const char*> kHeadings[] = {
@@ -101,4 +101,4 @@ std::string Help(Command command) {
   return help + "  glog's other flags work too:\n" + IndentedParagraph(rare_flags);
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -4,9 +4,9 @@
 
 #include "cli/options.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // What --help prints for `command`: its usage and the flags it takes, in 80 columns.
 std::string Help(Command command);
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

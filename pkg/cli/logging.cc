@@ -13,9 +13,9 @@
 #include "kube/util/text.h"
 #include "kube/util/wait.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
-Result<Logging> Logging::Start() {
+kube::Result<Logging> Logging::Start() {
   if (FLAGS_log_dir.empty() && gflags::GetCommandLineFlagInfoOrDie("logtostderr").is_default) {
     FLAGS_logtostderr = true;
   }
@@ -30,17 +30,17 @@ Result<Logging> Logging::Start() {
   // glog looks at its flush timer only when it logs, so an idle process would keep its last lines.
   if (!FLAGS_logtostderr || FLAGS_logtostdout) {
     logging.flusher_ = std::jthread([](const std::stop_token& stop) {
-      while (wait::Sleep(std::chrono::seconds(2), stop)) Flush();
+      while (kube::wait::Sleep(std::chrono::seconds(2), stop)) Flush();
     });
   }
   return logging;
 }
 
-bool Logging::RecordExit(const Error& reason) {
+bool Logging::RecordExit(const kube::Error& reason) {
   if (FLAGS_logtostderr || FLAGS_logtostdout || FLAGS_minloglevel > google::GLOG_ERROR) {
     return false;
   }
-  LOG(ERROR) << "Exiting: " << Printable(reason.message, 4096);
+  LOG(ERROR) << "Exiting: " << kube::Printable(reason.message, 4096);
   return FLAGS_alsologtostderr || FLAGS_stderrthreshold <= google::GLOG_ERROR;
 }
 
@@ -49,4 +49,4 @@ void Logging::Flush() {
   std::fflush(stdout);
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -4,14 +4,14 @@
 
 #include "kube/util/result.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // glog, set up as its flags say, for as long as this lives. Lines go to standard error unless
 // --log_dir is given. One per process.
 class Logging {
  public:
   // Fails if --log_dir cannot be written to.
-  static Result<Logging> Start();
+  static kube::Result<Logging> Start();
 
   Logging(Logging&&) = default;
   Logging& operator=(Logging&&) = default;
@@ -19,7 +19,7 @@ class Logging {
 
   // Puts the reason for exiting in the log files, if there are any. Returns whether that has put
   // it on standard error too.
-  static bool RecordExit(const Error& reason);
+  static bool RecordExit(const kube::Error& reason);
 
   // Writes out what is buffered. Thread-safe.
   static void Flush();
@@ -30,4 +30,4 @@ class Logging {
   std::jthread flusher_;
 };
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -4,21 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "controller/mode.h"
 #include "kube/client/config.h"
+#include "kube/metrics/listener.h"
 #include "kube/util/clock.h"
-#include "metrics/listener.h"
+#include "mode/mode.h"
 #include "preflight/settings.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 enum class Command { kDaemon, kPreflight, kExplain, kVersion };
 
 struct LeaderElectionOptions {
   bool enabled = false;  // Never in shadow mode, whatever the flag says.
-  Duration lease_duration{};
-  Duration renew_deadline{};
-  Duration retry_period{};
+  kube::Duration lease_duration{};
+  kube::Duration renew_deadline{};
+  kube::Duration retry_period{};
   std::string ns;
   std::string name;
 };
@@ -33,17 +33,17 @@ struct Options {
   Command command = Command::kDaemon;
   bool help = false;  // When set, only `command` is filled in.
 
-  client::ConfigOverrides connection;
+  kube::client::ConfigOverrides connection;
   std::string ns;  // Empty: every namespace, but for `explain` the context's.
 
-  controller::Mode mode = controller::Mode::kManage;
+  Mode mode = Mode::kManage;
   double qps = 0;
   int burst = 0;
   int workers = 0;
-  Duration min_resync_period{};  // Zero: never.
-  Duration watch_idle_timeout{};
+  kube::Duration min_resync_period{};  // Zero: never.
+  kube::Duration watch_idle_timeout{};
   LeaderElectionOptions leader_election;
-  std::optional<metrics::Address> metrics_address;  // Absent: serve nothing.
+  std::optional<kube::metrics::Address> metrics_address;  // Absent: serve nothing.
 
   std::vector<std::string> ignored_preflight_errors;
   std::optional<preflight::NodeSettings> node;  // Set by `preflight --node`.
@@ -51,4 +51,4 @@ struct Options {
   ExplainOptions explain;
 };
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -9,7 +9,7 @@
 #include "cli/logging.h"
 #include "kube/util/wait.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 namespace {
 
 sem_t signal_arrived;  // Posting one is among the few things that a handler may do.
@@ -29,13 +29,13 @@ bool IsIgnored(int number) {
 }
 
 void WatchForSignal(const std::stop_token& finished, const std::stop_source& signalled,
-                    Duration grace) {
+                    kube::Duration grace) {
   while (sem_wait(&signal_arrived) != 0) PCHECK(errno == EINTR);
   if (finished.stop_requested()) return;
 
   // Stop callbacks run on the thread that asks, and one that hangs must not hold up the deadline.
   const std::jthread notifier([&] { signalled.request_stop(); });
-  if (!wait::Sleep(grace, finished)) return;
+  if (!kube::wait::Sleep(grace, finished)) return;
 
   LOG(ERROR) << "Shutdown is taking too long: exiting at once";
   Logging::Flush();
@@ -44,7 +44,7 @@ void WatchForSignal(const std::stop_token& finished, const std::stop_source& sig
 
 }  // namespace
 
-ShutdownSignal::ShutdownSignal(Duration grace) {
+ShutdownSignal::ShutdownSignal(kube::Duration grace) {
   PCHECK(sem_init(&signal_arrived, 0, 0) == 0);
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
     if (number == SIGHUP && IsIgnored(number)) continue;  // As under nohup.
@@ -59,4 +59,4 @@ ShutdownSignal::~ShutdownSignal() {
   sem_post(&signal_arrived);
 }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

@@ -5,13 +5,13 @@
 
 #include "kube/util/clock.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 // Turns SIGTERM, SIGINT and SIGHUP into a stop token, and makes SIGPIPE harmless. If this object
 // still lives `grace` after a signal, it ends the process with status 1. One per process.
 class ShutdownSignal {
  public:
-  explicit ShutdownSignal(Duration grace);
+  explicit ShutdownSignal(kube::Duration grace);
   ShutdownSignal(const ShutdownSignal&) = delete;
   ShutdownSignal& operator=(const ShutdownSignal&) = delete;
   ~ShutdownSignal();
@@ -23,4 +23,4 @@ class ShutdownSignal {
   std::jthread watcher_;
 };
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

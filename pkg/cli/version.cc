@@ -1,13 +1,13 @@
 #include "cli/version.h"
 
-#include "controller/field_manager.h"
+#include "apps/field_manager.h"
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 std::string Version() { return KUBE_VERSION; }
 
 std::string Transport() { return KUBE_TRANSPORT_NAME; }
 
-std::string UserAgent() { return std::string(controller::kFieldManager) + '/' + Version(); }
+std::string UserAgent() { return std::string(apps::kFieldManager) + '/' + Version(); }
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

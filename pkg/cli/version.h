@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace kube::cli {
+namespace deployment_controller::cli {
 
 inline constexpr char kProgram[] = "deployment-controller";
 
@@ -15,4 +15,4 @@ std::string Transport();
 // The apiserver takes the field manager from it.
 std::string UserAgent();
 
-}  // namespace kube::cli
+}  // namespace deployment_controller::cli

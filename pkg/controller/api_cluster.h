@@ -6,9 +6,9 @@
 #include "controller/cluster.h"
 #include "kube/client/client.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // The Cluster behind a real apiserver. `stop` ends every request.
-std::unique_ptr<Cluster> MakeApiCluster(client::Client client, std::stop_token stop);
+std::unique_ptr<Cluster> MakeApiCluster(kube::client::Client client, std::stop_token stop);
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 using IndexValues = std::vector<std::string>;
@@ -73,7 +73,7 @@ Caches::Caches(const Informers& informers)
   informers.pods.AddIndex(kByOwner, OwnerValue<apps::Pod>);
 }
 
-rollout::Snapshot Caches::SnapshotOf(cache::Ptr<apps::Deployment> deployment) const {
+rollout::Snapshot Caches::SnapshotOf(kube::cache::Ptr<apps::Deployment> deployment) const {
   rollout::Snapshot snapshot{.same_selector = EarlierWithSameSelector(*deployment)};
   // Orphans first: one that is adopted between the two reads is then seen twice, not never.
   snapshot.replica_sets = OrphansFor(*deployment);
@@ -92,7 +92,7 @@ rollout::Snapshot Caches::SnapshotOf(cache::Ptr<apps::Deployment> deployment) co
   return snapshot;
 }
 
-std::vector<cache::Ptr<apps::ReplicaSet>> Caches::OrphansFor(
+std::vector<kube::cache::Ptr<apps::ReplicaSet>> Caches::OrphansFor(
     const apps::Deployment& deployment) const {
   if (replica_sets.CountByIndex(kOrphansByLabel, deployment.id.ns) == 0) return {};
 
@@ -105,7 +105,7 @@ std::vector<cache::Ptr<apps::ReplicaSet>> Caches::OrphansFor(
     }
     if (count < fewest) std::tie(fewest, narrowest) = std::pair(count, std::move(query));
   }
-  std::vector<cache::Ptr<apps::ReplicaSet>> orphans;
+  std::vector<kube::cache::Ptr<apps::ReplicaSet>> orphans;
   for (const std::string& value : narrowest) {
     for (auto& each : replica_sets.ByIndex(kOrphansByLabel, value)) {
       if (deployment.selector.Matches(each->labels)) orphans.push_back(std::move(each));
@@ -125,21 +125,22 @@ std::string Caches::EarlierWithSameSelector(const apps::Deployment& deployment) 
   return earliest != nullptr ? earliest->id.name : "";
 }
 
-cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::ReplicaSet& replica_set) const {
+kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::ReplicaSet& replica_set) const {
   const auto found = deployments.ByIndex(kByUid, replica_set.owner.ToString());
   return !found.empty() && found[0]->id.ns == replica_set.id.ns ? found[0] : nullptr;
 }
 
-cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
+kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
   const auto replica_set = replica_sets.Get(pod.id.ns, pod.OwnerName());
   return replica_set && replica_set->id.uid == pod.owner ? OwnerOf(*replica_set) : nullptr;
 }
 
-std::vector<cache::Ptr<apps::Deployment>> Caches::Selecting(const apps::ReplicaSet& orphan) const {
+std::vector<kube::cache::Ptr<apps::Deployment>> Caches::Selecting(
+    const apps::ReplicaSet& orphan) const {
   auto selecting = deployments.InNamespace(orphan.id.ns);
   std::erase_if(selecting,
                 [&](const auto& each) { return !each->selector.Matches(orphan.labels); });
   return selecting;
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -10,12 +10,12 @@
 #include "kube/cache/lister.h"
 #include "rollout/snapshot.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 struct Informers {
-  cache::Informer<apps::Deployment>& deployments;
-  cache::Informer<apps::ReplicaSet>& replica_sets;
-  cache::Informer<apps::Pod>& pods;
+  kube::cache::Informer<apps::Deployment>& deployments;
+  kube::cache::Informer<apps::ReplicaSet>& replica_sets;
+  kube::cache::Informer<apps::Pod>& pods;
 };
 
 // Who belongs to whom. Indexes make each answer cost only what concerns it, however many other
@@ -27,22 +27,23 @@ class Caches {
   // Adds the indexes.
   explicit Caches(const Informers& informers);
 
-  rollout::Snapshot SnapshotOf(cache::Ptr<apps::Deployment> deployment) const;
+  rollout::Snapshot SnapshotOf(kube::cache::Ptr<apps::Deployment> deployment) const;
 
   // Null if the controller is no Deployment that the cache has.
-  cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;
-  cache::Ptr<apps::Deployment> OwnerOf(const apps::Pod& pod) const;
+  kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;
+  kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::Pod& pod) const;
 
   // The Deployments that would adopt it.
-  std::vector<cache::Ptr<apps::Deployment>> Selecting(const apps::ReplicaSet& orphan) const;
+  std::vector<kube::cache::Ptr<apps::Deployment>> Selecting(const apps::ReplicaSet& orphan) const;
 
-  const cache::Lister<apps::Deployment> deployments;
-  const cache::Lister<apps::ReplicaSet> replica_sets;
-  const cache::Lister<apps::Pod> pods;
+  const kube::cache::Lister<apps::Deployment> deployments;
+  const kube::cache::Lister<apps::ReplicaSet> replica_sets;
+  const kube::cache::Lister<apps::Pod> pods;
 
  private:
-  std::vector<cache::Ptr<apps::ReplicaSet>> OrphansFor(const apps::Deployment& deployment) const;
+  std::vector<kube::cache::Ptr<apps::ReplicaSet>> OrphansFor(
+      const apps::Deployment& deployment) const;
   std::string EarlierWithSameSelector(const apps::Deployment& deployment) const;
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -12,14 +12,14 @@
 #include "rollout/plan.h"
 #include "rollout/status.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // A ReplicaSet as the server returned it, with the template that the cache leaves out.
 struct StoredReplicaSet {
   apps::ReplicaSet object;
   std::string pod_template;
 
-  static Result<StoredReplicaSet> Decode(std::string_view bytes);
+  static kube::Result<StoredReplicaSet> Decode(std::string_view bytes);
 };
 
 // What is empty stays as it is.
@@ -39,22 +39,22 @@ class Cluster {
  public:
   virtual ~Cluster() = default;
 
-  virtual Result<apps::Deployment> GetDeployment(const api::Identity& id) = 0;
-  virtual Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
-                                                 const std::string& name) = 0;
+  virtual kube::Result<apps::Deployment> GetDeployment(const kube::api::Identity& id) = 0;
+  virtual kube::Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
+                                                       const std::string& name) = 0;
   // Those that the selector matches, as they are now.
-  virtual Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) = 0;
+  virtual kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) = 0;
 
-  virtual Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
-                                                    const apps::NewReplicaSet& wanted) = 0;
-  virtual Result<StoredReplicaSet> PatchReplicaSet(const apps::ReplicaSet& replica_set,
-                                                   const ReplicaSetPatch& patch) = 0;
-  virtual Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) = 0;
+  virtual kube::Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
+                                                          const apps::NewReplicaSet& wanted) = 0;
+  virtual kube::Result<StoredReplicaSet> PatchReplicaSet(const apps::ReplicaSet& replica_set,
+                                                         const ReplicaSetPatch& patch) = 0;
+  virtual kube::Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) = 0;
 
-  virtual Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
-                                            const rollout::RollBack& edit) = 0;
-  virtual Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
-                                               const rollout::StatusUpdate& update) = 0;
+  virtual kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
+                                                  const rollout::RollBack& edit) = 0;
+  virtual kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
+                                                     const rollout::StatusUpdate& update) = 0;
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

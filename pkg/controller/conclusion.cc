@@ -9,7 +9,7 @@
 #include "rollout/status.h"
 #include "rollout/verdict.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 // A status that only moves counts is written at most this often.
@@ -19,23 +19,24 @@ constexpr std::chrono::seconds kStatusWindow(1);
 bool Publish(PassState& pass, const rollout::StatusUpdate& update) {
   const rollout::StatusChange change = CompareWithStored(update, *pass.snapshot.deployment);
   if (change == rollout::StatusChange::kNone) return true;
-  const Duration early = pass.memory.status_written + kStatusWindow - pass.clock.Steady();
-  if (change == rollout::StatusChange::kCountsOnly && early > Duration::zero()) {
+  const kube::Duration early = pass.memory.status_written + kStatusWindow - pass.clock.Steady();
+  if (change == rollout::StatusChange::kCountsOnly && early > kube::Duration::zero()) {
     pass.AgainIn(early);
     return true;
   }
-  const Result<void> written = pass.executor.WriteStatus(update);
+  const kube::Result<void> written = pass.executor.WriteStatus(update);
   if (written) {
     pass.memory.status_written = pass.clock.Steady();
     return true;
   }
-  const Error& error = written.error();
-  if (error.code == ErrorCode::kCancelled) return false;
-  pass.result.status_works = error.code == ErrorCode::kConflict;
+  const kube::Error& error = written.error();
+  if (error.code == kube::ErrorCode::kCancelled) return false;
+  pass.result.status_works = error.code == kube::ErrorCode::kConflict;
   if (IsOutrightRefusal(error) && !(pass.memory.failure && !pass.memory.failure->status_works)) {
-    pass.Announce({"WriteRefused", "Failed to update the status: " + Printable(error.message)});
+    pass.Announce(
+        {"WriteRefused", "Failed to update the status: " + kube::Printable(error.message)});
   }
-  if (!pass.result.error || pass.result.error->code == ErrorCode::kConflict) {
+  if (!pass.result.error || pass.result.error->code == kube::ErrorCode::kConflict) {
     pass.result.error = error.Wrap("update the status");
   }
   return false;
@@ -73,7 +74,7 @@ void Conclude(PassState& pass) {
   SendNewWarnings(pass, rollout);
   if (rollout::Undecodable(pass.snapshot)) return;
 
-  const apps::Timestamp now = api::ToTimestamp(pass.clock.Wall());
+  const apps::Timestamp now = kube::api::ToTimestamp(pass.clock.Wall());
   rollout::StatusUpdate update = pass.mode == Mode::kObserve
                                      ? rollout::StatusUpdate{rollout.deployment.status}
                                      : rollout::ComputeStatus(rollout, now);
@@ -102,4 +103,4 @@ void Conclude(PassState& pass) {
   RememberVerdict(pass);
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -2,10 +2,10 @@
 
 #include "controller/pass_state.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // The end of a pass: judges and diagnoses the rollout, writes the status if it has changed, and
 // announces what is new.
 void Conclude(PassState& pass);
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

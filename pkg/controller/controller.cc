@@ -2,13 +2,13 @@
 
 #include <glog/logging.h>
 
+#include "kube/metrics/work_queue_metrics.h"
 #include "kube/util/duration.h"
 #include "kube/util/error_handlers.h"
 #include "kube/util/text.h"
 #include "kube/util/wait.h"
-#include "metrics/work_queue_metrics.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 constexpr const char* kQueueName = "deployment";
@@ -16,17 +16,18 @@ constexpr const char* kQueueName = "deployment";
 // Every request has a time limit and a failed one ends its pass, so no pass is anywhere near this.
 constexpr std::chrono::minutes kStuckWorker(5);
 
-void LogStep(const api::Identity& deployment, const rollout::Step& step) {
-  VLOG(2) << Printable(deployment.Key()) << ": " << Printable(rollout::Describe(step.action))
-          << ", because " << step.reason;
+void LogStep(const kube::api::Identity& deployment, const rollout::Step& step) {
+  VLOG(2) << kube::Printable(deployment.Key()) << ": "
+          << kube::Printable(rollout::Describe(step.action)) << ", because " << step.reason;
 }
 
-auto SinkFor(events::Recorder* recorder) {
-  return [recorder](const api::Identity& deployment, const rollout::Notice& notice) {
-    VLOG(notice.warning ? 0 : 1) << Printable(deployment.Key()) << ": " << notice.reason << ": "
-                                 << Printable(notice.message, 2048);
+auto SinkFor(kube::events::Recorder* recorder) {
+  return [recorder](const kube::api::Identity& deployment, const rollout::Notice& notice) {
+    VLOG(notice.warning ? 0 : 1) << kube::Printable(deployment.Key()) << ": " << notice.reason
+                                 << ": " << kube::Printable(notice.message, 2048);
     if (recorder == nullptr) return;
-    recorder->Record(deployment, notice.warning ? events::Type::kWarning : events::Type::kNormal,
+    recorder->Record(deployment,
+                     notice.warning ? kube::events::Type::kWarning : kube::events::Type::kNormal,
                      notice.reason, notice.message);
   };
 }
@@ -35,15 +36,15 @@ auto SinkFor(events::Recorder* recorder) {
 
 Controller::Controller(Mode mode, Dependencies dependencies)
     : dependencies_(std::move(dependencies)),
-      queue_(metrics::TimeQueue(dependencies_.registry, kQueueName), dependencies_.clock),
+      queue_(kube::metrics::TimeQueue(dependencies_.registry, kQueueName), dependencies_.clock),
       reconciler_(mode, dependencies_.informers, queue_, dependencies_.cluster, dependencies_.other,
                   {LogStep, SinkFor(dependencies_.recorder)}, dependencies_.clock),
       metrics_(dependencies_.registry, dependencies_.clock),
-      collectors_(metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
+      collectors_(kube::metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
   collectors_.push_back(dependencies_.registry.CollectGauge(
       "deployment_controller_other_controller_active",
       "1 while nothing is written because another Deployment controller is at work.", [this] {
-        return std::vector<metrics::Sample>{{{}, dependencies_.other.Active() ? 1.0 : 0.0}};
+        return std::vector<kube::metrics::Sample>{{{}, dependencies_.other.Active() ? 1.0 : 0.0}};
       }));
 }
 
@@ -71,8 +72,8 @@ void Controller::Stop() {
 // do not. So as the request budget runs low, all workers but the first stand back.
 void Controller::AwaitBudget(int rank, const std::stop_token& stop) const {
   while (rank > 0) {
-    const Duration delay = dependencies_.time_until_budget_for(rank + 1);
-    if (delay == Duration::zero() || !wait::Sleep(delay, stop)) return;
+    const kube::Duration delay = dependencies_.time_until_budget_for(rank + 1);
+    if (delay == kube::Duration::zero() || !kube::wait::Sleep(delay, stop)) return;
   }
 }
 
@@ -82,29 +83,30 @@ void Controller::Work(int rank, const std::stop_token& stop) {
     const bool disagrees = metrics_.Reconciled(*key, report);
     queue_.Done(*key);
 
-    LOG_IF(WARNING, disagrees) << Printable(*key) << ": the cluster disagrees with our plan to "
-                               << Printable(report.disagreement.value_or(""));
+    LOG_IF(WARNING, disagrees) << kube::Printable(*key)
+                               << ": the cluster disagrees with our plan to "
+                               << kube::Printable(report.disagreement.value_or(""));
     if (report.outcome == Outcome::kError && report.error) {
-      HandleError(report.error->Wrap("Deployment " + *key));
+      kube::HandleError(report.error->Wrap("Deployment " + *key));
     }
     if (report.caches_overdue) dependencies_.request_relist();
     AwaitBudget(rank, stop);
   }
 }
 
-Result<void> Controller::CheckHealthy() const {
-  const workqueue::Stats stats = queue_.GetStats();
+kube::Result<void> Controller::CheckHealthy() const {
+  const kube::workqueue::Stats stats = queue_.GetStats();
   if (stats.longest_running < kStuckWorker) return {};
   const auto seconds = std::chrono::floor<std::chrono::seconds>(stats.longest_running);
-  return Error{ErrorCode::kTimeout, "a worker has been stuck on " +
-                                        Printable(stats.longest_running_key) + " for " +
-                                        FormatDuration(seconds)};
+  return kube::Error{kube::ErrorCode::kTimeout, "a worker has been stuck on " +
+                                                    kube::Printable(stats.longest_running_key) +
+                                                    " for " + kube::FormatDuration(seconds)};
 }
 
-Result<void> Controller::CheckReady() const {
+kube::Result<void> Controller::CheckReady() const {
   const std::optional<std::string> evidence = dependencies_.other.Evidence();
   if (!evidence) return {};
-  return Error{ErrorCode::kUnavailable, *evidence};
+  return kube::Error{kube::ErrorCode::kUnavailable, *evidence};
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

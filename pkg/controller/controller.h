@@ -6,16 +6,16 @@
 
 #include "controller/caches.h"
 #include "controller/cluster.h"
-#include "controller/mode.h"
 #include "controller/other_controller.h"
 #include "controller/reconciler.h"
 #include "controller/rollout_metrics.h"
-#include "events/recorder.h"
+#include "kube/events/recorder.h"
+#include "kube/metrics/registry.h"
 #include "kube/util/result.h"
 #include "kube/workqueue/work_queue.h"
-#include "metrics/registry.h"
+#include "mode/mode.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // The Reconciler with its workers, logs and metrics.
 //
@@ -27,11 +27,11 @@ class Controller {
     Informers informers;
     Cluster& cluster;
     OtherController& other;
-    events::Recorder* recorder;  // Null in shadow mode.
-    metrics::Registry& registry;
+    kube::events::Recorder* recorder;  // Null in shadow mode.
+    kube::metrics::Registry& registry;
     std::function<void()> request_relist;
-    std::function<Duration(int requests)> time_until_budget_for;
-    const Clock& clock = SystemClock();
+    std::function<kube::Duration(int requests)> time_until_budget_for;
+    const kube::Clock& clock = kube::SystemClock();
   };
 
   Controller(Mode mode, Dependencies dependencies);
@@ -44,21 +44,21 @@ class Controller {
   void Stop();
 
   // Fails while a worker is stuck.
-  Result<void> CheckHealthy() const;
+  kube::Result<void> CheckHealthy() const;
 
   // Fails while it yields to another Deployment controller.
-  Result<void> CheckReady() const;
+  kube::Result<void> CheckReady() const;
 
  private:
   void Work(int rank, const std::stop_token& stop);
   void AwaitBudget(int rank, const std::stop_token& stop) const;
 
   const Dependencies dependencies_;
-  workqueue::WorkQueue queue_;
+  kube::workqueue::WorkQueue queue_;
   Reconciler reconciler_;
   RolloutMetrics metrics_;
-  std::vector<metrics::Registration> collectors_;
+  std::vector<kube::metrics::Registration> collectors_;
   std::vector<std::jthread> workers_;
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -4,11 +4,11 @@
 
 #include "rollout/template_identity.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
-Error GoneIsOutOfDate(Error error) {
-  if (error.code == ErrorCode::kNotFound) error.code = ErrorCode::kConflict;
+kube::Error GoneIsOutOfDate(kube::Error error) {
+  if (error.code == kube::ErrorCode::kNotFound) error.code = kube::ErrorCode::kConflict;
   return error;
 }
 
@@ -26,8 +26,8 @@ ObjectState Doubt::StateIn(const rollout::Snapshot& snapshot) const {
   return {replica_set->id.version, replica_set->generation};
 }
 
-Result<void> Executor::Settle(const Doubt& doubt) {
-  if (Result<void> read = Take(doubt.Read()); !read) return read;
+kube::Result<void> Executor::Settle(const Doubt& doubt) {
+  if (kube::Result<void> read = Take(doubt.Read()); !read) return read;
   const ObjectState now = doubt.StateIn(snapshot_);
   if (doubt.cause == Doubt::Cause::kNoReply) {
     // Not the version, which anybody's status moves.
@@ -38,26 +38,27 @@ Result<void> Executor::Settle(const Doubt& doubt) {
   return {};
 }
 
-Result<void> Executor::Take(const rollout::Action& action) {
+kube::Result<void> Executor::Take(const rollout::Action& action) {
   return std::visit([this](const auto& each) { return Apply(each); }, action);
 }
 
-Result<void> Executor::WriteStatus(const rollout::StatusUpdate& update) {
-  const Result<void> written = Fold(cluster_.PatchStatus(*snapshot_.deployment, update));
+kube::Result<void> Executor::WriteStatus(const rollout::StatusUpdate& update) {
+  const kube::Result<void> written = Fold(cluster_.PatchStatus(*snapshot_.deployment, update));
   return written ? written : WriteFailed(written.error(), "");
 }
 
-Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
-  Result<void> read = Fold(cluster_.GetDeployment(snapshot_.deployment->id));
+kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
+  kube::Result<void> read = Fold(cluster_.GetDeployment(snapshot_.deployment->id));
   snapshot_.facts.deployment_is_live = static_cast<bool>(read);
   return read;
 }
 
-Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
-  Result<StoredReplicaSet> reply = cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
+kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
+  kube::Result<StoredReplicaSet> reply =
+      cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
   if (reply) {
     Fold(std::move(*reply));
-  } else if (reply.error().code == ErrorCode::kNotFound) {
+  } else if (reply.error().code == kube::ErrorCode::kNotFound) {
     Drop(read.name);
   } else {
     return reply.error();
@@ -66,15 +67,15 @@ Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
   return {};
 }
 
-Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
+kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
   // First, since a Deployment that comes back with another template takes it back.
   snapshot_.facts.templates_compared = true;
-  if (Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
+  if (kube::Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
   return Apply(rollout::ReadReplicaSet{read.name});
 }
 
-Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
-  Result<std::vector<apps::Pod>> pods = cluster_.ListPods(*snapshot_.deployment);
+kube::Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
+  kube::Result<std::vector<apps::Pod>> pods = cluster_.ListPods(*snapshot_.deployment);
   if (!pods) return pods.error();
   snapshot_.pods.clear();
   for (apps::Pod& pod : *pods) {
@@ -87,26 +88,27 @@ Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
   return {};
 }
 
-Result<void> Executor::Apply(const rollout::Adopt& write) {
+kube::Result<void> Executor::Apply(const rollout::Adopt& write) {
   snapshot_.hints.last_resize = clock_.Wall();  // Its last owner may just have resized it.
   return Patch(write.name, {.adopt_by = snapshot_.deployment.get()});
 }
 
-Result<void> Executor::Apply(const rollout::Release& write) {
+kube::Result<void> Executor::Apply(const rollout::Release& write) {
   return Patch(write.name, {.release_by = snapshot_.deployment.get()});
 }
 
-Result<void> Executor::Apply(const rollout::Create& write) {
+kube::Result<void> Executor::Apply(const rollout::Create& write) {
   const apps::NewReplicaSet& wanted = write.replica_set;
   rollout::PassFacts& facts = snapshot_.facts;
   facts.collision_count = write.collision_count;
 
-  const Error disowned{ErrorCode::kInvalid, "admission changes its owner or its labels"};
+  const kube::Error disowned{kube::ErrorCode::kInvalid,
+                             "admission changes its owner or its labels"};
   if (wanted.name == snapshot_.hints.disowned && snapshot_.Find(wanted.name) != nullptr) {
     return disowned;
   }
-  Result<StoredReplicaSet> reply = cluster_.CreateReplicaSet(*snapshot_.deployment, wanted);
-  if (!reply && reply.error().code == ErrorCode::kAlreadyExists) {
+  kube::Result<StoredReplicaSet> reply = cluster_.CreateReplicaSet(*snapshot_.deployment, wanted);
+  if (!reply && reply.error().code == kube::ErrorCode::kAlreadyExists) {
     facts.taken_names.insert(wanted.name);
     facts.read_names.erase(wanted.name);
     // Should the pass fail before it has looked, the next must not plan without the holder.
@@ -122,11 +124,11 @@ Result<void> Executor::Apply(const rollout::Create& write) {
   Fold(std::move(*reply));
   Scaled(wanted.name, 0, wanted.size);
   snapshot_.hints.disowned = claimed ? "" : wanted.name;
-  return claimed ? Result<void>() : disowned;
+  return claimed ? kube::Result<void>() : disowned;
 }
 
-Result<void> Executor::Apply(const rollout::Resize& write) {
-  Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
+kube::Result<void> Executor::Apply(const rollout::Resize& write) {
+  kube::Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
   // Whatever the reply: one that was lost leaves the write applied.
   if (write.to != write.from) {
     snapshot_.hints.last_resize = clock_.Wall();
@@ -136,48 +138,50 @@ Result<void> Executor::Apply(const rollout::Resize& write) {
   const int32_t size = snapshot_.Find(write.name)->size;
   Scaled(write.name, write.from, size);
   if (size == write.to) return {};
-  return Error{ErrorCode::kInvalid, "admission set its size to " + std::to_string(size)};
+  return kube::Error{kube::ErrorCode::kInvalid,
+                     "admission set its size to " + std::to_string(size)};
 }
 
-Result<void> Executor::Apply(const rollout::Refresh& write) {
+kube::Result<void> Executor::Apply(const rollout::Refresh& write) {
   return Patch(write.name,
                {.min_ready_seconds = write.min_ready_seconds, .annotations = write.annotations});
 }
 
-Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
-  Result<void> done = Patch(write.name, {.annotations = write.annotations, .as_status = true});
+kube::Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
+  kube::Result<void> done =
+      Patch(write.name, {.annotations = write.annotations, .as_status = true});
   if (!done) return done;
   ForgetEdit(*snapshot_.Find(write.name));
   if (write.notice) effects_.events.push_back(*write.notice);
   return {};
 }
 
-Result<void> Executor::Apply(const rollout::Delete& write) {
-  const Result<void> deleted = cluster_.DeleteReplicaSet(*snapshot_.Find(write.name));
+kube::Result<void> Executor::Apply(const rollout::Delete& write) {
+  const kube::Result<void> deleted = cluster_.DeleteReplicaSet(*snapshot_.Find(write.name));
   // Absence is all we wanted, whoever brought it about.
-  if (!deleted && deleted.error().code != ErrorCode::kNotFound) {
+  if (!deleted && deleted.error().code != kube::ErrorCode::kNotFound) {
     return WriteFailed(deleted.error(), write.name);
   }
   Drop(write.name);
   return {};
 }
 
-Result<void> Executor::Apply(const rollout::RollBack& write) {
-  Result<apps::Deployment> reply = cluster_.RollBack(*snapshot_.deployment, write);
+kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
+  kube::Result<apps::Deployment> reply = cluster_.RollBack(*snapshot_.deployment, write);
   // It may be the source that is gone, and then no newer Deployment is on its way.
-  if (!reply && reply.error().code == ErrorCode::kNotFound && !write.name.empty()) {
+  if (!reply && reply.error().code == kube::ErrorCode::kNotFound && !write.name.empty()) {
     effects_.doubt = {write.name, Doubt::Cause::kSurprise};
   }
-  const Result<void> done = Fold(std::move(reply));
+  const kube::Result<void> done = Fold(std::move(reply));
   if (!done) return WriteFailed(done.error(), "");
   effects_.events.push_back(write.notice);
   effects_.undone = effects_.undone || write.automatic;
   return {};
 }
 
-Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
+kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
   const apps::ReplicaSet& before = *snapshot_.Find(name);
-  Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
+  kube::Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
   if (!reply) return WriteFailed(GoneIsOutOfDate(reply.error()), name);
 
   // The write was conditional, so a change of the template can only be admission's answer to it,
@@ -192,22 +196,22 @@ Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& pat
   after.annotations.Merge(patch.annotations);
   after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
   Fold(std::move(*reply));
-  return in_doubt ? TellAdmissionFromUpgrade(name) : Result<void>();
+  return in_doubt ? TellAdmissionFromUpgrade(name) : kube::Result<void>();
 }
 
 // An upgrade changes the Deployment's template too, though no event says so.
-Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
+kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
   const std::shared_ptr<const apps::Deployment> known = snapshot_.deployment;
-  if (Result<void> read = Apply(rollout::ReadDeployment{}); !read) return read;
+  if (kube::Result<void> read = Apply(rollout::ReadDeployment{}); !read) return read;
   if (snapshot_.deployment->digest == known->digest) NoteEdit(*snapshot_.Find(name), known->digest);
   if (snapshot_.deployment->generation == known->generation) return {};
-  return Error{ErrorCode::kConflict, "the Deployment has changed"};
+  return kube::Error{kube::ErrorCode::kConflict, "the Deployment has changed"};
 }
 
-Result<void> Executor::Fold(Result<apps::Deployment> reply) {
+kube::Result<void> Executor::Fold(kube::Result<apps::Deployment> reply) {
   if (!reply) return GoneIsOutOfDate(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
-    return Error{ErrorCode::kConflict, "it was replaced"};
+    return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
   if (reply->digest != snapshot_.deployment->digest) {
     snapshot_.facts.created = false;
     snapshot_.facts.templates_compared = false;
@@ -220,7 +224,7 @@ Result<void> Executor::Fold(Result<apps::Deployment> reply) {
 
 void Executor::Fold(StoredReplicaSet reply) {
   const std::string name = reply.object.id.name;
-  const api::Uid& us = snapshot_.deployment->id.uid;
+  const kube::api::Uid& us = snapshot_.deployment->id.uid;
   // Only the events of our own ReplicaSets are sure to wake us.
   const apps::ReplicaSet* before = snapshot_.Find(name);
   if (reply.object.owner == us || (before != nullptr && before->owner == us)) {
@@ -259,8 +263,8 @@ void Executor::Scaled(const std::string& name, int32_t from, int32_t to) {
                              /*warning=*/false});
 }
 
-Error Executor::WriteFailed(const Error& error, const std::string& name) {
-  const bool conflict = error.code == ErrorCode::kConflict;
+kube::Error Executor::WriteFailed(const kube::Error& error, const std::string& name) {
+  const bool conflict = error.code == kube::ErrorCode::kConflict;
   const bool refused = !conflict && error.http_status >= 400 && error.http_status < 500;
   if (refused || effects_.doubt) return error;
 
@@ -270,7 +274,7 @@ Error Executor::WriteFailed(const Error& error, const std::string& name) {
     // No newer object explains it, twice over: admission refuses the write under this status.
     if (false_conflict_ && false_conflict_->name == name &&
         false_conflict_->before.version == doubt.before.version) {
-      return Error{ErrorCode::kInvalid, error.message, error.http_status};
+      return kube::Error{kube::ErrorCode::kInvalid, error.message, error.http_status};
     }
     const apps::ReplicaSet* written = snapshot_.Find(name);
     const bool watched = name.empty() || (written != nullptr && !written->owner.empty());
@@ -280,4 +284,4 @@ Error Executor::WriteFailed(const Error& error, const std::string& name) {
   return error;
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

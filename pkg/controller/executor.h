@@ -10,11 +10,11 @@
 #include "rollout/plan.h"
 #include "rollout/snapshot.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // Empty and zero for an object that does not exist.
 struct ObjectState {
-  api::ResourceVersion version;
+  kube::api::ResourceVersion version;
   int64_t generation = 0;
 };
 
@@ -40,8 +40,8 @@ struct Doubt {
 // What the requests of one pass leave for others to act on.
 struct Effects {
   // The versions that the caches must reach before the next pass. Empty if there is none.
-  api::ResourceVersion deployment_version;
-  api::ResourceVersion replica_set_version;
+  kube::api::ResourceVersion deployment_version;
+  kube::api::ResourceVersion replica_set_version;
   std::optional<Doubt> doubt;
   std::vector<rollout::Notice> events;
   bool undone = false;
@@ -54,45 +54,45 @@ struct Effects {
 // For one pass, on one thread.
 class Executor {
  public:
-  Executor(Cluster& cluster, const Clock& clock, rollout::Snapshot& snapshot)
+  Executor(Cluster& cluster, const kube::Clock& clock, rollout::Snapshot& snapshot)
       : cluster_(cluster), clock_(clock), snapshot_(snapshot) {}
 
-  Result<void> Settle(const Doubt& doubt);
-  Result<void> Take(const rollout::Action& action);
-  Result<void> WriteStatus(const rollout::StatusUpdate& update);
+  kube::Result<void> Settle(const Doubt& doubt);
+  kube::Result<void> Take(const rollout::Action& action);
+  kube::Result<void> WriteStatus(const rollout::StatusUpdate& update);
 
   Effects& effects() { return effects_; }
 
  private:
-  Result<void> Apply(const rollout::ReadDeployment& read);
-  Result<void> Apply(const rollout::ReadReplicaSet& read);
-  Result<void> Apply(const rollout::CompareTemplates& read);
-  Result<void> Apply(const rollout::ListPods& read);
-  Result<void> Apply(const rollout::Adopt& write);
-  Result<void> Apply(const rollout::Release& write);
-  Result<void> Apply(const rollout::Create& write);
-  Result<void> Apply(const rollout::Resize& write);
-  Result<void> Apply(const rollout::Refresh& write);
-  Result<void> Apply(const rollout::RecordTemplates& write);
-  Result<void> Apply(const rollout::Delete& write);
-  Result<void> Apply(const rollout::RollBack& write);
+  kube::Result<void> Apply(const rollout::ReadDeployment& read);
+  kube::Result<void> Apply(const rollout::ReadReplicaSet& read);
+  kube::Result<void> Apply(const rollout::CompareTemplates& read);
+  kube::Result<void> Apply(const rollout::ListPods& read);
+  kube::Result<void> Apply(const rollout::Adopt& write);
+  kube::Result<void> Apply(const rollout::Release& write);
+  kube::Result<void> Apply(const rollout::Create& write);
+  kube::Result<void> Apply(const rollout::Resize& write);
+  kube::Result<void> Apply(const rollout::Refresh& write);
+  kube::Result<void> Apply(const rollout::RecordTemplates& write);
+  kube::Result<void> Apply(const rollout::Delete& write);
+  kube::Result<void> Apply(const rollout::RollBack& write);
 
-  Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
-  Result<void> TellAdmissionFromUpgrade(const std::string& name);
-  Result<void> Fold(Result<apps::Deployment> reply);
+  kube::Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
+  kube::Result<void> TellAdmissionFromUpgrade(const std::string& name);
+  kube::Result<void> Fold(kube::Result<apps::Deployment> reply);
   void Fold(StoredReplicaSet reply);
   void Drop(const std::string& name);
   void NoteEdit(const apps::ReplicaSet& stored, const apps::TemplateDigest& stood_for);
   void ForgetEdit(const apps::ReplicaSet& replica_set);
   void Scaled(const std::string& name, int32_t from, int32_t to);
   // `name` is a ReplicaSet's, or empty for the Deployment.
-  Error WriteFailed(const Error& error, const std::string& name);
+  kube::Error WriteFailed(const kube::Error& error, const std::string& name);
 
   Cluster& cluster_;
-  const Clock& clock_;
+  const kube::Clock& clock_;
   rollout::Snapshot& snapshot_;
   Effects effects_;
   std::optional<Doubt> false_conflict_;  // The object turned out not to have changed.
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

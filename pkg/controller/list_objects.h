@@ -5,21 +5,23 @@
 
 #include "kube/client/client.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // Lists past the caches. One item that T::Decode refuses fails the list.
 template <typename T>
-Result<std::vector<T>> ListObjects(const client::Client& client, const client::Target& target,
-                                   const client::ListOptions& options) {
+kube::Result<std::vector<T>> ListObjects(const kube::client::Client& client,
+                                         const kube::client::Target& target,
+                                         const kube::client::ListOptions& options) {
   std::vector<T> objects;
-  const auto listed = client.List(target, options, [&](std::string_view bytes) -> Result<void> {
-    Result<T> object = T::Decode(bytes);
-    if (!object) return object.error();
-    objects.push_back(std::move(*object));
-    return {};
-  });
+  const auto listed =
+      client.List(target, options, [&](std::string_view bytes) -> kube::Result<void> {
+        kube::Result<T> object = T::Decode(bytes);
+        if (!object) return object.error();
+        objects.push_back(std::move(*object));
+        return {};
+      });
   if (!listed) return listed.error();
   return objects;
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -5,14 +5,14 @@
 #include "kube/api/identity.h"
 #include "rollout/plan.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // Hears what the passes do, on their own threads. Both functions must be set.
 struct Listener {
   // Called just before a step is taken.
-  std::function<void(const api::Identity& deployment, const rollout::Step&)> on_step;
+  std::function<void(const kube::api::Identity& deployment, const rollout::Step&)> on_step;
   // Called after a pass, for each Event that it wants to send.
-  std::function<void(const api::Identity& deployment, const rollout::Notice&)> on_event;
+  std::function<void(const kube::api::Identity& deployment, const rollout::Notice&)> on_event;
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -4,23 +4,24 @@
 
 #include <algorithm>
 
-#include "controller/field_manager.h"
+#include "apps/field_manager.h"
 #include "kube/util/text.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 void OtherController::Saw(const apps::Deployment& before, const apps::Deployment& after,
-                          SteadyTime now) {
+                          kube::SteadyTime now) {
   if (before.undecodable || after.undecodable || before.status == after.status) return;
   // The field manager decides, since a write of ours may have lost the race, or only its reply.
   const bool by_another = after.status.observed_generation > before.status.observed_generation &&
-                          !after.observed_by.empty() && after.observed_by != kFieldManager;
+                          !after.observed_by.empty() && after.observed_by != apps::kFieldManager;
 
   const std::scoped_lock lock(mutex_);
   if (evidence_ || by_another) last_write_ = now;
   if (evidence_ || !by_another) return;
-  evidence_ = "another Deployment controller is active: \"" + Printable(after.observed_by, 128) +
-              "\" wrote the status of " + Printable(after.id.Key());
+  evidence_ = "another Deployment controller is active: \"" +
+              kube::Printable(after.observed_by, 128) + "\" wrote the status of " +
+              kube::Printable(after.id.Key());
   LOG(WARNING) << "Not writing, because " << *evidence_
                << ". Run kube-controller-manager with --controllers=*,-deployment, or this daemon "
                   "with --mode=observe";
@@ -36,7 +37,7 @@ bool OtherController::Active() const {
   return evidence_.has_value();
 }
 
-SteadyTime OtherController::GiveUpAt(SteadyTime due) const {
+kube::SteadyTime OtherController::GiveUpAt(kube::SteadyTime due) const {
   const std::scoped_lock lock(mutex_);
   return std::max(due, last_write_) + kPatience;
 }
@@ -48,4 +49,4 @@ void OtherController::GiveUp() {
   evidence_.reset();
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -8,7 +8,7 @@
 #include "apps/deployment.h"
 #include "kube/util/clock.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // Knows whether another Deployment controller is at work. Two of them name the same template's
 // ReplicaSet differently and would fight, so we are the one that yields.
@@ -20,20 +20,20 @@ class OtherController {
   static constexpr std::chrono::seconds kPatience{20};
 
   // Only status counts as evidence, since any tenant may create a ReplicaSet.
-  void Saw(const apps::Deployment& before, const apps::Deployment& after, SteadyTime now);
+  void Saw(const apps::Deployment& before, const apps::Deployment& after, kube::SteadyTime now);
 
   // Why we must not write, while that is so.
   std::optional<std::string> Evidence() const;
   bool Active() const;
 
   // When we may resume, if work that has been due since `due` is still undone by then.
-  SteadyTime GiveUpAt(SteadyTime due) const;
+  kube::SteadyTime GiveUpAt(kube::SteadyTime due) const;
   void GiveUp();
 
  private:
   mutable std::mutex mutex_;
   std::optional<std::string> evidence_;  // Guarded by mutex_.
-  SteadyTime last_write_;                // Guarded by mutex_.
+  kube::SteadyTime last_write_;          // Guarded by mutex_.
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -6,7 +6,7 @@
 #include "rollout/planner.h"
 #include "rollout/recovery.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 // Far more than a rollout needs between two changes of its pods.
@@ -18,8 +18,8 @@ constexpr int kMostSteps = 50;
 // Any other failure is shown like a refusal once it has lasted this long.
 constexpr std::chrono::seconds kPassingFailure(2);
 
-rollout::Refusal RefusalOf(const rollout::Action& action, const Error& error) {
-  const std::string cause = Printable(error.message);
+rollout::Refusal RefusalOf(const rollout::Action& action, const kube::Error& error) {
+  const std::string cause = kube::Printable(error.message);
   if (const auto* create = std::get_if<rollout::Create>(&action)) {
     return {true,
             "Failed to create new replica set \"" + create->replica_set.name + "\": " + cause};
@@ -61,7 +61,7 @@ class Stepper {
   bool SettleDoubt() {
     if (!pass_.memory.doubt) return true;
     if (backing_off_) return false;
-    if (const Result<void> read = pass_.executor.Settle(*pass_.memory.doubt); !read) {
+    if (const kube::Result<void> read = pass_.executor.Settle(*pass_.memory.doubt); !read) {
       pass_.result.error = read.error().Wrap(rollout::Describe(pass_.memory.doubt->Read()));
       return false;
     }
@@ -97,17 +97,18 @@ class Stepper {
           return true;
         }
         if (++steps > kMostSteps) {
-          pass_.AgainIn(Duration::zero());
+          pass_.AgainIn(kube::Duration::zero());
           return true;
         }
         pass_.listener.on_step(pass_.snapshot.deployment->id, step);
-        if (const Result<void> done = pass_.executor.Take(step.action); !done) {
+        if (const kube::Result<void> done = pass_.executor.Take(step.action); !done) {
           return Failed(step.action, done.error());
         }
       }
     }
     // A plan that never runs dry, as when admission undoes our work, must back off like a failure.
-    pass_.result.error = Error{ErrorCode::kUnavailable, "the plan did not come to an end"};
+    pass_.result.error =
+        kube::Error{kube::ErrorCode::kUnavailable, "the plan did not come to an end"};
     return true;
   }
 
@@ -131,14 +132,15 @@ class Stepper {
   }
 
   // Returns whether the status should show the failure, or at least the new generation.
-  bool Failed(const rollout::Action& action, const Error& error) {
-    if (error.cause == "NamespaceTerminating" || error.code == ErrorCode::kCancelled) return false;
+  bool Failed(const rollout::Action& action, const kube::Error& error) {
+    if (error.cause == "NamespaceTerminating" || error.code == kube::ErrorCode::kCancelled)
+      return false;
     pass_.result.failed_step = rollout::Describe(action);
     pass_.result.error = error.Wrap(pass_.result.failed_step);
     const apps::Deployment& deployment = *pass_.snapshot.deployment;
-    if (error.code == ErrorCode::kConflict) {
+    if (error.code == kube::ErrorCode::kConflict) {
       // What an orphan's status does wakes nobody.
-      if (std::holds_alternative<rollout::Adopt>(action)) pass_.AgainIn(Duration::zero());
+      if (std::holds_alternative<rollout::Adopt>(action)) pass_.AgainIn(kube::Duration::zero());
       return pass_.snapshot.facts.created ||
              deployment.status.observed_generation < deployment.generation;
     }
@@ -161,7 +163,7 @@ class Stepper {
 
 }  // namespace
 
-PassResult RunPass(Cluster& cluster, const Clock& clock, const Listener& listener, Mode mode,
+PassResult RunPass(Cluster& cluster, const kube::Clock& clock, const Listener& listener, Mode mode,
                    bool yielding, rollout::Snapshot snapshot, Memory& memory) {
   snapshot.hints = RecallHints(memory, *snapshot.deployment);
   PassState pass{
@@ -173,9 +175,9 @@ PassResult RunPass(Cluster& cluster, const Clock& clock, const Listener& listene
   return std::move(pass.result);
 }
 
-bool IsOutrightRefusal(const Error& error) {
-  return error.code == ErrorCode::kInvalid || error.code == ErrorCode::kForbidden ||
-         error.code == ErrorCode::kNotFound;
+bool IsOutrightRefusal(const kube::Error& error) {
+  return error.code == kube::ErrorCode::kInvalid || error.code == kube::ErrorCode::kForbidden ||
+         error.code == kube::ErrorCode::kNotFound;
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

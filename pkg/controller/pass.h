@@ -8,19 +8,19 @@
 #include "controller/executor.h"
 #include "controller/listener.h"
 #include "controller/memory.h"
-#include "controller/mode.h"
 #include "kube/util/clock.h"
+#include "mode/mode.h"
 #include "rollout/rollout.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 struct PassResult {
   Effects effects;
-  std::optional<Error> error;  // Of the first request that failed.
+  std::optional<kube::Error> error;  // Of the first request that failed.
   std::string failed_step;
-  bool backed_off = false;        // It took no step, since the retry of a failure was not due.
-  bool status_works = false;      // The pass got as far as the status, and that did not fail.
-  std::optional<Duration> again;  // When time alone gives reason for another pass.
+  bool backed_off = false;    // It took no step, since the retry of a failure was not due.
+  bool status_works = false;  // The pass got as far as the status, and that did not fail.
+  std::optional<kube::Duration> again;      // When time alone gives reason for another pass.
   std::optional<std::string> stall_reason;  // Empty text: none. Unset: the pass did not get there.
   std::string undone_work;                  // The first write that it stopped short of.
   bool began_restore = false;
@@ -29,10 +29,10 @@ struct PassResult {
 // One pass over one Deployment: plan, execute and plan again until nothing is left, then write the
 // status, once. In shadow mode, and while `yielding` to another controller, it stops short of every
 // write.
-PassResult RunPass(Cluster& cluster, const Clock& clock, const Listener& listener, Mode mode,
+PassResult RunPass(Cluster& cluster, const kube::Clock& clock, const Listener& listener, Mode mode,
                    bool yielding, rollout::Snapshot snapshot, Memory& memory);
 
 // Whether the server said no to a request, so that trying again soon is of little use.
-bool IsOutrightRefusal(const Error& error);
+bool IsOutrightRefusal(const kube::Error& error);
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 rollout::Rollout PassState::View() const {
   rollout::Rollout rollout(snapshot);
@@ -15,17 +15,17 @@ void PassState::Announce(rollout::Notice notice) {
   executor.effects().events.push_back(std::move(notice));
 }
 
-void PassState::AgainIn(Duration delay) {
+void PassState::AgainIn(kube::Duration delay) {
   result.again = std::min(result.again.value_or(delay), delay);
 }
 
 void PassState::AgainAt(std::optional<apps::Timestamp> moment) {
   if (!moment) return;
   // In seconds first, since a far moment overflows nanoseconds.
-  const WallTime now = clock.Wall();
+  const kube::WallTime now = clock.Wall();
   const auto whole =
-      std::min<std::chrono::seconds>(*moment - api::ToTimestamp(now), std::chrono::hours(24));
-  AgainIn(whole - (now - api::ToTimestamp(now)));
+      std::min<std::chrono::seconds>(*moment - kube::api::ToTimestamp(now), std::chrono::hours(24));
+  AgainIn(whole - (now - kube::api::ToTimestamp(now)));
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -4,7 +4,7 @@
 
 #include "controller/pass.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // What the two halves of a pass share: taking the steps, and concluding. It stays where it is
 // made, since the executor refers to the snapshot.
@@ -15,11 +15,11 @@ struct PassState {
   void Announce(rollout::Notice notice);
 
   // The earliest wish for another pass wins.
-  void AgainIn(Duration delay);
+  void AgainIn(kube::Duration delay);
   void AgainAt(std::optional<apps::Timestamp> moment);
 
   Cluster& cluster;
-  const Clock& clock;
+  const kube::Clock& clock;
   const Listener& listener;
   const Mode mode;  // kShadow while yielding.
   const bool yielding;
@@ -29,4 +29,4 @@ struct PassState {
   PassResult result;
 };
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -4,7 +4,7 @@
 
 #include "rollout/annotations.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 using Json = nlohmann::json;
@@ -14,7 +14,7 @@ std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json PatchOf(const api::Identity& id) {
+Json PatchOf(const kube::api::Identity& id) {
   Json patch;
   patch["metadata"]["resourceVersion"] = id.version.text();
   return patch;
@@ -30,7 +30,7 @@ Json JsonOf(const apps::Conditions& conditions) {
     item["message"] = condition.message;
     for (const auto& [key, time] : {std::pair("lastUpdateTime", condition.updated),
                                     std::pair("lastTransitionTime", condition.transitioned)}) {
-      if (time != apps::Timestamp()) item[key] = api::FormatTimestamp(time);
+      if (time != apps::Timestamp()) item[key] = kube::api::FormatTimestamp(time);
     }
   }
   return list;
@@ -100,8 +100,8 @@ std::string EncodeStatusPatch(const apps::Deployment& deployment,
   return Dump(json);
 }
 
-Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
-                                   const rollout::RollBack& edit, std::string_view source) {
+kube::Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
+                                         const rollout::RollBack& edit, std::string_view source) {
   Json operations = Json::array();
   operations.push_back(
       Operation("replace", "/metadata/resourceVersion", deployment.id.version.text()));
@@ -121,7 +121,8 @@ Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
       unreadable = true;
     }
     if (unreadable) {
-      return Error{ErrorCode::kMalformed, "ReplicaSet " + edit.name + " has no readable template"};
+      return kube::Error{kube::ErrorCode::kMalformed,
+                         "ReplicaSet " + edit.name + " has no readable template"};
     }
   }
   // "add" replaces what is there, and unlike "remove" cannot fail on a newer version, which would
@@ -136,4 +137,4 @@ Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
   return Dump(operations);
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -7,7 +7,7 @@
 
 // The JSON of our writes. Patches cannot lose fields that this program does not know, and each
 // carries the object's resourceVersion as its precondition.
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 // A strategic merge patch if it changes owners, else a merge patch.
 std::string EncodeReplicaSetPatch(const apps::ReplicaSet& replica_set,
@@ -19,7 +19,7 @@ std::string EncodeStatusPatch(const apps::Deployment& deployment,
 
 // A JSON patch, which can replace a template whole. `source` is the JSON of the ReplicaSet that
 // `edit` names, if it names one.
-Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
-                                   const rollout::RollBack& edit, std::string_view source);
+kube::Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
+                                         const rollout::RollBack& edit, std::string_view source);
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 // After a conflict, how long the watch gets to bring the newer object before it is read instead.
@@ -16,14 +16,14 @@ constexpr std::chrono::seconds kShadowPatience(5);
 
 Outcome OutcomeOf(const PassResult& result) {
   if (!result.error) return result.backed_off ? Outcome::kWaiting : Outcome::kSuccess;
-  return result.error->code == ErrorCode::kConflict ? Outcome::kConflict : Outcome::kError;
+  return result.error->code == kube::ErrorCode::kConflict ? Outcome::kConflict : Outcome::kError;
 }
 
 }  // namespace
 
-Reconciler::Reconciler(Mode mode, const Informers& informers, workqueue::WorkQueue& queue,
+Reconciler::Reconciler(Mode mode, const Informers& informers, kube::workqueue::WorkQueue& queue,
                        Cluster& cluster, OtherController& other, Listener listener,
-                       const Clock& clock)
+                       const kube::Clock& clock)
     : mode_(mode),
       clock_(clock),
       queue_(queue),
@@ -37,9 +37,9 @@ Reconciler::Reconciler(Mode mode, const Informers& informers, workqueue::WorkQue
 
 Report Reconciler::Reconcile(const std::string& key) {
   // The positions vouch only for objects that are read after them.
-  const cache::Position deployments_seen = caches_.deployments.position();
-  const cache::Position replica_sets_seen = caches_.replica_sets.position();
-  const cache::Ptr<apps::Deployment> deployment = caches_.deployments.Get(key);
+  const kube::cache::Position deployments_seen = caches_.deployments.position();
+  const kube::cache::Position replica_sets_seen = caches_.replica_sets.position();
+  const kube::cache::Ptr<apps::Deployment> deployment = caches_.deployments.Get(key);
   if (!deployment) {
     Forget(key);
     return {.stall_reason = "", .disagreement = ""};
@@ -67,7 +67,7 @@ Report Reconciler::Reconcile(const std::string& key) {
           .undone = result.effects.undone};
 }
 
-Memory& Reconciler::MemoryOf(const std::string& key, const api::Uid& uid) {
+Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) {
   std::unique_lock lock(mutex_);
   if (const auto known = memories_.find(key); known != memories_.end()) {
     if (known->second.uid == uid) return known->second;
@@ -89,11 +89,11 @@ void Reconciler::Forget(const std::string& key) {
 
 // The write's own event wakes the key. The timer is only for a cache that has gone deaf.
 Report Reconciler::Wait(const apps::Deployment& deployment, Memory& memory) {
-  const SteadyTime now = clock_.Steady();
+  const kube::SteadyTime now = clock_.Steady();
   const bool overdue = memory.waiting_since && now - *memory.waiting_since >= kCachePatience;
   if (overdue || !memory.waiting_since) memory.waiting_since = now;
   queue_.AddAfter(deployment.id.Key(), *memory.waiting_since + kCachePatience - now,
-                  workqueue::Lane::kBackground);
+                  kube::workqueue::Lane::kBackground);
   return {.outcome = Outcome::kWaiting, .caches_overdue = overdue};
 }
 
@@ -105,8 +105,8 @@ bool Reconciler::AwaitsWatch(const rollout::Snapshot& snapshot, Memory& memory) 
     memory.doubt.reset();
     return false;
   }
-  const Duration left = memory.doubted_at + kWatchPatience - clock_.Steady();
-  if (left <= Duration::zero()) return false;
+  const kube::Duration left = memory.doubted_at + kWatchPatience - clock_.Steady();
+  if (left <= kube::Duration::zero()) return false;
   queue_.AddAfter(snapshot.deployment->id.Key(), left, LaneOf(*snapshot.deployment));
   return true;
 }
@@ -133,12 +133,12 @@ void Reconciler::ScheduleRetry(const apps::Deployment& deployment, const PassRes
     memory.failure.reset();
     return queue_.Forget(key);
   }
-  const Error& error = *result.error;
-  if (error.code == ErrorCode::kConflict) {
+  const kube::Error& error = *result.error;
+  if (error.code == kube::ErrorCode::kConflict) {
     return queue_.AddAfter(key, kWatchPatience, LaneOf(deployment));
   }
 
-  const SteadyTime now = clock_.Steady();
+  const kube::SteadyTime now = clock_.Steady();
   const bool outright = IsOutrightRefusal(error);
   const bool advanced = !outright && result.effects.lost_write_landed;
   // A server that is starting refuses for a moment, which must not inherit the outage's delay.
@@ -147,8 +147,8 @@ void Reconciler::ScheduleRetry(const apps::Deployment& deployment, const PassRes
     memory.failure = {.since = now, .outright = outright};
     queue_.Forget(key);
   }
-  Duration delay = queue_.AddRateLimited(key, LaneOf(deployment), error.retry_after);
-  if (const Duration cap = std::max(kLongestOutageRetry, error.retry_after);
+  kube::Duration delay = queue_.AddRateLimited(key, LaneOf(deployment), error.retry_after);
+  if (const kube::Duration cap = std::max(kLongestOutageRetry, error.retry_after);
       !outright && delay > cap) {
     queue_.AddAfter(key, delay = cap, LaneOf(deployment));
   }
@@ -165,12 +165,12 @@ std::string Reconciler::WatchOthersWork(const std::string& key, const std::strin
     memory.due_since.reset();
     return {};
   }
-  const SteadyTime now = clock_.Steady();
+  const kube::SteadyTime now = clock_.Steady();
   if (!memory.due_since) memory.due_since = now;
-  const SteadyTime overdue_at = mode_ == Mode::kShadow ? *memory.due_since + kShadowPatience
-                                                       : other_.GiveUpAt(*memory.due_since);
+  const kube::SteadyTime overdue_at = mode_ == Mode::kShadow ? *memory.due_since + kShadowPatience
+                                                             : other_.GiveUpAt(*memory.due_since);
   if (now < overdue_at) {
-    queue_.AddAfter(key, overdue_at - now, workqueue::Lane::kBackground);
+    queue_.AddAfter(key, overdue_at - now, kube::workqueue::Lane::kBackground);
     return {};
   }
   if (mode_ == Mode::kShadow) return work;
@@ -179,4 +179,4 @@ std::string Reconciler::WatchOthersWork(const std::string& key, const std::strin
   return {};
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -6,15 +6,15 @@
 #include "rollout/conditions.h"
 #include "rollout/verdict.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 std::string MetricName(const char* suffix) {
   return std::string("deployment_controller_") + suffix;
 }
 
-metrics::Labels LabelsOf(const std::string& key) {
-  const auto [ns, name] = api::SplitKey(key);
+kube::metrics::Labels LabelsOf(const std::string& key) {
+  const auto [ns, name] = kube::api::SplitKey(key);
   return {{"namespace", std::string(ns)}, {"deployment", std::string(name)}};
 }
 
@@ -52,7 +52,7 @@ bool Track(std::map<std::string, std::string>& map, const std::string& key,
 
 }  // namespace
 
-RolloutMetrics::RolloutMetrics(metrics::Registry& registry, const Clock& clock)
+RolloutMetrics::RolloutMetrics(kube::metrics::Registry& registry, const kube::Clock& clock)
     : clock_(clock),
       outcomes_(registry.AddCounter(MetricName("rollouts_total"), "Rollouts, by how they ended.")),
       recoveries_(registry.AddCounter(MetricName("recoveries_total"),
@@ -94,7 +94,7 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   const bool begins = (new_template && !after.paused) ||
                       (IsMidRollout(after) && (before == nullptr || !IsMidRollout(*before)));
   const std::string key = after.id.Key();
-  const WallTime now = clock_.Wall();
+  const kube::WallTime now = clock_.Wall();
 
   const std::scoped_lock lock(mutex_);
   const auto end = [&](const char* outcome) {
@@ -104,7 +104,7 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   if (begins) rolling_since_.emplace(key, now);
   if (const auto rolling = rolling_since_.find(key); rolling != rolling_since_.end()) {
     if (rollout::IsComplete(after, after.status)) {
-      duration_.Observe(metrics::Seconds(now - rolling->second));
+      duration_.Observe(kube::metrics::Seconds(now - rolling->second));
       end("complete");
     } else if (JustTimedOut(before, after)) {
       end("timed_out");
@@ -131,16 +131,16 @@ bool RolloutMetrics::Reconciled(const std::string& key, const Report& report) {
   return is_new;
 }
 
-std::vector<metrics::Sample> RolloutMetrics::RollingSeries() const {
-  std::vector<metrics::Sample> samples;
+std::vector<kube::metrics::Sample> RolloutMetrics::RollingSeries() const {
+  std::vector<kube::metrics::Sample> samples;
   const std::scoped_lock lock(mutex_);
   samples.reserve(rolling_since_.size());
   for (const auto& [key, since] : rolling_since_) samples.push_back({LabelsOf(key), 1});
   return samples;
 }
 
-std::vector<metrics::Sample> RolloutMetrics::StalledSeries() const {
-  std::vector<metrics::Sample> samples;
+std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
+  std::vector<kube::metrics::Sample> samples;
   const std::scoped_lock lock(mutex_);
   for (const auto& [key, reason] : stalled_) {
     samples.push_back({LabelsOf(key), 1});
@@ -149,8 +149,8 @@ std::vector<metrics::Sample> RolloutMetrics::StalledSeries() const {
   return samples;
 }
 
-std::vector<metrics::Sample> RolloutMetrics::StallsByReason() const {
-  std::vector<metrics::Sample> samples;
+std::vector<kube::metrics::Sample> RolloutMetrics::StallsByReason() const {
+  std::vector<kube::metrics::Sample> samples;
   const std::scoped_lock lock(mutex_);
   for (const std::string_view reason : diagnosis::kReasons) {
     const auto count = std::count_if(stalled_.begin(), stalled_.end(),
@@ -160,4 +160,4 @@ std::vector<metrics::Sample> RolloutMetrics::StallsByReason() const {
   return samples;
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

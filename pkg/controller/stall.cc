@@ -2,7 +2,7 @@
 
 #include "rollout/conditions.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 std::optional<diagnosis::Stall> StoredStall(const apps::Deployment& deployment) {
   const apps::Condition* stalled = FindCondition(deployment.status.conditions, rollout::kStalled);
@@ -35,4 +35,4 @@ void RecordStall(const std::optional<diagnosis::Stall>& stall, apps::Timestamp n
       rollout::MakeCondition(rollout::kStalled, "True", stall->reason, stall->message, now));
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

@@ -6,7 +6,7 @@
 #include "rollout/rollout.h"
 
 // Joins a rollout, its diagnosis and the Stalled condition.
-namespace kube::controller {
+namespace deployment_controller::controller {
 
 std::optional<diagnosis::Stall> StoredStall(const apps::Deployment& deployment);
 
@@ -18,4 +18,4 @@ diagnosis::Diagnosis DiagnoseRollout(const rollout::Rollout& rollout, apps::Time
 void RecordStall(const std::optional<diagnosis::Stall>& stall, apps::Timestamp now,
                  apps::Conditions& conditions);
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

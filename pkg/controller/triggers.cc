@@ -4,7 +4,7 @@
 #include "rollout/policy.h"
 #include "rollout/verdict.h"
 
-namespace kube::controller {
+namespace deployment_controller::controller {
 namespace {
 
 // Most pod events matter only to the diagnosis, which can wait for a burst of them to end.
@@ -12,18 +12,20 @@ constexpr std::chrono::seconds kDiagnosisDelay(1);
 
 }  // namespace
 
-workqueue::Lane LaneOf(const apps::Deployment& deployment) {
+kube::workqueue::Lane LaneOf(const apps::Deployment& deployment) {
   if (deployment.status.observed_generation < deployment.generation) {
-    return workqueue::Lane::kUrgent;
+    return kube::workqueue::Lane::kUrgent;
   }
   const apps::Condition* verdict = rollout::StoredVerdict(deployment);
   const bool halted = deployment.paused || (verdict != nullptr && verdict->status == "False");
-  return halted || rollout::IsComplete(deployment, deployment.status) ? workqueue::Lane::kBackground
-                                                                      : workqueue::Lane::kUrgent;
+  return halted || rollout::IsComplete(deployment, deployment.status)
+             ? kube::workqueue::Lane::kBackground
+             : kube::workqueue::Lane::kUrgent;
 }
 
-Triggers::Triggers(const Informers& informers, const Caches& caches, workqueue::WorkQueue& queue,
-                   OtherController* other, const Clock& clock)
+Triggers::Triggers(const Informers& informers, const Caches& caches,
+                   kube::workqueue::WorkQueue& queue, OtherController* other,
+                   const kube::Clock& clock)
     : caches_(caches), queue_(queue) {
   using apps::Deployment;
   using apps::Pod;
@@ -76,7 +78,7 @@ void Triggers::WakeAll() {
   for (const auto& deployment : caches_.deployments.List()) Wake(deployment);
 }
 
-void Triggers::Wake(const cache::Ptr<apps::Deployment>& deployment) {
+void Triggers::Wake(const kube::cache::Ptr<apps::Deployment>& deployment) {
   if (deployment) DeploymentChanged(*deployment);
 }
 
@@ -99,13 +101,13 @@ void Triggers::ReplicaSetChanged(const apps::ReplicaSet* before, const apps::Rep
 
 void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
   if (!started_ || pod.owner.empty()) return;
-  const cache::Ptr<apps::Deployment> owner = caches_.OwnerOf(pod);
+  const kube::cache::Ptr<apps::Deployment> owner = caches_.OwnerOf(pod);
   if (!owner) return;
   if (ended && rollout::WaitsForOldPods(*owner)) {
     Wake(owner);
   } else {
-    queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, workqueue::Lane::kBackground);
+    queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, kube::workqueue::Lane::kBackground);
   }
 }
 
-}  // namespace kube::controller
+}  // namespace deployment_controller::controller

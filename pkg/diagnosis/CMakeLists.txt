@@ -1,1 +1,1 @@
-kube_package(diagnosis PUBLIC kube::apps)
+app_package(diagnosis PUBLIC app::apps)

@@ -5,7 +5,7 @@
 
 #include "kube/util/text.h"
 
-namespace kube::diagnosis {
+namespace deployment_controller::diagnosis {
 namespace {
 
 using apps::Pod;
@@ -87,13 +87,14 @@ class Examination {
   }
 
   std::optional<Stall> RefusedWrite() const {
-    if (evidence_.refused_write) return Stall{"WriteRefused", Printable(*evidence_.refused_write)};
+    if (evidence_.refused_write)
+      return Stall{"WriteRefused", kube::Printable(*evidence_.refused_write)};
     for (const apps::ReplicaSet* each : evidence_.replica_sets) {
       const apps::Condition* failure = FindCondition(each->status.conditions, "ReplicaFailure");
       if (each->size > 0 && failure != nullptr && failure->status == "True" &&
           failure->reason == "FailedCreate") {
-        return Stall{"FailedCreate", "ReplicaSet \"" + each->id.name +
-                                         "\" cannot create pods: " + Printable(failure->message)};
+        return Stall{"FailedCreate", "ReplicaSet \"" + each->id.name + "\" cannot create pods: " +
+                                         kube::Printable(failure->message)};
       }
     }
     return std::nullopt;
@@ -152,7 +153,8 @@ class Examination {
       return Stall{"PodsTerminating",
                    "Pod \"" + affected.front()->id.name +
                        "\" is still terminating, though its grace period ended at " +
-                       api::FormatTimestamp(affected.front()->grace_ends) + CountOf(affected)};
+                       kube::api::FormatTimestamp(affected.front()->grace_ends) +
+                       CountOf(affected)};
     }
     for (const Pod* pod : wanted_) {
       if (!pod->ready && Reached(pod->unready_since + allowed)) affected.push_back(pod);
@@ -163,7 +165,7 @@ class Examination {
         pod.trouble && pod.trouble->kind == Kind::kUnready && !pod.trouble->detail.empty();
     return Stall{"NotReady", SubjectOf(pod, pod.trouble && !pod.trouble->container_ready) +
                                  " has not been ready since " +
-                                 api::FormatTimestamp(pod.unready_since) +
+                                 kube::api::FormatTimestamp(pod.unready_since) +
                                  (explained ? ": " + pod.trouble->detail : "") + CountOf(affected)};
   }
 
@@ -180,4 +182,4 @@ Diagnosis Diagnose(const Evidence& evidence, apps::Timestamp now) {
   return Examination(evidence, now).Conclude();
 }
 
-}  // namespace kube::diagnosis
+}  // namespace deployment_controller::diagnosis

@@ -11,7 +11,7 @@
 #include "apps/replica_set.h"
 
 // Why a Deployment is not getting where it should. Pure: no I/O and no clock.
-namespace kube::diagnosis {
+namespace deployment_controller::diagnosis {
 
 // Of several that apply, the first wins.
 inline constexpr std::string_view kReasons[] = {"WriteRefused",
@@ -47,4 +47,4 @@ struct Diagnosis {
 
 Diagnosis Diagnose(const Evidence& evidence, apps::Timestamp now);
 
-}  // namespace kube::diagnosis
+}  // namespace deployment_controller::diagnosis

@@ -1,1 +1,1 @@
-kube_package(explain PUBLIC kube::controller PRIVATE nlohmann_json::nlohmann_json)
+app_package(explain PUBLIC app::controller PRIVATE nlohmann_json::nlohmann_json)

@@ -10,7 +10,7 @@
 #include "rollout/status.h"
 #include "rollout/verdict.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 namespace {
 
 // Only the controller that was refused knows of it, so this goes by what it wrote down.
@@ -57,7 +57,7 @@ State StateOf(const rollout::Rollout& rollout, const apps::DeploymentStatus& sta
 
 }  // namespace
 
-Explanation Explain(rollout::Snapshot snapshot, WallTime now) {
+Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now) {
   snapshot.facts.deployment_is_live = true;
   snapshot.facts.pods_are_live = true;
   snapshot.facts.templates_compared = true;
@@ -65,7 +65,7 @@ Explanation Explain(rollout::Snapshot snapshot, WallTime now) {
 
   const rollout::Rollout rollout(snapshot);
   const apps::Deployment& deployment = rollout.deployment;
-  const apps::Timestamp second = api::ToTimestamp(now);
+  const apps::Timestamp second = kube::api::ToTimestamp(now);
   const rollout::StatusUpdate update = rollout::ComputeStatus(rollout, second);
   rollout::Plan plan = rollout::PlanNext(rollout, now);
 
@@ -97,4 +97,4 @@ Explanation Explain(rollout::Snapshot snapshot, WallTime now) {
   return explanation;
 }
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

@@ -10,7 +10,7 @@
 #include "rollout/snapshot.h"
 
 // What `explain` says about one Deployment, worked out by the daemon's own planner.
-namespace kube::explain {
+namespace deployment_controller::explain {
 
 enum class State { kStalled, kFailed, kPaused, kDeleting, kProgressing, kComplete };
 
@@ -53,6 +53,6 @@ struct Explanation {
 };
 
 // `snapshot` comes straight from the server, with the template of each ReplicaSet.
-Explanation Explain(rollout::Snapshot snapshot, WallTime now);
+Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now);
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

@@ -6,7 +6,7 @@
 
 #include "explain/explanation.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 
 std::string_view ToString(State state);
 
@@ -18,4 +18,4 @@ std::string RenderTable(const std::vector<Explanation>& explanations, bool colou
 std::string RenderJson(const Explanation& explanation);
 std::string RenderJson(const std::vector<Explanation>& explanations);
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

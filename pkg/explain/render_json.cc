@@ -2,7 +2,7 @@
 
 #include "explain/render.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 namespace {
 
 using Json = nlohmann::json;
@@ -58,4 +58,4 @@ std::string RenderJson(const std::vector<Explanation>& explanations) {
   return Indented(json);
 }
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

@@ -4,7 +4,7 @@
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 namespace {
 
 using Row = std::vector<std::string>;
@@ -30,7 +30,7 @@ std::vector<std::string> Align(const std::vector<Row>& rows) {
     for (size_t i = 0; i < row.size(); ++i) {
       line += row[i] + std::string(widths[i] - row[i].size() + 2, ' ');
     }
-    lines.push_back(Printable(line.erase(line.find_last_not_of(' ') + 1), 4096));
+    lines.push_back(kube::Printable(line.erase(line.find_last_not_of(' ') + 1), 4096));
   }
   return lines;
 }
@@ -51,8 +51,9 @@ std::vector<Row> Facts(const Explanation& e) {
   for (const std::string& warning : e.warnings) rows.push_back({"Warning", warning});
   if (!e.progress_reason.empty()) {
     rows.push_back(
-        {"Progress", e.progress_reason +
-                         (e.deadline_in ? ", deadline in " + FormatDuration(*e.deadline_in) : "")});
+        {"Progress",
+         e.progress_reason +
+             (e.deadline_in ? ", deadline in " + kube::FormatDuration(*e.deadline_in) : "")});
   }
   rows.push_back({"Replicas", to_string(e.desired) + " wanted, " + to_string(e.updated) +
                                   " updated, " + to_string(e.available) + " available"});
@@ -73,7 +74,7 @@ std::vector<Row> RevisionRows(const std::vector<Revision>& revisions) {
   std::vector<Row> rows = {{"REVISION", "REPLICASET", "SIZE", "AVAILABLE", "IMAGES"}};
   for (const Revision& each : revisions) {
     const char* role = each.current ? " (current)" : each.last_good ? " (last good)" : "";
-    rows.push_back({(each.revision.empty() ? "-" : Printable(each.revision, 24)) + role,
+    rows.push_back({(each.revision.empty() ? "-" : kube::Printable(each.revision, 24)) + role,
                     each.replica_set, to_string(each.size), to_string(each.available),
                     Join(each.images, ",")});
   }
@@ -99,9 +100,9 @@ std::string RenderText(const Explanation& explanation, bool colour) {
   if (explanation.stall) verdict += ": " + explanation.stall->reason;
   if (explanation.state == State::kFailed) verdict += ": " + explanation.progress_reason;
 
-  std::string text = Printable(explanation.ns + '/' + explanation.name) + ' ' +
-                     Paint(Printable(verdict), explanation.state, colour) + '\n';
-  if (explanation.stall) text += Printable(explanation.stall->message, 4096) + '\n';
+  std::string text = kube::Printable(explanation.ns + '/' + explanation.name) + ' ' +
+                     Paint(kube::Printable(verdict), explanation.state, colour) + '\n';
+  if (explanation.stall) text += kube::Printable(explanation.stall->message, 4096) + '\n';
   text += '\n' + Join(Align(Facts(explanation)), "\n") + '\n';
   if (!explanation.revisions.empty()) {
     text += '\n' + Join(Align(RevisionRows(explanation.revisions)), "\n") + '\n';
@@ -126,4 +127,4 @@ std::string RenderTable(const std::vector<Explanation>& explanations, bool colou
   return Join(lines, "\n") + '\n';
 }
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

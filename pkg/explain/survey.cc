@@ -5,35 +5,37 @@
 #include "controller/cluster.h"
 #include "controller/list_objects.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 namespace {
 
 template <typename T>
-Result<std::vector<T>> List(const client::Client& client, const client::Target& target,
-                            const client::ListOptions& options = {}) {
-  Result<std::vector<T>> objects = controller::ListObjects<T>(client, target, options);
+kube::Result<std::vector<T>> List(const kube::client::Client& client,
+                                  const kube::client::Target& target,
+                                  const kube::client::ListOptions& options = {}) {
+  kube::Result<std::vector<T>> objects = controller::ListObjects<T>(client, target, options);
   if (objects) return objects;
   return objects.error().Wrap("list " + std::string(target.resource.plural) + " in " + target.ns);
 }
 
-Result<std::vector<apps::Deployment>> ReadDeployments(const client::Client& client,
-                                                      const std::string& ns,
-                                                      const std::string& name) {
+kube::Result<std::vector<apps::Deployment>> ReadDeployments(const kube::client::Client& client,
+                                                            const std::string& ns,
+                                                            const std::string& name) {
   if (name.empty()) return List<apps::Deployment>(client, {apps::Deployment::kResource, ns});
-  const Result<std::string> bytes = client.Get({apps::Deployment::kResource, ns, name});
+  const kube::Result<std::string> bytes = client.Get({apps::Deployment::kResource, ns, name});
   if (!bytes) return bytes.error().Wrap("get deployment " + name + " in " + ns);
-  Result<apps::Deployment> deployment = apps::Deployment::Decode(*bytes);
+  kube::Result<apps::Deployment> deployment = apps::Deployment::Decode(*bytes);
   if (!deployment) return deployment.error();
   return std::vector{std::move(*deployment)};
 }
 
 }  // namespace
 
-Result<std::vector<rollout::Snapshot>> Survey(const client::Client& client, const std::string& ns,
-                                              const std::string& name) {
+kube::Result<std::vector<rollout::Snapshot>> Survey(const kube::client::Client& client,
+                                                    const std::string& ns,
+                                                    const std::string& name) {
   auto deployments = ReadDeployments(client, ns, name);
   if (!deployments) return deployments.error();
-  const client::ListOptions selected{
+  const kube::client::ListOptions selected{
       .label_selector = name.empty() ? "" : deployments->front().selector.ToString()};
   const auto replica_sets =
       List<controller::StoredReplicaSet>(client, {apps::ReplicaSet::kResource, ns}, selected);
@@ -41,7 +43,7 @@ Result<std::vector<rollout::Snapshot>> Survey(const client::Client& client, cons
   auto pods = List<apps::Pod>(client, {apps::Pod::kResource, ns}, selected);
   if (!pods) return pods.error();
 
-  std::unordered_map<api::Uid, std::vector<std::shared_ptr<const apps::Pod>>> pods_by_owner;
+  std::unordered_map<kube::api::Uid, std::vector<std::shared_ptr<const apps::Pod>>> pods_by_owner;
   for (const apps::Pod& pod : *pods) {
     pods_by_owner[pod.owner].push_back(std::make_shared<const apps::Pod>(pod));
   }
@@ -60,4 +62,4 @@ Result<std::vector<rollout::Snapshot>> Survey(const client::Client& client, cons
   return snapshots;
 }
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

@@ -7,11 +7,11 @@
 #include "kube/util/result.h"
 #include "rollout/snapshot.h"
 
-namespace kube::explain {
+namespace deployment_controller::explain {
 
 // Reads one Deployment or, for an empty name, all of the namespace, each with its ReplicaSets and
 // pods. Takes three requests either way.
-Result<std::vector<rollout::Snapshot>> Survey(const client::Client& client, const std::string& ns,
-                                              const std::string& name);
+kube::Result<std::vector<rollout::Snapshot>> Survey(const kube::client::Client& client,
+                                                    const std::string& ns, const std::string& name);
 
-}  // namespace kube::explain
+}  // namespace deployment_controller::explain

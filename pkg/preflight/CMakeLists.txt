@@ -1,2 +1,2 @@
-kube_package(preflight PUBLIC kube::client kube::metrics
-             PRIVATE glog::glog nlohmann_json::nlohmann_json OpenSSL::Crypto)
+app_package(preflight PUBLIC app::mode kube::client kube::metrics
+             PRIVATE app::apps glog::glog nlohmann_json::nlohmann_json OpenSSL::Crypto)

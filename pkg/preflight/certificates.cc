@@ -10,45 +10,46 @@
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/tls_context.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 constexpr std::chrono::days kExpiryNotice(7);
 
 struct Validity {
-  api::Timestamp from;
-  api::Timestamp until;
+  kube::api::Timestamp from;
+  kube::api::Timestamp until;
 };
 
-api::Timestamp ReadAsn1Time(const ASN1_TIME* time) {
+kube::api::Timestamp ReadAsn1Time(const ASN1_TIME* time) {
   std::tm parts{};
   ASN1_TIME_to_tm(time, &parts);
-  return api::Timestamp(std::chrono::seconds(timegm(&parts)));
+  return kube::api::Timestamp(std::chrono::seconds(timegm(&parts)));
 }
 
 // One for each certificate, in their order.
-std::vector<Validity> ReadValidities(const client::Pem& pem) {
-  const Result<std::string> text =
+std::vector<Validity> ReadValidities(const kube::client::Pem& pem) {
+  const kube::Result<std::string> text =
       pem.file.empty()
           ? pem.data
-          : client::internal::ReadFile(pem.file, client::internal::kMaxCredentialBytes);
+          : kube::client::internal::ReadFile(pem.file, kube::client::internal::kMaxCredentialBytes);
   if (!text) return {};
   std::vector<Validity> all;
-  for (const auto& certificate : client::internal::ReadCertificates(*text)) {
+  for (const auto& certificate : kube::client::internal::ReadCertificates(*text)) {
     all.push_back({ReadAsn1Time(X509_get0_notBefore(certificate.get())),
                    ReadAsn1Time(X509_get0_notAfter(certificate.get()))});
   }
   return all;
 }
 
-void JudgeValidity(const std::string& what, const Validity& validity, api::Timestamp now,
+void JudgeValidity(const std::string& what, const Validity& validity, kube::api::Timestamp now,
                    Severity if_expired, Findings& findings) {
-  const std::string until = api::FormatTimestamp(validity.until);
+  const std::string until = kube::api::FormatTimestamp(validity.until);
   if (now > validity.until) {
     findings.push_back({if_expired, what + " expired at " + until, "renew it"});
   } else if (now < validity.from) {
-    findings.push_back(Warning(what + " is not valid before " + api::FormatTimestamp(validity.from),
-                               "check this machine's clock"));
+    findings.push_back(
+        Warning(what + " is not valid before " + kube::api::FormatTimestamp(validity.from),
+                "check this machine's clock"));
   } else if (now + kExpiryNotice > validity.until) {
     findings.push_back(Warning(what + " expires at " + until, "renew it before then"));
   }
@@ -56,9 +57,9 @@ void JudgeValidity(const std::string& what, const Validity& validity, api::Times
 
 }  // namespace
 
-Findings CheckCertificateDates(const client::Config& config, WallTime now) {
+Findings CheckCertificateDates(const kube::client::Config& config, kube::WallTime now) {
   if (config.server.starts_with("http://")) return {};
-  const auto place = [&](const client::Pem& pem) {
+  const auto place = [&](const kube::client::Pem& pem) {
     return " in " + (pem.file.empty() ? config.source : pem.file);
   };
   Findings findings;
@@ -66,16 +67,16 @@ Findings CheckCertificateDates(const client::Config& config, WallTime now) {
   // A bundle keeps its old CA through a rotation, so only the one that lasts longest counts.
   if (const std::vector<Validity> bundle = ReadValidities(config.ca); !bundle.empty()) {
     JudgeValidity("the CA" + place(config.ca), std::ranges::max(bundle, {}, &Validity::until),
-                  api::ToTimestamp(now), Severity::kError, findings);
+                  kube::api::ToTimestamp(now), Severity::kError, findings);
   }
   if (const std::vector<Validity> chain = ReadValidities(config.certificate); !chain.empty()) {
     // The apiserver goes on to the token when it rejects a certificate.
     const bool has_token = !config.token.empty() || !config.token_file.empty();
     JudgeValidity("the client certificate" + place(config.certificate), chain.front(),
-                  api::ToTimestamp(now), has_token ? Severity::kWarning : Severity::kError,
+                  kube::api::ToTimestamp(now), has_token ? Severity::kWarning : Severity::kError,
                   findings);
   }
   return findings;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -4,10 +4,10 @@
 #include "kube/util/clock.h"
 #include "preflight/check.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // The dates of the CA and of the client certificate in `config`. Silent on what it cannot read,
 // which client::Client::Connect reports.
-Findings CheckCertificateDates(const client::Config& config, WallTime now);
+Findings CheckCertificateDates(const kube::client::Config& config, kube::WallTime now);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -6,7 +6,7 @@
 
 #include "kube/util/text.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 bool Runner::Run(const std::vector<Check>& checks) const {
   bool passed = true;
@@ -21,8 +21,8 @@ bool Runner::Run(const std::vector<Check>& checks) const {
       const bool fails = finding.severity == Severity::kError && !is_ignored;
       passed = passed && !fails;
       report(fails ? Severity::kError : Severity::kWarning,
-             (fails ? "[ERROR " : "[WARNING ") + check.name + "]: " + Printable(finding.problem) +
-                 "; " + Printable(finding.remedy));
+             (fails ? "[ERROR " : "[WARNING ") + check.name +
+                 "]: " + kube::Printable(finding.problem) + "; " + kube::Printable(finding.remedy));
     }
   }
   return passed && !stop.stop_requested();
@@ -34,4 +34,4 @@ std::string CommaSeparated(const std::vector<std::string>& items) {
   return text;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

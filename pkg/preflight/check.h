@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // How long a check waits for a server's answer.
 inline constexpr std::chrono::seconds kRequestTime(10);
@@ -51,4 +51,4 @@ struct Runner {
 // "a, b, c".
 std::string CommaSeparated(const std::vector<std::string>& items);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -6,35 +6,36 @@
 #include "preflight/messages.h"
 #include "preflight/permissions.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 constexpr Release kOldestKubernetes{1, 27};
 constexpr Release kOldestTested{1, 31};
 constexpr Release kNewestTested{1, 34};
 
-Result<Release> AskRelease(const client::Client& client, const std::stop_token& stop) {
-  const Result<std::string> reply =
+kube::Result<Release> AskRelease(const kube::client::Client& client, const std::stop_token& stop) {
+  const kube::Result<std::string> reply =
       client.GetPath("/version", {.stop = stop, .timeout = kRequestTime});
   if (!reply) return reply.error();
   if (const std::optional<Release> release = ReleaseInReply(*reply, "gitVersion")) return *release;
-  return Error{ErrorCode::kMalformed, "its /version is not that of a Kubernetes apiserver"};
+  return kube::Error{kube::ErrorCode::kMalformed,
+                     "its /version is not that of a Kubernetes apiserver"};
 }
 
 // A server that merely hides its version has still let us in.
-bool LetUsIn(const Result<Release>& release) {
-  return release || release.error().code == ErrorCode::kForbidden;
+bool LetUsIn(const kube::Result<Release>& release) {
+  return release || release.error().code == kube::ErrorCode::kForbidden;
 }
 
-Findings CheckApiserver(const client::Config& config, const Result<Release>& release) {
+Findings CheckApiserver(const kube::client::Config& config, const kube::Result<Release>& release) {
   if (LetUsIn(release)) return {};
   return {Failure(release.error().Wrap(config.server).message,
-                  release.error().code == ErrorCode::kUnauthorized
+                  release.error().code == kube::ErrorCode::kUnauthorized
                       ? "renew the credentials in " + config.source
                       : "check that it is up, and its address and CA in " + config.source)};
 }
 
-Findings CheckKubernetesVersion(const Result<Release>& release) {
+Findings CheckKubernetesVersion(const kube::Result<Release>& release) {
   if (release) return JudgeKubernetesRelease(*release);
   return {Warning(release.error().message,
                   "see that kubectl version shows " + kOldestKubernetes.ToString() + " or later")};
@@ -66,16 +67,16 @@ Findings JudgeKubernetesRelease(Release release) {
   return {};
 }
 
-bool CheckCluster(const Result<client::Config>& config, const DaemonSettings& settings,
+bool CheckCluster(const kube::Result<kube::client::Config>& config, const DaemonSettings& settings,
                   const std::string& user_agent, const Runner& runner) {
-  const client::Config loaded = config ? *config : client::Config();
-  const Result<client::Client> client =
-      config ? client::Client::Connect(loaded, {.user_agent = user_agent, .qps = 0})
+  const kube::client::Config loaded = config ? *config : kube::client::Config();
+  const kube::Result<kube::client::Client> client =
+      config ? kube::client::Client::Connect(loaded, {.user_agent = user_agent, .qps = 0})
              : config.error();
-  const bool local_passed = runner.Run(
-      LocalChecks(loaded, client ? Result<void>() : client.error(), settings, runner.ignored));
+  const bool local_passed = runner.Run(LocalChecks(
+      loaded, client ? kube::Result<void>() : client.error(), settings, runner.ignored));
 
-  const Result<Release> release = client ? AskRelease(*client, runner.stop) : client.error();
+  const kube::Result<Release> release = client ? AskRelease(*client, runner.stop) : client.error();
   const std::string& probe_ns = settings.ns.empty() ? loaded.default_namespace : settings.ns;
   std::vector<Check> checks{
       {"KubernetesVersion", [&] { return CheckKubernetesVersion(release); }},
@@ -89,4 +90,4 @@ bool CheckCluster(const Result<client::Config>& config, const DaemonSettings& se
   return runner.Run(checks) && local_passed;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -8,13 +8,13 @@
 #include "preflight/release.h"
 #include "preflight/settings.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // Runs the local checks and then APIServer, KubernetesVersion, RBAC and BuiltInController. A
 // kubeconfig that did not load is one more finding. True if all passed.
-bool CheckCluster(const Result<client::Config>& config, const DaemonSettings& settings,
+bool CheckCluster(const kube::Result<kube::client::Config>& config, const DaemonSettings& settings,
                   const std::string& user_agent, const Runner& runner);
 
 Findings JudgeKubernetesRelease(Release release);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -9,7 +9,7 @@
 #include "preflight/messages.h"
 #include "preflight/release.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 constexpr int kMostKubeletLag = 3;  // In minor versions: Kubernetes' skew policy.
@@ -37,24 +37,24 @@ Findings CheckPrograms(const Host& host) {
 }
 
 Findings CheckRuntime(const Containerd& containerd) {
-  const Result<bool> serves = containerd.ServesCri();
+  const kube::Result<bool> serves = containerd.ServesCri();
   if (!serves) return {Failure(serves.error().message, "start containerd, or set --cri-socket")};
   if (*serves) return {};
   return {Failure("containerd's CRI plugin is not running",
                   "take cri out of disabled_plugins in its configuration, or see its log")};
 }
 
-Result<Release> ProgramRelease(const Host& host, const std::string& program) {
-  const Result<std::string> said = host.Ask({program, "--version"});
+kube::Result<Release> ProgramRelease(const Host& host, const std::string& program) {
+  const kube::Result<std::string> said = host.Ask({program, "--version"});
   if (!said) return said.error();
   if (const std::optional<Release> release = Release::Find(*said)) return *release;
-  return Error{.message = program + " --version printed no version"};
+  return kube::Error{.message = program + " --version printed no version"};
 }
 
 Findings CheckKubeletVersion(const Host& host) {
-  const Result<Release> kubelet = ProgramRelease(host, "kubelet");
+  const kube::Result<Release> kubelet = ProgramRelease(host, "kubelet");
   if (!kubelet) return {Failure(kubelet.error().message, "put a working kubelet on PATH")};
-  const Result<Release> apiserver = ProgramRelease(host, "kube-apiserver");
+  const kube::Result<Release> apiserver = ProgramRelease(host, "kube-apiserver");
   if (!apiserver) {
     return {Warning(apiserver.error().message, "put it on PATH, to compare the kubelet with")};
   }
@@ -65,26 +65,27 @@ Findings CheckKubeletVersion(const Host& host) {
       "use a kubelet from " + oldest.ToString() + " to " + apiserver->ToString())};
 }
 
-client::Config EtcdConfig(const ExternalEtcd& etcd, const std::string& endpoint) {
+kube::client::Config EtcdConfig(const ExternalEtcd& etcd, const std::string& endpoint) {
   return {.server = endpoint,
           .ca = {.file = etcd.ca_file},
           .certificate = {.file = etcd.certificate_file},
           .key = {.file = etcd.key_file}};
 }
 
-Result<Release> MemberRelease(const client::Config& config, const std::stop_token& stop) {
-  const Result<client::Client> client = client::Client::Connect(config);
+kube::Result<Release> MemberRelease(const kube::client::Config& config,
+                                    const std::stop_token& stop) {
+  const kube::Result<kube::client::Client> client = kube::client::Client::Connect(config);
   if (!client) return client.error();
-  const Result<std::string> reply =
+  const kube::Result<std::string> reply =
       client->GetPath("/version", {.stop = stop, .timeout = kRequestTime});
   if (!reply) return reply.error();
   if (const std::optional<Release> release = ReleaseInReply(*reply, "etcdserver")) return *release;
-  return Error{.message = "its /version is not that of etcd"};
+  return kube::Error{.message = "its /version is not that of etcd"};
 }
 
 Findings CheckEtcdVersion(const Host& host, const ExternalEtcd& etcd, const std::stop_token& stop) {
   Findings findings;
-  const auto judge = [&](const std::string& which, const Result<Release>& release,
+  const auto judge = [&](const std::string& which, const kube::Result<Release>& release,
                          const char* remedy) {
     if (!release) {
       findings.push_back(Failure(release.error().Wrap(which).message, remedy));
@@ -111,12 +112,12 @@ Findings CheckEtcdCertificates(const ExternalEtcd& etcd) {
     return {Warning("etcd's certificates are given, but nothing uses them",
                     "name an https:// member in --etcd-servers")};
   }
-  const client::Config config = EtcdConfig(etcd, *secure);
-  if (const auto client = client::Client::Connect(config); !client) {
+  const kube::client::Config config = EtcdConfig(etcd, *secure);
+  if (const auto client = kube::client::Client::Connect(config); !client) {
     return {
         Failure(client.error().message, "check --etcd-cafile, --etcd-certfile and --etcd-keyfile")};
   }
-  return CheckCertificateDates(config, SystemClock().Wall());
+  return CheckCertificateDates(config, kube::SystemClock().Wall());
 }
 
 }  // namespace
@@ -132,4 +133,4 @@ std::vector<Check> ComponentChecks(const Host& host, const NodeSettings& setting
   };
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

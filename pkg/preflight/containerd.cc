@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 constexpr std::chrono::minutes kPullTime(15);
@@ -32,24 +32,24 @@ std::string FullImageName(std::string image) {
   return tag == std::string::npos ? image + ":latest" : image;
 }
 
-Result<bool> Containerd::ServesCri() const {
+kube::Result<bool> Containerd::ServesCri() const {
   // One row under a heading, if the plugin is known. Its last cell is its status.
-  const Result<std::string> table = host_.Ask(Ctr({"plugins", "list", "id==cri,type~=grpc"}));
+  const kube::Result<std::string> table = host_.Ask(Ctr({"plugins", "list", "id==cri,type~=grpc"}));
   if (!table) return table.error();
   const std::vector<std::string> cells = Words(*table);
   return !cells.empty() && cells.back() == "ok";
 }
 
-Result<std::vector<std::string>> Containerd::Images() const {
-  const Result<std::string> names = host_.Ask(Ctr({"images", "list", "--quiet"}));
+kube::Result<std::vector<std::string>> Containerd::Images() const {
+  const kube::Result<std::string> names = host_.Ask(Ctr({"images", "list", "--quiet"}));
   if (!names) return names.error();
   return Words(*names);
 }
 
-Result<void> Containerd::Pull(const std::string& image) const {
-  if (image.starts_with('-')) return Error{.message = "that is no image's name"};
+kube::Result<void> Containerd::Pull(const std::string& image) const {
+  if (image.starts_with('-')) return kube::Error{.message = "that is no image's name"};
 
-  Result<std::string> pulled = host_.Run(Ctr({"images", "pull", image}), kPullTime);
+  kube::Result<std::string> pulled = host_.Run(Ctr({"images", "pull", image}), kPullTime);
   // The kubelet's pulls make the same exception.
   if (!pulled && IsOnLoopback(image) && pulled.error().message.find("HTTPS") != std::string::npos) {
     pulled = host_.Run(Ctr({"images", "pull", "--plain-http", image}), kPullTime);
@@ -65,4 +65,4 @@ std::vector<std::string> Containerd::Ctr(const std::vector<std::string>& argumen
   return argv;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

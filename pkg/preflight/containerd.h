@@ -7,7 +7,7 @@
 #include "kube/util/result.h"
 #include "preflight/host.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // An image's name as containerd keeps it: "nginx" is "docker.io/library/nginx:latest".
 std::string FullImageName(std::string image);
@@ -17,9 +17,9 @@ class Containerd {
  public:
   Containerd(const Host& host, std::string socket) : host_(host), socket_(std::move(socket)) {}
 
-  Result<bool> ServesCri() const;
-  Result<std::vector<std::string>> Images() const;
-  Result<void> Pull(const std::string& image) const;
+  kube::Result<bool> ServesCri() const;
+  kube::Result<std::vector<std::string>> Images() const;
+  kube::Result<void> Pull(const std::string& image) const;
 
  private:
   std::vector<std::string> Ctr(const std::vector<std::string>& arguments) const;
@@ -28,4 +28,4 @@ class Containerd {
   std::string socket_;
 };
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -3,72 +3,78 @@
 #include <random>
 #include <thread>
 
-#include "controller/field_manager.h"
+#include "apps/field_manager.h"
 #include "kube/util/wait.h"
 #include "preflight/messages.h"
 #include "preflight/permissions.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr api::Resource kProbeResource{"apps", "v1", "deployments", "Deployment"};
-constexpr Duration kAnswerTime = 5s;
+constexpr kube::api::Resource kProbeResource{"apps", "v1", "deployments", "Deployment"};
+constexpr kube::Duration kAnswerTime = 5s;
 constexpr int kMostProbes = 5;
 // With the create before them, these fit the time that preflight is given to end after a signal.
-constexpr Duration kDeleteTime = 5s;
-constexpr Duration kDeleteRetryTime = 8s;
+constexpr kube::Duration kDeleteTime = 5s;
+constexpr kube::Duration kDeleteRetryTime = 8s;
 
 Finding CannotTell(const std::string& why, const std::string& remedy) {
   return Warning("cannot tell whether another Deployment controller is active: " + why, remedy);
 }
 
 // Empty if nobody answers in time.
-Result<std::string> AwaitObserver(const client::Client& client, const client::Target& probe,
-                                  const std::stop_token& stop) {
-  const SteadyTime deadline = SystemClock().Steady() + kAnswerTime;
+kube::Result<std::string> AwaitObserver(const kube::client::Client& client,
+                                        const kube::client::Target& probe,
+                                        const std::stop_token& stop) {
+  const kube::SteadyTime deadline = kube::SystemClock().Steady() + kAnswerTime;
   while (true) {
-    const bool last_look = SystemClock().Steady() >= deadline;
-    Result<std::string> deployment = client.Get(probe, {.stop = stop, .timeout = kRequestTime});
+    const bool last_look = kube::SystemClock().Steady() >= deadline;
+    kube::Result<std::string> deployment =
+        client.Get(probe, {.stop = stop, .timeout = kRequestTime});
     if (!deployment) return deployment;
     if (std::string observer = WhoObserved(*deployment); last_look || !observer.empty()) {
       return observer;
     }
-    if (!wait::Sleep(100ms, stop)) return Error{ErrorCode::kCancelled, "interrupted"};
+    if (!kube::wait::Sleep(100ms, stop))
+      return kube::Error{kube::ErrorCode::kCancelled, "interrupted"};
   }
 }
 
-Findings JudgeObserver(const Result<std::string>& observer, controller::Mode mode) {
+Findings JudgeObserver(const kube::Result<std::string>& observer, Mode mode) {
   if (!observer) return {CannotTell(observer.error().message, "run preflight again")};
 
-  if (mode == controller::Mode::kObserve) {
+  if (mode == Mode::kObserve) {
     if (!observer->empty()) return {};
     return {Warning("no Deployment controller is active, and observe mode rolls nothing out",
                     "use --mode=manage")};
   }
   // Another replica of ours is no rival: the Lease decides between us.
-  if (observer->empty() || *observer == controller::kFieldManager) return {};
+  if (observer->empty() || *observer == apps::kFieldManager) return {};
   return {Failure("another Deployment controller is active: " + *observer,
                   "run kube-controller-manager with --controllers=*,-deployment, or use "
                   "--mode=observe")};
 }
 
 // Whether the server has certainly not acted.
-bool WasRefused(const Error& error) { return error.http_status >= 400 && error.http_status < 500; }
+bool WasRefused(const kube::Error& error) {
+  return error.http_status >= 400 && error.http_status < 500;
+}
 
 // Without `seen`, the create got no verdict and may yet go through, so absence proves nothing.
-Result<void> DeleteProbe(const client::Client& client, const client::Target& probe, bool seen) {
-  const SteadyTime deadline = SystemClock().Steady() + kDeleteRetryTime;
+kube::Result<void> DeleteProbe(const kube::client::Client& client,
+                               const kube::client::Target& probe, bool seen) {
+  const kube::SteadyTime deadline = kube::SystemClock().Steady() + kDeleteRetryTime;
   while (true) {
-    Result<void> deleted = client.Delete(probe, {}, {.timeout = kDeleteTime});
+    kube::Result<void> deleted = client.Delete(probe, {}, {.timeout = kDeleteTime});
     if (deleted) return {};
-    const Error& error = deleted.error();
-    if (error.code == ErrorCode::kNotFound && seen) return {};
+    const kube::Error& error = deleted.error();
+    if (error.code == kube::ErrorCode::kNotFound && seen) return {};
 
-    const bool may_pass = !WasRefused(error) || error.code == ErrorCode::kNotFound ||
-                          error.code == ErrorCode::kTooManyRequests;
-    if (!may_pass || SystemClock().Steady() >= deadline) return deleted;
+    const bool may_pass = !WasRefused(error) || error.code == kube::ErrorCode::kNotFound ||
+                          error.code == kube::ErrorCode::kTooManyRequests;
+    if (!may_pass || kube::SystemClock().Steady() >= deadline) return deleted;
     std::this_thread::sleep_for(500ms);
   }
 }
@@ -78,39 +84,39 @@ struct ProbeOutcome {
   bool ours_answered = false;
 };
 
-ProbeOutcome Probe(const client::Client& client, controller::Mode mode, const std::string& ns,
+ProbeOutcome Probe(const kube::client::Client& client, Mode mode, const std::string& ns,
                    const std::stop_token& stop) {
   // We choose the name and let the create run to its end, so that the delete finds the probe even
   // if the reply is lost or a signal comes.
-  const client::Target probe{
+  const kube::client::Target probe{
       kProbeResource, ns,
       "deployment-controller-preflight-" + std::to_string(std::random_device()())};
-  const Result<std::string> created = client.Create(
+  const kube::Result<std::string> created = client.Create(
       {kProbeResource, ns}, EncodeProbeDeployment(probe.name), {.timeout = kRequestTime});
   // Nobody else has that name: a proxy has sent the create twice.
-  const bool exists = created || created.error().code == ErrorCode::kAlreadyExists;
+  const bool exists = created || created.error().code == kube::ErrorCode::kAlreadyExists;
   if (!exists && WasRefused(created.error())) {
     return {.findings = {CannotTell(created.error().message,
                                     "choose a --namespace that accepts a paused Deployment")}};
   }
-  const Result<std::string> observer = exists ? AwaitObserver(client, probe, stop) : created;
+  const kube::Result<std::string> observer = exists ? AwaitObserver(client, probe, stop) : created;
   Findings findings = JudgeObserver(observer, mode);
 
-  if (const Result<void> deleted = DeleteProbe(client, probe, exists); !deleted) {
+  if (const kube::Result<void> deleted = DeleteProbe(client, probe, exists); !deleted) {
     findings.push_back({.severity = Severity::kWarning,
                         .problem = deleted.error().Wrap("the probe may be left behind").message,
                         .remedy = "run kubectl delete deployment -n " + ns + ' ' + probe.name,
                         .despite_interrupt = true});
   }
   return {.findings = std::move(findings),
-          .ours_answered = observer && *observer == controller::kFieldManager};
+          .ours_answered = observer && *observer == apps::kFieldManager};
 }
 
 }  // namespace
 
-Findings CheckBuiltInController(const client::Client& client, controller::Mode mode,
+Findings CheckBuiltInController(const kube::client::Client& client, Mode mode,
                                 const std::string& ns, const std::stop_token& stop) {
-  if (mode == controller::Mode::kShadow) return {};
+  if (mode == Mode::kShadow) return {};
 
   // Never make what we could not take away.
   const auto denied =
@@ -123,11 +129,11 @@ Findings CheckBuiltInController(const client::Client& client, controller::Mode m
 
   // Only the first answer shows, so a copy of ours that wins the race hides a rival.
   ProbeOutcome outcome = Probe(client, mode, ns, stop);
-  for (int made = 1; mode == controller::Mode::kManage && made < kMostProbes; ++made) {
+  for (int made = 1; mode == Mode::kManage && made < kMostProbes; ++made) {
     if (!outcome.ours_answered || !outcome.findings.empty() || stop.stop_requested()) break;
     outcome = Probe(client, mode, ns, stop);
   }
   return outcome.findings;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

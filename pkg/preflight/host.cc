@@ -11,7 +11,7 @@
 #include "kube/client/internal/host_input.h"
 #include "kube/client/internal/subprocess.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 // ctr redraws its progress table ten times a second, also into a pipe.
@@ -41,7 +41,7 @@ bool ThisHost::Resolves(const std::string& name) const {
 }
 
 bool ThisHost::HasProgram(const std::string& name) const {
-  std::istringstream folders(client::internal::EnvironmentVariable("PATH"));
+  std::istringstream folders(kube::client::internal::EnvironmentVariable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;
     std::error_code unreadable;
@@ -50,20 +50,21 @@ bool ThisHost::HasProgram(const std::string& name) const {
   return false;
 }
 
-Result<std::string> ThisHost::ReadFile(const std::string& path) const {
-  return client::internal::ReadFile(path, kMostOutputBytes);
+kube::Result<std::string> ThisHost::ReadFile(const std::string& path) const {
+  return kube::client::internal::ReadFile(path, kMostOutputBytes);
 }
 
-Result<std::string> ThisHost::Run(const std::vector<std::string>& argv, Duration time_limit) const {
-  const auto ran = client::internal::RunCommand({.program = argv.front(),
-                                                 .args = {argv.begin() + 1, argv.end()},
-                                                 .time_limit = time_limit,
-                                                 .output_limit = kMostOutputBytes},
-                                                stop_);
+kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
+                                        kube::Duration time_limit) const {
+  const auto ran = kube::client::internal::RunCommand({.program = argv.front(),
+                                                       .args = {argv.begin() + 1, argv.end()},
+                                                       .time_limit = time_limit,
+                                                       .output_limit = kMostOutputBytes},
+                                                      stop_);
   if (!ran) return ran.error().Wrap(argv.front());
   if (ran->failure.empty()) return ran->out;
   const std::string complaint = LastLine(ran->err);
-  return Error{.message = complaint.empty() ? argv.front() + ' ' + ran->failure : complaint};
+  return kube::Error{.message = complaint.empty() ? argv.front() + ' ' + ran->failure : complaint};
 }
 
 std::vector<std::string> Words(const std::string& text) {
@@ -71,4 +72,4 @@ std::vector<std::string> Words(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

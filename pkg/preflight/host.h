@@ -9,7 +9,7 @@
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // The machine that the node checks look at, as far as a test cannot arrange a real one.
 class Host {
@@ -20,14 +20,14 @@ class Host {
   virtual int CpuCount() const = 0;
   virtual bool Resolves(const std::string& name) const = 0;
   virtual bool HasProgram(const std::string& name) const = 0;
-  virtual Result<std::string> ReadFile(const std::string& path) const = 0;
+  virtual kube::Result<std::string> ReadFile(const std::string& path) const = 0;
 
   // The standard output of a program that succeeds. An error holds its last complaint.
-  virtual Result<std::string> Run(const std::vector<std::string>& argv,
-                                  Duration time_limit) const = 0;
+  virtual kube::Result<std::string> Run(const std::vector<std::string>& argv,
+                                        kube::Duration time_limit) const = 0;
 
   // For a program that only answers a question.
-  Result<std::string> Ask(const std::vector<std::string>& argv) const {
+  kube::Result<std::string> Ask(const std::vector<std::string>& argv) const {
     return Run(argv, std::chrono::seconds(30));
   }
 };
@@ -41,8 +41,9 @@ class ThisHost final : public Host {
   int CpuCount() const override;
   bool Resolves(const std::string& name) const override;
   bool HasProgram(const std::string& name) const override;
-  Result<std::string> ReadFile(const std::string& path) const override;
-  Result<std::string> Run(const std::vector<std::string>& argv, Duration time_limit) const override;
+  kube::Result<std::string> ReadFile(const std::string& path) const override;
+  kube::Result<std::string> Run(const std::vector<std::string>& argv,
+                                kube::Duration time_limit) const override;
 
  private:
   std::stop_token stop_;
@@ -51,4 +52,4 @@ class ThisHost final : public Host {
 // `text`, split at white space.
 std::vector<std::string> Words(const std::string& text);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

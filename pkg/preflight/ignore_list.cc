@@ -4,12 +4,12 @@
 #include <string_view>
 
 #include "kube/client/internal/ascii.h"
-#include "metrics/listener.h"
+#include "kube/metrics/listener.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
-using client::internal::EqualsIgnoringCase;
+using kube::client::internal::EqualsIgnoringCase;
 
 // clang-format off
 constexpr std::string_view kIgnorableNames[] = {
@@ -26,7 +26,7 @@ constexpr std::string_view kIgnorableNames[] = {
 bool IsIgnorable(std::string_view name) {
   constexpr std::string_view kPort = "Port-";
   if (EqualsIgnoringCase(name.substr(0, kPort.size()), kPort)) {
-    return metrics::ParsePort(name.substr(kPort.size())).has_value();
+    return kube::metrics::ParsePort(name.substr(kPort.size())).has_value();
   }
   return std::ranges::any_of(
       kIgnorableNames, [&](std::string_view known) { return EqualsIgnoringCase(name, known); });
@@ -48,4 +48,4 @@ Check IgnoreListCheck(const std::vector<std::string>& ignored) {
   return {"IgnoreList", [&] { return CheckIgnoredNames(ignored); }};
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

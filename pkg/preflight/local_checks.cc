@@ -7,15 +7,16 @@
 #include "preflight/certificates.h"
 #include "preflight/ignore_list.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 // The client's own choice of route, so that the two cannot disagree.
-Result<client::internal::Route> RouteFor(const client::Config& config) {
-  return client::internal::PlanRoute(config, client::internal::ProxyVariables::FromEnvironment());
+kube::Result<kube::client::internal::Route> RouteFor(const kube::client::Config& config) {
+  return kube::client::internal::PlanRoute(
+      config, kube::client::internal::ProxyVariables::FromEnvironment());
 }
 
-Findings CheckKubeconfig(const client::Config& config, const Result<void>& usable) {
+Findings CheckKubeconfig(const kube::client::Config& config, const kube::Result<void>& usable) {
   if (!usable) return {Failure(usable.error().message, "mend it, or name another by --kubeconfig")};
 
   const auto route = RouteFor(config);
@@ -31,7 +32,7 @@ Findings CheckKubeconfig(const client::Config& config, const Result<void>& usabl
   return {};
 }
 
-Findings CheckProxy(const client::Config& config) {
+Findings CheckProxy(const kube::client::Config& config) {
   const auto route = RouteFor(config);
   // A proxy-url was meant for this cluster. A variable often was not.
   if (!route || !route->proxy || !config.proxy_url.empty()) return {};
@@ -40,9 +41,9 @@ Findings CheckProxy(const client::Config& config) {
                   "if that is not intended, add " + route->server.host + " to NO_PROXY")};
 }
 
-Findings CheckMetricsPort(const std::optional<metrics::Address>& address) {
+Findings CheckMetricsPort(const std::optional<kube::metrics::Address>& address) {
   if (!address) return {};
-  const Result<metrics::Listener> listener = metrics::Listener::Open(*address);
+  const kube::Result<kube::metrics::Listener> listener = kube::metrics::Listener::Open(*address);
   if (listener) return {};
   return {
       Failure(listener.error().message, "choose another --metrics-bind-address, or 0 for none")};
@@ -50,22 +51,23 @@ Findings CheckMetricsPort(const std::optional<metrics::Address>& address) {
 
 }  // namespace
 
-std::vector<Check> LocalChecks(const client::Config& config, const Result<void>& usable,
+std::vector<Check> LocalChecks(const kube::client::Config& config, const kube::Result<void>& usable,
                                const DaemonSettings& settings,
                                const std::vector<std::string>& ignored) {
   return {
       IgnoreListCheck(ignored),
       {"Kubeconfig", [&] { return CheckKubeconfig(config, usable); }},
-      {"CertificateExpiry", [&] { return CheckCertificateDates(config, SystemClock().Wall()); }},
+      {"CertificateExpiry",
+       [&] { return CheckCertificateDates(config, kube::SystemClock().Wall()); }},
       {"HTTPProxy", [&] { return CheckProxy(config); }},
       {"MetricsPort", [&] { return CheckMetricsPort(settings.metrics_address); }},
   };
 }
 
-Result<void> CheckAtStart(const client::Config& config, const DaemonSettings& settings,
-                          const std::vector<std::string>& ignored) {
+kube::Result<void> CheckAtStart(const kube::client::Config& config, const DaemonSettings& settings,
+                                const std::vector<std::string>& ignored) {
   // The daemon cannot run without a client, so there is no ignoring this one.
-  if (const auto client = client::Client::Connect(config); !client) return client.error();
+  if (const auto client = kube::client::Client::Connect(config); !client) return client.error();
 
   std::string errors;
   const Runner runner{.ignored = ignored,
@@ -77,7 +79,7 @@ Result<void> CheckAtStart(const client::Config& config, const DaemonSettings& se
                         }
                       }};
   if (runner.Run(LocalChecks(config, {}, settings, ignored))) return {};
-  return Error{.message = errors};
+  return kube::Error{.message = errors};
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -8,16 +8,16 @@
 #include "preflight/settings.h"
 
 // What can be known about the daemon's set-up without a server.
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // IgnoreList, Kubeconfig, CertificateExpiry, HTTPProxy and MetricsPort. `usable` is the outcome of
 // loading `config` and making a client from it. The checks refer to the arguments.
-std::vector<Check> LocalChecks(const client::Config& config, const Result<void>& usable,
+std::vector<Check> LocalChecks(const kube::client::Config& config, const kube::Result<void>& usable,
                                const DaemonSettings& settings,
                                const std::vector<std::string>& ignored);
 
 // Runs those for a daemon that is starting. Logs the warnings, and returns the errors as one line.
-Result<void> CheckAtStart(const client::Config& config, const DaemonSettings& settings,
-                          const std::vector<std::string>& ignored);
+kube::Result<void> CheckAtStart(const kube::client::Config& config, const DaemonSettings& settings,
+                                const std::vector<std::string>& ignored);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

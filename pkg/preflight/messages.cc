@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 using Json = nlohmann::json;
@@ -81,4 +81,4 @@ std::optional<Release> ReleaseInReply(const std::string& reply, const char* key)
   return Release::Find(TextMember(ParseOrDiscard(reply), key));
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -7,7 +7,7 @@
 #include "preflight/release.h"
 
 // The JSON that the checks send and read. A reply of any other shape reads as a no.
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 std::string EncodeAccessReview(const Permission& permission, const std::string& verb);
 bool ReviewAllows(const std::string& reply);
@@ -21,4 +21,4 @@ std::string WhoObserved(const std::string& deployment);
 // The version under `key` in a server's reply to GET /version.
 std::optional<Release> ReleaseInReply(const std::string& reply, const char* key);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -7,7 +7,7 @@
 #include "preflight/ignore_list.h"
 #include "preflight/system_checks.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 Findings CheckRoot(const Host& host) {
@@ -19,9 +19,9 @@ Findings PullImages(const Host& host, const NodeSettings& settings, const Progre
                     const std::stop_token& stop) {
   if (settings.images.empty()) return {};
   const Containerd containerd(host, settings.runtime_socket);
-  const Result<std::vector<std::string>> present = settings.pull_policy == PullPolicy::kAlways
-                                                       ? std::vector<std::string>()
-                                                       : containerd.Images();
+  const kube::Result<std::vector<std::string>> present = settings.pull_policy == PullPolicy::kAlways
+                                                             ? std::vector<std::string>()
+                                                             : containerd.Images();
   if (!present) {
     return {Failure(present.error().Wrap("list images").message, "check that containerd runs")};
   }
@@ -39,7 +39,7 @@ Findings PullImages(const Host& host, const NodeSettings& settings, const Progre
       progress("Would pull " + image);
     } else {
       progress("Pulling " + image);
-      if (const Result<void> pulled = containerd.Pull(image); !pulled) {
+      if (const kube::Result<void> pulled = containerd.Pull(image); !pulled) {
         findings.push_back(Failure(pulled.error().Wrap("pull " + image).message,
                                    "check the name, and that the registry can be reached"));
       }
@@ -65,4 +65,4 @@ bool CheckNode(const Host& host, const NodeSettings& settings, const Runner& run
       {{"ImagePull", [&] { return PullImages(host, settings, progress, runner.stop); }}});
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

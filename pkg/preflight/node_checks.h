@@ -7,7 +7,7 @@
 #include "preflight/host.h"
 #include "preflight/settings.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // Says what is happening to an image.
 using Progress = std::function<void(const std::string&)>;
@@ -17,4 +17,4 @@ using Progress = std::function<void(const std::string&)>;
 bool CheckNode(const Host& host, const NodeSettings& settings, const Runner& runner,
                const Progress& progress);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -2,13 +2,13 @@
 
 #include "preflight/messages.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
-constexpr api::Resource kAccessReviews{"authorization.k8s.io", "v1", "selfsubjectaccessreviews",
-                                       "SelfSubjectAccessReview"};
+constexpr kube::api::Resource kAccessReviews{"authorization.k8s.io", "v1",
+                                             "selfsubjectaccessreviews", "SelfSubjectAccessReview"};
 
-// Such as `leases "ours" (coordination.k8s.io) in namespace kube-system`.
+// Such as `leases "ours" (coordination.k8s.io) in namespace deployment_controller-system`.
 std::string DescribeObjects(const Permission& permission) {
   std::string text = permission.resource;
   if (!permission.subresource.empty()) text += '/' + permission.subresource;
@@ -25,12 +25,12 @@ std::vector<Permission> NeededPermissions(const DaemonSettings& settings) {
   Permission replica_sets{"apps", "replicasets", "", {"get", "list", "watch"}, ns};
   std::vector<Permission> needed{{"", "pods", "", {"list", "watch"}, ns}};
 
-  if (settings.mode != controller::Mode::kShadow) {
+  if (settings.mode != Mode::kShadow) {
     deployments.verbs.emplace_back("patch");
     needed.push_back({"apps", "deployments", "status", {"patch"}, ns});
     needed.push_back({"", "events", "", {"create", "patch"}, ns});
   }
-  if (settings.mode == controller::Mode::kManage) {
+  if (settings.mode == Mode::kManage) {
     replica_sets.verbs.insert(replica_sets.verbs.end(), {"create", "patch", "delete"});
     needed.push_back({"apps", "deployments", "finalizers", {"update"}, ns});
     needed.push_back({"apps", "replicasets", "status", {"patch"}, ns});
@@ -45,12 +45,12 @@ std::vector<Permission> NeededPermissions(const DaemonSettings& settings) {
   return needed;
 }
 
-Result<std::vector<std::string>> DeniedVerbs(const client::Client& client,
-                                             const Permission& permission,
-                                             const std::stop_token& stop) {
+kube::Result<std::vector<std::string>> DeniedVerbs(const kube::client::Client& client,
+                                                   const Permission& permission,
+                                                   const std::stop_token& stop) {
   std::vector<std::string> denied;
   for (const std::string& verb : permission.verbs) {
-    const Result<std::string> reply =
+    const kube::Result<std::string> reply =
         client.Create({kAccessReviews}, EncodeAccessReview(permission, verb),
                       {.stop = stop, .timeout = kRequestTime});
     if (!reply) return reply.error();
@@ -59,19 +59,20 @@ Result<std::vector<std::string>> DeniedVerbs(const client::Client& client,
   return denied;
 }
 
-Findings CheckPermissions(const client::Client& client, const DaemonSettings& settings,
+Findings CheckPermissions(const kube::client::Client& client, const DaemonSettings& settings,
                           const std::stop_token& stop) {
   const std::string remedy =
-      "grant it, as deploy/" + std::string(controller::ToString(settings.mode)) + " does";
+      "grant it, as deploy/" + std::string(ToString(settings.mode)) + " does";
   Findings findings;
   for (const Permission& permission : NeededPermissions(settings)) {
     const auto denied = DeniedVerbs(client, permission, stop);
     if (!denied) {
-      const ErrorCode code = denied.error().code;
-      findings.push_back(Failure(denied.error().Wrap("review our access").message,
-                                 code == ErrorCode::kForbidden || code == ErrorCode::kUnauthorized
-                                     ? "use credentials that can run kubectl auth can-i"
-                                     : "check the apiserver's health, and run preflight again"));
+      const kube::ErrorCode code = denied.error().code;
+      findings.push_back(
+          Failure(denied.error().Wrap("review our access").message,
+                  code == kube::ErrorCode::kForbidden || code == kube::ErrorCode::kUnauthorized
+                      ? "use credentials that can run kubectl auth can-i"
+                      : "check the apiserver's health, and run preflight again"));
       break;
     }
     if (denied->empty()) continue;
@@ -81,4 +82,4 @@ Findings CheckPermissions(const client::Client& client, const DaemonSettings& se
   return findings;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

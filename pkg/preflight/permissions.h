@@ -8,7 +8,7 @@
 #include "preflight/check.h"
 #include "preflight/settings.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 struct Permission {
   std::string group;
@@ -23,11 +23,11 @@ struct Permission {
 std::vector<Permission> NeededPermissions(const DaemonSettings& settings);
 
 // The verbs that the server denies us. An access review stores nothing.
-Result<std::vector<std::string>> DeniedVerbs(const client::Client& client,
-                                             const Permission& permission,
-                                             const std::stop_token& stop);
+kube::Result<std::vector<std::string>> DeniedVerbs(const kube::client::Client& client,
+                                                   const Permission& permission,
+                                                   const std::stop_token& stop);
 
-Findings CheckPermissions(const client::Client& client, const DaemonSettings& settings,
+Findings CheckPermissions(const kube::client::Client& client, const DaemonSettings& settings,
                           const std::stop_token& stop);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 std::optional<Release> Release::Find(const std::string& text) {
   std::istringstream stream(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
@@ -13,4 +13,4 @@ std::optional<Release> Release::Find(const std::string& text) {
   return std::nullopt;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

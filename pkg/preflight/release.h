@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // A version, without its patch number.
 struct Release {
@@ -19,4 +19,4 @@ struct Release {
   auto operator<=>(const Release&) const = default;
 };
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

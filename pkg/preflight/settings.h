@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "controller/mode.h"
-#include "metrics/listener.h"
+#include "kube/metrics/listener.h"
+#include "mode/mode.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // How the daemon is about to run.
 struct DaemonSettings {
@@ -17,10 +17,10 @@ struct DaemonSettings {
     std::string name;
   };
 
-  controller::Mode mode = controller::Mode::kManage;
+  Mode mode = Mode::kManage;
   std::string ns;              // Empty: every namespace.
   std::optional<Lease> lease;  // Absent without leader election.
-  std::optional<metrics::Address> metrics_address;
+  std::optional<kube::metrics::Address> metrics_address;
 };
 
 enum class PullPolicy { kNever, kIfNotPresent, kAlways };
@@ -45,4 +45,4 @@ struct NodeSettings {
   bool dry_run = false;
 };
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

@@ -6,10 +6,10 @@
 #include <set>
 #include <sstream>
 
-#include "preflight/object_names.h"
+#include "kube/api/object_names.h"
 #include "preflight/release.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 namespace {
 
 constexpr int kFewestCpus = 2;
@@ -20,7 +20,7 @@ constexpr uint16_t kEtcdPeerPort = 2380;
 
 // None if the file cannot be read.
 std::vector<std::string> WordsIn(const Host& host, const std::string& path) {
-  const Result<std::string> text = host.ReadFile(path);
+  const kube::Result<std::string> text = host.ReadFile(path);
   return text ? Words(*text) : std::vector<std::string>();
 }
 
@@ -36,7 +36,7 @@ Findings CheckCpus(const Host& host) {
 }
 
 Findings CheckMemory(const Host& host) {
-  const Result<std::string> text = host.ReadFile("/proc/meminfo");
+  const kube::Result<std::string> text = host.ReadFile("/proc/meminfo");
   std::istringstream fields(text ? *text : "");
   std::string label;
   int64_t kilobytes = 0;
@@ -50,7 +50,8 @@ Findings CheckMemory(const Host& host) {
 }
 
 Findings CheckPort(uint16_t port) {
-  const Result<metrics::Listener> listener = metrics::Listener::Open({.port = port});
+  const kube::Result<kube::metrics::Listener> listener =
+      kube::metrics::Listener::Open({.port = port});
   if (listener) return {};
   return {Failure(listener.error().message,
                   "stop what holds it: see ss -ltnp sport = :" + std::to_string(port))};
@@ -79,7 +80,7 @@ Findings CheckLeftovers(const std::vector<std::string>& paths) {
 }
 
 Findings CheckSwap(const Host& host) {
-  const Result<std::string> table = host.ReadFile("/proc/swaps");
+  const kube::Result<std::string> table = host.ReadFile("/proc/swaps");
   // The first line is a heading.
   if (!table || std::ranges::count(*table, '\n') <= 1) return {};
   return {Warning("swap is on", "run swapoff -a, or give the kubelet failSwapOn: false")};
@@ -108,7 +109,7 @@ std::vector<std::string> EnabledV1Controllers(const Host& host) {
 
 Findings CheckCgroups(const Host& host) {
   Findings findings;
-  const Result<std::string> unified = host.ReadFile("/sys/fs/cgroup/cgroup.controllers");
+  const kube::Result<std::string> unified = host.ReadFile("/sys/fs/cgroup/cgroup.controllers");
   if (!unified) {
     findings.push_back(Warning("cgroups are v1, which Kubernetes is phasing out",
                                "boot with systemd.unified_cgroup_hierarchy=1"));
@@ -139,7 +140,7 @@ Findings CheckHostname(const Host& host, std::string name) {
   if (name.empty()) name = KernelValue(host, "kernel/hostname");
   // As the kubelet does.
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (!IsDnsSubdomain(name)) {
+  if (!kube::api::IsDnsSubdomain(name)) {
     return {Failure("\"" + name + "\" cannot be a node's name",
                     "use only letters, digits, dashes and dots")};
   }
@@ -170,4 +171,4 @@ std::vector<Check> SystemChecks(const Host& host, const NodeSettings& settings) 
   return checks;
 }
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

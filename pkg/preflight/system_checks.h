@@ -6,9 +6,9 @@
 #include "preflight/host.h"
 #include "preflight/settings.h"
 
-namespace kube::preflight {
+namespace deployment_controller::preflight {
 
 // The machine's size, kernel, network and files. The checks refer to the arguments.
 std::vector<Check> SystemChecks(const Host& host, const NodeSettings& settings);
 
-}  // namespace kube::preflight
+}  // namespace deployment_controller::preflight

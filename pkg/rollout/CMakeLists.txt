@@ -1,1 +1,1 @@
-kube_package(rollout PUBLIC kube::apps)
+app_package(rollout PUBLIC app::apps)

@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 constexpr size_t kLongestHistory = 2000;
@@ -62,4 +62,4 @@ apps::StringMap RaiseRevision(const apps::ReplicaSet& replica_set, int64_t revis
   return raised;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

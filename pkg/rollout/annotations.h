@@ -7,7 +7,7 @@
 #include "apps/replica_set.h"
 #include "apps/string_map.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 inline constexpr std::string_view kRevision = "deployment.kubernetes.io/revision";
 inline constexpr std::string_view kRevisionHistory = "deployment.kubernetes.io/revision-history";
@@ -35,4 +35,4 @@ apps::StringMap Copyable(const apps::StringMap& annotations);
 // What to set to raise a ReplicaSet's revision, its history included. Empty if it is high enough.
 apps::StringMap RaiseRevision(const apps::ReplicaSet& replica_set, int64_t revision);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -1,6 +1,6 @@
 #include "rollout/conditions.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 apps::Condition MakeCondition(std::string_view type, std::string_view status,
                               std::string_view reason, std::string message, apps::Timestamp now) {
@@ -46,4 +46,4 @@ std::string_view NamedReplicaSet(const apps::Condition& condition) {
   return message.substr(0, message.find('"'));
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -5,7 +5,7 @@
 
 #include "apps/meta.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 inline constexpr std::string_view kAvailable = "Available";
 inline constexpr std::string_view kProgressing = "Progressing";
@@ -42,4 +42,4 @@ void RemoveCondition(apps::Conditions& conditions, std::string_view type);
 // kLastGoodRevision are so stored state: the first thing that they quote must stay that name.
 std::string_view NamedReplicaSet(const apps::Condition& condition);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

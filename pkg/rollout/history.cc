@@ -5,7 +5,7 @@
 #include "rollout/annotations.h"
 #include "rollout/recovery.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 bool MayHavePods(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
@@ -53,4 +53,4 @@ Steps CleanHistory(const Rollout& rollout) {
   return steps;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

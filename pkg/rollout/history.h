@@ -3,9 +3,9 @@
 #include "rollout/plan.h"
 #include "rollout/rollout.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // Deletes the empty old ReplicaSets that revisionHistoryLimit has no place for.
 Steps CleanHistory(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -3,7 +3,7 @@
 #include "rollout/annotations.h"
 #include "rollout/template_identity.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 std::string TemplateHash(const apps::TemplateDigest& digest,
                          std::optional<int32_t> collision_count) {
@@ -78,4 +78,4 @@ Steps RefreshCurrent(const Rollout& rollout) {
   return {{std::move(refresh), "it carries the Deployment's settings and the latest revision"}};
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -9,7 +9,7 @@
 #include "rollout/rollout.h"
 
 // Naming, creating and refreshing the ReplicaSet of the present template.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // The value of the pod-template-hash label.
 std::string TemplateHash(const apps::TemplateDigest& digest,
@@ -26,4 +26,4 @@ Step CreateCurrent(const Rollout& rollout, int64_t size, std::string_view reason
 // Gives an existing one the highest revision, and the Deployment's annotations and minReadySeconds.
 Steps RefreshCurrent(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

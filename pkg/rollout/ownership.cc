@@ -1,6 +1,6 @@
 #include "rollout/ownership.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 Steps Claim(const Snapshot& snapshot) {
   const apps::Deployment& deployment = *snapshot.deployment;
@@ -22,4 +22,4 @@ Steps Claim(const Snapshot& snapshot) {
   return steps;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

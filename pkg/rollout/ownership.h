@@ -3,9 +3,9 @@
 #include "rollout/plan.h"
 #include "rollout/snapshot.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // Adopts the orphans that the selector matches, and releases what it no longer does.
 Steps Claim(const Snapshot& snapshot);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -1,6 +1,6 @@
 #include "rollout/plan.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 struct Describer {
@@ -45,4 +45,4 @@ bool IsWrite(const Action& action) {
 
 std::string Describe(const Action& action) { return std::visit(Describer(), action); }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -11,7 +11,7 @@
 #include "apps/string_map.h"
 #include "kube/util/clock.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // An Event to send.
 struct Notice {
@@ -87,8 +87,8 @@ using Steps = std::vector<Step>;
 // Steps to take in order, before planning again; or why there are none.
 struct Plan {
   Steps steps;
-  std::string waiting_for;            // Empty when at rest.
-  std::optional<WallTime> replan_at;  // When time alone may change the plan.
+  std::string waiting_for;                  // Empty when at rest.
+  std::optional<kube::WallTime> replan_at;  // When time alone may change the plan.
 };
 
 bool IsWrite(const Action& action);
@@ -96,4 +96,4 @@ bool IsWrite(const Action& action);
 // For people: "scale ReplicaSet web-5d4f from 3 to 5".
 std::string Describe(const Action& action);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -11,7 +11,7 @@
 #include "rollout/template_identity.h"
 #include "rollout/verdict.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 // Everything that comes before any decision about sizes.
@@ -22,7 +22,7 @@ Steps Prepare(const Rollout& rollout) {
 }
 
 // Follows spec.replicas, and leaves the rollout where it is.
-Plan OnlyScale(const Rollout& rollout, WallTime now) {
+Plan OnlyScale(const Rollout& rollout, kube::WallTime now) {
   Steps steps = ScaleLastGood(rollout);
   if (steps.empty()) {
     const apps::ReplicaSet* restored = RestoreTarget(rollout);
@@ -31,7 +31,7 @@ Plan OnlyScale(const Rollout& rollout, WallTime now) {
   return LimitGrowth(rollout, std::move(steps), now);
 }
 
-Plan WhilePaused(const Rollout& rollout, WallTime now) {
+Plan WhilePaused(const Rollout& rollout, kube::WallTime now) {
   Plan plan = OnlyScale(rollout, now);
   if (plan.steps.empty() && !RequestedRollback(rollout.deployment)) {
     plan.steps = CleanHistory(rollout);
@@ -40,12 +40,12 @@ Plan WhilePaused(const Rollout& rollout, WallTime now) {
   return plan;
 }
 
-Plan MoveTo(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now) {
+Plan MoveTo(const Rollout& rollout, const apps::ReplicaSet* target, kube::WallTime now) {
   return rollout.deployment.recreate ? Recreate(rollout, target, now)
                                      : RollingUpdate(rollout, target, now);
 }
 
-Plan RollOut(const Rollout& rollout, WallTime now) {
+Plan RollOut(const Rollout& rollout, kube::WallTime now) {
   if (const apps::ReplicaSet* good = RestoreTarget(rollout)) {
     Plan plan = MoveTo(rollout, good, now);
     if (plan.waiting_for.empty()) {
@@ -69,7 +69,7 @@ Plan RollOut(const Rollout& rollout, WallTime now) {
 
 }  // namespace
 
-Plan PlanNext(const Rollout& rollout, WallTime now) {
+Plan PlanNext(const Rollout& rollout, kube::WallTime now) {
   const apps::Deployment& deployment = rollout.deployment;
   if (const auto name = Undecodable(rollout.snapshot)) {
     return {.waiting_for = *name + " to be readable"};
@@ -136,4 +136,4 @@ std::vector<Notice> StandingWarnings(const Rollout& rollout) {
   return warnings;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -13,10 +13,10 @@
 //  - advances a rollout by cutting available pods below replicas - maxUnavailable,
 //  - starts one version beside another under Recreate, or
 //  - creates a second ReplicaSet for a template.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // The next batch. Take it, fold the replies into the snapshot, and ask again until it is empty.
-Plan PlanNext(const Rollout& rollout, WallTime now);
+Plan PlanNext(const Rollout& rollout, kube::WallTime now);
 
 // The part of the plan that is safe beside another Deployment controller: on-failure: undo.
 Plan PlanAsObserver(const Rollout& rollout);
@@ -27,4 +27,4 @@ std::optional<std::string> Undecodable(const Snapshot& snapshot);
 // The Warnings that hold for as long as the Deployment stays as it is. Each is to be sent once.
 std::vector<Notice> StandingWarnings(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -3,7 +3,7 @@
 #include "kube/util/text.h"
 #include "rollout/annotations.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 Policy PolicyOf(const apps::StringMap& annotations) {
   Policy policy;
@@ -36,10 +36,11 @@ std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations) {
       valid = "valid keys are " + std::string(kOnFailure) + " and " +
               std::string(kPodReplacementPolicy);
     }
-    warnings.push_back({"InvalidAnnotation", "Ignoring the annotation " + Printable(key) + ": \"" +
-                                                 Printable(value, 100) + "\"; " + valid});
+    warnings.push_back({"InvalidAnnotation", "Ignoring the annotation " + kube::Printable(key) +
+                                                 ": \"" + kube::Printable(value, 100) + "\"; " +
+                                                 valid});
   }
   return warnings;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -6,7 +6,7 @@
 #include "apps/string_map.h"
 #include "rollout/plan.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 inline constexpr std::string_view kOnFailure = "deployment-controller.io/on-failure";
 inline constexpr std::string_view kPodReplacementPolicy =
@@ -28,4 +28,4 @@ bool WaitsForOldPods(const apps::Deployment& deployment);
 // One for each unknown key or value under our prefix.
 std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

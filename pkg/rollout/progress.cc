@@ -6,7 +6,7 @@
 #include "rollout/recovery.h"
 #include "rollout/verdict.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 class Progressing {
@@ -138,4 +138,4 @@ std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, apps::T
   return std::nullopt;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

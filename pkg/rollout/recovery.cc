@@ -8,7 +8,7 @@
 #include "rollout/scaling.h"
 #include "rollout/verdict.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 // The good revision to return to, if the present template has failed under this policy.
@@ -109,4 +109,4 @@ std::optional<Notice> NoGoodRevision(const Rollout& rollout) {
                 "completed with at least one replica. Nothing is changed."};
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -7,7 +7,7 @@
 #include "rollout/rollout.h"
 
 // The on-failure annotation. Without it, everything here is null or empty.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // The ReplicaSet of the latest revision that completed with at least one replica.
 const apps::ReplicaSet* LastGood(const Rollout& rollout);
@@ -25,4 +25,4 @@ Steps UndoFailure(const Rollout& rollout);
 // The Warning for a failed rollout with nothing to return to.
 std::optional<Notice> NoGoodRevision(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

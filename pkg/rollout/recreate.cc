@@ -3,9 +3,9 @@
 #include "rollout/scaling.h"
 #include "rollout/strategies.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
-Plan Recreate(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now) {
+Plan Recreate(const Rollout& rollout, const apps::ReplicaSet* target, kube::WallTime now) {
   Steps stops;
   for (const apps::ReplicaSet* other : rollout.ActiveExcept(target)) {
     stops.push_back(rollout.ResizeTo(*other, 0, "Recreate ends every other version first"));
@@ -29,4 +29,4 @@ Plan Recreate(const Rollout& rollout, const apps::ReplicaSet* target, WallTime n
   return {.waiting_for = "the pods of ReplicaSet " + target->id.name + " to become available"};
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

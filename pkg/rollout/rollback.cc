@@ -6,7 +6,7 @@
 #include "rollout/annotations.h"
 #include "rollout/template_identity.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 int64_t SecondHighestRevision(const Rollout& rollout) {
@@ -58,4 +58,4 @@ RollBack RollBackTo(const Rollout& rollout, const apps::ReplicaSet& source) {
   return write;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

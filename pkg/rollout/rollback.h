@@ -6,7 +6,7 @@
 #include "rollout/plan.h"
 #include "rollout/rollout.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // The revision that the rollback annotation asks for. 0 is the previous one.
 std::optional<int64_t> RequestedRollback(const apps::Deployment& deployment);
@@ -17,4 +17,4 @@ Step AnswerRollback(const Rollout& rollout, int64_t revision);
 // Gives the Deployment the template and the annotations of `source`.
 RollBack RollBackTo(const Rollout& rollout, const apps::ReplicaSet& source);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

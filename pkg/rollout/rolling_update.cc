@@ -4,7 +4,7 @@
 #include "rollout/room.h"
 #include "rollout/strategies.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 // Shrinks the other ReplicaSets, oldest first: unavailable replicas, then spare available ones.
@@ -64,7 +64,7 @@ std::string WhatHoldsItUp(const Rollout& rollout, const apps::ReplicaSet& target
 
 }  // namespace
 
-Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now) {
+Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, kube::WallTime now) {
   const int64_t size = target != nullptr ? target->size : 0;
   const int64_t wanted = std::min(size + std::max<int64_t>(SurgeRoom(rollout), 0), rollout.desired);
   if (target == nullptr) {
@@ -82,4 +82,4 @@ Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, WallT
   return {.waiting_for = WhatHoldsItUp(rollout, *target)};
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -7,7 +7,7 @@
 #include "rollout/annotations.h"
 #include "rollout/template_identity.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 int64_t Resolve(apps::CountOrPercent amount, int64_t of, bool round_up) {
@@ -89,4 +89,4 @@ int32_t ToCount(int64_t count) {
   return static_cast<int32_t>(std::clamp<int64_t>(count, 0, std::numeric_limits<int32_t>::max()));
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -8,7 +8,7 @@
 #include "rollout/policy.h"
 #include "rollout/snapshot.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 using ReplicaSets = std::vector<const apps::ReplicaSet*>;
 
@@ -47,4 +47,4 @@ struct Rollout {
 // The nearest count that the API can hold.
 int32_t ToCount(int64_t count);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

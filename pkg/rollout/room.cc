@@ -4,7 +4,7 @@
 
 #include "rollout/template_identity.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 // The ReplicaSet controller may be creating pods for the size it last saw. It confirms a new size
@@ -29,8 +29,9 @@ bool PodsDecide(const Rollout& rollout, const apps::ReplicaSet* target) {
   return rollout.deployment.recreate && starts && !rollout.Except(target).empty();
 }
 
-Plan WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout, WallTime now) {
-  const WallTime patience = rollout.snapshot.hints.last_resize + kConfirmationWait;
+Plan WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout,
+                         kube::WallTime now) {
+  const kube::WallTime patience = rollout.snapshot.hints.last_resize + kConfirmationWait;
   for (const apps::ReplicaSet* each : replica_sets) {
     if (each->status.observed_generation < each->generation && now < patience) {
       return {.waiting_for = "ReplicaSet " + each->id.name + " to confirm its size",
@@ -50,7 +51,8 @@ int64_t SurgeRoom(const Rollout& rollout) {
   return room;
 }
 
-Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now) {
+Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target,
+                          kube::WallTime now) {
   if (!rollout.deployment.recreate) return {};
   const ReplicaSets others = rollout.Except(target);
   for (const apps::ReplicaSet* other : others) {
@@ -62,7 +64,7 @@ Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target
   return WaitForConfirmation(others, rollout, now);
 }
 
-Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now) {
+Plan LimitGrowth(const Rollout& rollout, Steps steps, kube::WallTime now) {
   Plan plan;
   int64_t room = SurgeRoom(rollout);
   for (Step& step : steps) {
@@ -104,4 +106,4 @@ Plan LimitGrowth(const Rollout& rollout, Steps steps, WallTime now) {
   return plan;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

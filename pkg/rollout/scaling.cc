@@ -4,7 +4,7 @@
 
 #include "rollout/annotations.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 // How much a ReplicaSet must change to keep its share of the total.
@@ -89,4 +89,4 @@ Steps Scale(const Rollout& rollout, const apps::ReplicaSet* preferred) {
   return ScaleProportionally(rollout, std::move(active));
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -14,7 +14,7 @@
 #include "apps/replica_set.h"
 #include "kube/util/clock.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // A write of ours that the server would not take.
 struct Refusal {
@@ -37,7 +37,7 @@ struct PassFacts {
 
 // Admission answered a write of ours by editing a ReplicaSet's template.
 struct AdmissionEdit {
-  api::Uid replica_set;
+  kube::api::Uid replica_set;
   apps::TemplateDigest stood_for;
   apps::TemplateDigest stored;
 };
@@ -46,8 +46,8 @@ struct AdmissionEdit {
 struct Hints {
   // The template that the stored Progressing condition speaks of.
   std::optional<apps::TemplateDigest> judged_template;
-  api::Uid last_good;
-  WallTime last_resize;
+  kube::api::Uid last_good;
+  kube::WallTime last_resize;
   std::optional<Refusal> refusal;
   std::vector<AdmissionEdit> unrecorded_edits;
   std::string disowned;  // A ReplicaSet that admission relabelled as we created it.
@@ -71,4 +71,4 @@ struct Snapshot {
   }
 };
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -8,7 +8,7 @@
 #include "rollout/recovery.h"
 #include "rollout/verdict.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 apps::Condition Availability(bool enough, apps::Timestamp now) {
@@ -82,4 +82,4 @@ StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deploymen
   return significant ? StatusChange::kSignificant : StatusChange::kCountsOnly;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

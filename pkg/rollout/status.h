@@ -5,7 +5,7 @@
 
 #include "rollout/rollout.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // What one write to the status subresource carries.
 struct StatusUpdate {
@@ -28,4 +28,4 @@ enum class StatusChange {
 
 StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deployment& deployment);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -6,9 +6,9 @@
 
 // Each moves the replicas to `target`, away from all other ReplicaSets, by one batch of steps.
 // A null `target` is the ReplicaSet of the present template, yet to be created.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
-Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now);
-Plan Recreate(const Rollout& rollout, const apps::ReplicaSet* target, WallTime now);
+Plan RollingUpdate(const Rollout& rollout, const apps::ReplicaSet* target, kube::WallTime now);
+Plan Recreate(const Rollout& rollout, const apps::ReplicaSet* target, kube::WallTime now);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

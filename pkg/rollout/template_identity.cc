@@ -6,7 +6,7 @@
 #include "rollout/annotations.h"
 #include "rollout/rollout.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 using apps::TemplateDigest;
@@ -27,10 +27,10 @@ struct TemplateRecord {
 
 TemplateRecord RecordOf(const apps::ReplicaSet& replica_set) {
   const auto read = [&](std::string_view key) {
-    const auto [name, rest] = api::SplitKey(replica_set.annotations.Get(key));
+    const auto [name, rest] = kube::api::SplitKey(replica_set.annotations.Get(key));
     return name == replica_set.id.name ? rest : std::string_view();
   };
-  const auto [stored, shape] = api::SplitKey(read(kStoredTemplate));
+  const auto [stored, shape] = kube::api::SplitKey(read(kStoredTemplate));
   return {TemplateDigest::Parse(read(kSubmittedTemplate)), TemplateDigest::Parse(stored), shape};
 }
 
@@ -159,4 +159,4 @@ Steps SettleIdentity(const Rollout& rollout) {
   return {};
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -9,7 +9,7 @@
 // Which ReplicaSet stands for a Deployment's template. To take an unchanged template for a new one
 // restarts every pod, so this holds even where admission edited the ReplicaSet's copy, and across
 // an apiserver upgrade that adds defaults.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 struct Rollout;
 
@@ -28,4 +28,4 @@ Steps SettleIdentity(const Rollout& rollout);
 // reads tell whether it has returned to an earlier one.
 Steps ReadEarlierLookAlikes(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

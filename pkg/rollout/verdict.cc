@@ -3,7 +3,7 @@
 #include "rollout/annotations.h"
 #include "rollout/conditions.h"
 
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 namespace {
 
 bool AllServing(const apps::DeploymentCounts& counts, int64_t desired) {
@@ -83,4 +83,4 @@ bool TemplateTimedOut(const Rollout& rollout) {
   return named == nullptr || named == rollout.current;
 }
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

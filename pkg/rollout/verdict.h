@@ -3,7 +3,7 @@
 #include "rollout/rollout.h"
 
 // Reading how a rollout stands, from the stored status and from the ReplicaSets.
-namespace kube::rollout {
+namespace deployment_controller::rollout {
 
 // The stored Progressing condition, or null.
 const apps::Condition* StoredVerdict(const apps::Deployment& deployment);
@@ -22,4 +22,4 @@ bool TemplateChanged(const Rollout& rollout);
 // Whether the stored verdict is that the present template has missed its deadline.
 bool TemplateTimedOut(const Rollout& rollout);
 
-}  // namespace kube::rollout
+}  // namespace deployment_controller::rollout

@@ -7,8 +7,8 @@
 #include "kube/client/internal/status.h"
 #include "kube/client/internal/watch_splitter.h"
 #include "kube/util/text.h"
-#include "test/client/wire_samples.h"
 #include "test/fuzz/targets.h"
+#include "test/unit/client/wire_samples.h"
 
 namespace kube::test {
 namespace {

@@ -10,10 +10,12 @@ namespace kube::test {
 namespace {
 
 bool CanonicalizeTwice(std::string_view input) {
-  const std::optional<std::string> canonical = apps::CanonicalQuantity(input);
+  const std::optional<std::string> canonical =
+      deployment_controller::apps::CanonicalQuantity(input);
   if (!canonical) return false;
   // The canonical spelling can be longer than an input may be.
-  CHECK_EQ(apps::CanonicalQuantity(*canonical).value_or(*canonical), *canonical);
+  CHECK_EQ(deployment_controller::apps::CanonicalQuantity(*canonical).value_or(*canonical),
+           *canonical);
   return true;
 }
 

@@ -6,8 +6,8 @@
 #include "apps/pod.h"
 #include "apps/pod_template.h"
 #include "apps/replica_set.h"
-#include "test/client/wire_samples.h"
 #include "test/fuzz/targets.h"
+#include "test/unit/client/wire_samples.h"
 
 namespace kube::test {
 namespace {
@@ -21,16 +21,19 @@ bool DecodesWhole(std::string_view input) {
 }
 
 bool DecodeAsEachKind(std::string_view input) {
-  for (const std::string_view pod_template : {input, apps::TemplateOf(input)}) {
-    const auto digest = apps::DigestTemplate(pod_template);
-    if (digest) CHECK(apps::TemplateDigest::Parse(digest->ToString()) == digest);
-    apps::ImagesOf(pod_template);
+  for (const std::string_view pod_template :
+       {input, deployment_controller::apps::TemplateOf(input)}) {
+    const auto digest = deployment_controller::apps::DigestTemplate(pod_template);
+    if (digest)
+      CHECK(deployment_controller::apps::TemplateDigest::Parse(digest->ToString()) == digest);
+    deployment_controller::apps::ImagesOf(pod_template);
   }
-  apps::TemplateDigest::Parse(input);  // It is read from an annotation, which anybody can write.
+  deployment_controller::apps::TemplateDigest::Parse(
+      input);  // It is read from an annotation, which anybody can write.
 
-  const bool pod = DecodesWhole<apps::Pod>(input);
-  const bool replica_set = DecodesWhole<apps::ReplicaSet>(input);
-  return DecodesWhole<apps::Deployment>(input) || replica_set || pod;
+  const bool pod = DecodesWhole<deployment_controller::apps::Pod>(input);
+  const bool replica_set = DecodesWhole<deployment_controller::apps::ReplicaSet>(input);
+  return DecodesWhole<deployment_controller::apps::Deployment>(input) || replica_set || pod;
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-kube_package(lifecycle PUBLIC kube::api nlohmann_json::nlohmann_json)
+app_package(lifecycle PUBLIC kube::api nlohmann_json::nlohmann_json)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace kube::lifecycle {
+namespace deployment_controller::lifecycle {
 namespace {
 
 constexpr seconds kCreateTime{1};
@@ -87,4 +87,4 @@ ContainerState StateAt(const Behaviour& behaviour, seconds age) {
   return {.stage = Stage::kReady, .started = kCreateTime};
 }
 
-}  // namespace kube::lifecycle
+}  // namespace deployment_controller::lifecycle

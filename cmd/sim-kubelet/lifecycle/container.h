@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace kube::lifecycle {
+namespace deployment_controller::lifecycle {
 
 using std::chrono::seconds;
 
@@ -47,4 +47,4 @@ inline constexpr seconds kRunBeforeCrash{2};
 // Failures alternate with back-offs that double from 10 s to 5 minutes, as under a real kubelet.
 ContainerState StateAt(const Behaviour& behaviour, seconds age);
 
-}  // namespace kube::lifecycle
+}  // namespace deployment_controller::lifecycle

@@ -5,11 +5,11 @@
 
 #include "container.h"
 
-namespace kube::lifecycle {
+namespace deployment_controller::lifecycle {
 namespace {
 
-using api::FormatTimestamp;
-using api::Timestamp;
+using kube::api::FormatTimestamp;
+using kube::api::Timestamp;
 using nlohmann::json;
 
 constexpr seconds kStopTime{1};
@@ -138,7 +138,7 @@ void SetCondition(json& changes, const json& status, const char* type, bool hold
 }
 
 Step Run(const json& spec, const json& status, Timestamp now) {
-  const Timestamp start = api::ParseTimestamp(Text(status, "startTime")).value_or(now);
+  const Timestamp start = kube::api::ParseTimestamp(Text(status, "startTime")).value_or(now);
   const Containers init = InitContainers(spec, start, now);
   Containers main;
   for (const json& container : Member(spec, "containers")) {
@@ -184,11 +184,12 @@ Step Terminate(const json& pod, Timestamp deadline, Timestamp now) {
 }  // namespace
 
 Step NextStep(const json& pod, Timestamp now) {
-  const auto deadline = api::ParseTimestamp(Text(Member(pod, "metadata"), "deletionTimestamp"));
+  const auto deadline =
+      kube::api::ParseTimestamp(Text(Member(pod, "metadata"), "deletionTimestamp"));
   const std::string phase = Text(Member(pod, "status"), "phase");
   if (phase == "Succeeded" || phase == "Failed") return {.remove = deadline.has_value()};
   if (deadline) return Terminate(pod, *deadline, now);
   return Run(Member(pod, "spec"), Member(pod, "status"), now);
 }
 
-}  // namespace kube::lifecycle
+}  // namespace deployment_controller::lifecycle

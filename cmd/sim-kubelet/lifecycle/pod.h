@@ -6,16 +6,16 @@
 
 #include "kube/api/timestamp.h"
 
-namespace kube::lifecycle {
+namespace deployment_controller::lifecycle {
 
 // What the node does about one pod, now.
 struct Step {
   std::string status_patch;  // A strategic merge patch. Empty when the status is already right.
   bool remove = false;       // Its containers have stopped: delete it with no grace period.
-  std::optional<api::Timestamp> next;  // When to look again, even if nothing changes.
+  std::optional<kube::api::Timestamp> next;  // When to look again, even if nothing changes.
 };
 
 // Pure. `pod` is a Pod as the apiserver stores it.
-Step NextStep(const nlohmann::json& pod, api::Timestamp now);
+Step NextStep(const nlohmann::json& pod, kube::api::Timestamp now);
 
-}  // namespace kube::lifecycle
+}  // namespace deployment_controller::lifecycle

@@ -9,7 +9,7 @@
 #include "test/simulation/model/user.h"
 #include "test/simulation/model/workloads.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 using std::chrono::milliseconds;
@@ -75,14 +75,14 @@ class History {
   }
 
   void StartDaemon() {
-    const auto note_step = [this](const api::Identity&, const rollout::Step& step) {
+    const auto note_step = [this](const kube::api::Identity&, const rollout::Step& step) {
       if (!world_.journal.recording()) return;
       world_.journal.Note("controller", "will ", Describe(step.action), ", because ", step.reason);
     };
-    const auto note_event = [this](const api::Identity&, const rollout::Notice& event) {
+    const auto note_event = [this](const kube::api::Identity&, const rollout::Notice& event) {
       world_.journal.Note("controller", "sends ", event.reason, ": ", event.message);
     };
-    daemon_.emplace(world_, cluster_, referee_, controller::Mode::kManage,
+    daemon_.emplace(world_, cluster_, referee_, Mode::kManage,
                     controller::Listener{note_step, note_event});
   }
 
@@ -157,7 +157,7 @@ class History {
         if (world_.server.version() != version) continue;
       }
       if (CollectGarbage(world_) || SyncReplicaSets(world_) || RunKubelets(world_, 100)) continue;
-      const std::optional<SteadyTime> due = daemon_->NextDue();
+      const std::optional<kube::SteadyTime> due = daemon_->NextDue();
       if (!due) return;
       world_.clock.Advance(*due - world_.clock.Steady());
     }
@@ -193,4 +193,4 @@ std::string_view PlayHistory(uint64_t seed, std::ostream* transcript) {
   return History(seed, transcript).Play();
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

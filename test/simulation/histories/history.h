@@ -4,10 +4,10 @@
 #include <iosfwd>
 #include <string_view>
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // Plays the history that `seed` stands for: a time of edits and faults, then a calm. Returns the
 // first rule that the controller broke; empty if it broke none. `transcript` may be null.
 std::string_view PlayHistory(uint64_t seed, std::ostream* transcript);
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -9,7 +9,7 @@
 #include "rollout/annotations.h"
 #include "test/simulation/histories/history.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 constexpr int64_t kQuickHistories = 1000;
@@ -78,11 +78,12 @@ std::optional<bool> Run(std::vector<std::string_view> arguments) {
 }
 
 }  // namespace
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation
 
 int main(int argc, char** argv) {
-  const std::optional<bool> passed = kube::simulation::Run({argv + 1, argv + argc});
+  const std::optional<bool> passed =
+      deployment_controller::simulation::Run({argv + 1, argv + argc});
   if (passed) return *passed ? 0 : 1;
-  std::cerr << kube::simulation::kUsage;
+  std::cerr << deployment_controller::simulation::kUsage;
   return 2;
 }

@@ -6,7 +6,7 @@
 #include "rollout/conditions.h"
 #include "rollout/policy.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 class SettledDeployment {
@@ -130,4 +130,4 @@ void CheckSettled(World& world) {
   }
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -1,2 +1,2 @@
-kube_package(simulation_model PUBLIC kube::controller)
-target_include_directories(kube_simulation_model PUBLIC "${PROJECT_SOURCE_DIR}")
+app_package(simulation_model PUBLIC app::controller)
+target_include_directories(app_simulation_model PUBLIC "${PROJECT_SOURCE_DIR}")

@@ -2,11 +2,11 @@
 
 #include "rollout/annotations.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 DeploymentRecord& ApiServer::CreateDeployment(DeploymentRecord record, const Deed& deed) {
   record.object.generation = 1;
-  record.object.created = api::ToTimestamp(clock_.Wall());
+  record.object.created = kube::api::ToTimestamp(clock_.Wall());
   record.judged = record.meaning;
   RenderInto(record);
   return deployments.Add(std::move(record), deed);
@@ -27,7 +27,7 @@ ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
                           owner.digest != Render(record.submitted, upgraded_).digest;
   record.object = {.id = {owner.id.ns, wanted.name},
                    .generation = 1,
-                   .created = api::ToTimestamp(clock_.Wall()),
+                   .created = kube::api::ToTimestamp(clock_.Wall()),
                    .owner = owner.id.uid,
                    .labels = owner.selector.match_labels,
                    .annotations = wanted.annotations,
@@ -62,4 +62,4 @@ void ApiServer::RenderInto(DeploymentRecord& record) const {
   record.object.digest = rendering.digest;
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

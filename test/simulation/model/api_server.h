@@ -10,7 +10,7 @@
 #include "test/simulation/model/journal.h"
 #include "test/simulation/model/records.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // Who makes a change, and what to call it in the transcript. Both are literals.
 struct Deed {
@@ -39,7 +39,7 @@ class Table {
   }
 
   // Null if it is gone, even if another has taken its name.
-  Record* Find(const api::Uid& uid) {
+  Record* Find(const kube::api::Uid& uid) {
     for (Record& each : rows) {
       if (each.object.id.uid == uid) return &each;
     }
@@ -49,7 +49,8 @@ class Table {
   Record& Add(Record record, const Deed& deed) {
     const std::string serial = std::to_string(version_ + 1);
     std::string uid = "00000000-0000-4000-8000-000000000000";
-    record.object.id.uid = api::Uid(uid.replace(uid.size() - serial.size(), serial.size(), serial));
+    record.object.id.uid =
+        kube::api::Uid(uid.replace(uid.size() - serial.size(), serial.size(), serial));
     Publish(Event::Type::kAdded, rows.emplace_back(std::move(record)), deed);
     return rows.back();
   }
@@ -67,7 +68,7 @@ class Table {
 
  private:
   void Publish(typename Event::Type type, Record& record, const Deed& deed) {
-    record.object.id.version = api::ResourceVersion(std::to_string(++version_));
+    record.object.id.version = kube::api::ResourceVersion(std::to_string(++version_));
     unsent.push_back({type, record.object});
     journal_.Note(deed.actor, deed.verb, ": ", record);
   }
@@ -79,7 +80,7 @@ class Table {
 // The stored state of the cluster, with admission and defaulting.
 class ApiServer {
  public:
-  ApiServer(const Clock& clock, Journal& journal)
+  ApiServer(const kube::Clock& clock, Journal& journal)
       : deployments(version_, journal),
         replica_sets(version_, journal),
         pods(version_, journal),
@@ -109,10 +110,10 @@ class ApiServer {
  private:
   void RenderInto(DeploymentRecord& record) const;
 
-  const Clock& clock_;
+  const kube::Clock& clock_;
   uint64_t version_ = 0;
   bool webhook_ = false;
   bool upgraded_ = false;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

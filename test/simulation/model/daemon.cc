@@ -1,10 +1,10 @@
 #include "test/simulation/model/daemon.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 using controller::Outcome;
 
-Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, controller::Mode mode,
+Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
                controller::Listener listener)
     : world_(world),
       cluster_(cluster),
@@ -84,4 +84,4 @@ void Daemon::ProbeForLostWakeUps() {
   }
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

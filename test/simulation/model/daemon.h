@@ -10,13 +10,13 @@
 #include "test/simulation/model/referee.h"
 #include "test/simulation/model/watch.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // One life of the controller's process: the real stores, handlers, queue and reconciler, with one
 // worker and no resync. To destroy it is to crash.
 class Daemon {
  public:
-  Daemon(World& world, ModelCluster& cluster, Referee& referee, controller::Mode mode,
+  Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
          controller::Listener listener);
 
   // Reconciles one key, if any is ready.
@@ -31,7 +31,7 @@ class Daemon {
   // finds work, a wake-up was lost, even if some timer would have made up for it later.
   void ProbeForLostWakeUps();
 
-  std::optional<SteadyTime> NextDue() const { return queue_.NextDue(); }
+  std::optional<kube::SteadyTime> NextDue() const { return queue_.NextDue(); }
 
  private:
   controller::Report Reconcile(const std::string& key);
@@ -42,10 +42,10 @@ class Daemon {
   Watch<DeploymentRecord> deployments_;
   Watch<ReplicaSetRecord> replica_sets_;
   Watch<PodRecord> pods_;
-  workqueue::WorkQueue queue_;
+  kube::workqueue::WorkQueue queue_;
   controller::OtherController other_;
   controller::Reconciler reconciler_;
   std::set<std::string> failing_;  // Keys that rightly wait for a retry.
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -7,12 +7,12 @@
 
 #include "kube/util/clock.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // What happened in one history, and the first rule that it broke. Text is made only for a replay.
 class Journal {
  public:
-  Journal(const Clock& clock, std::ostream* transcript)
+  Journal(const kube::Clock& clock, std::ostream* transcript)
       : clock_(clock), start_(clock.Steady()), transcript_(transcript) {}
 
   bool recording() const { return transcript_ != nullptr && broken_rule_.empty(); }
@@ -35,10 +35,10 @@ class Journal {
   std::string_view broken_rule() const { return broken_rule_; }
 
  private:
-  const Clock& clock_;
-  const SteadyTime start_;
+  const kube::Clock& clock_;
+  const kube::SteadyTime start_;
   std::ostream* const transcript_;
   std::string_view broken_rule_;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

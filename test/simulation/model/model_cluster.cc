@@ -1,23 +1,23 @@
 #include "test/simulation/model/model_cluster.h"
 
-#include "controller/field_manager.h"
+#include "apps/field_manager.h"
 #include "rollout/annotations.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 using controller::StoredReplicaSet;
 
 constexpr std::string_view kController = "controller";
 
-Error NotFound() { return {ErrorCode::kNotFound, "not found", 404}; }
+kube::Error NotFound() { return {kube::ErrorCode::kNotFound, "not found", 404}; }
 
 // The row that a write which is conditional on `id` may change.
 template <typename Record>
-Result<Record*> Precondition(Table<Record>& table, const api::Identity& id) {
+kube::Result<Record*> Precondition(Table<Record>& table, const kube::api::Identity& id) {
   Record* record = table.Find(id.ns, id.name);
   if (record == nullptr) return NotFound();
-  if (record->object.id != id) return Error{ErrorCode::kConflict, "conflict", 409};
+  if (record->object.id != id) return kube::Error{kube::ErrorCode::kConflict, "conflict", 409};
   return record;
 }
 
@@ -27,16 +27,17 @@ template <typename Serve>
 auto ModelCluster::Request(std::string_view verb, const std::string& name, const Serve& serve)
     -> decltype(serve()) {
   Random& random = world_.random;
-  const auto fail = [&](Error error) {
+  const auto fail = [&](kube::Error error) {
     world_.journal.Note(kController, verb, ' ', name, " fails: ", error.message);
     return error;
   };
-  if (MaybeCrash()) return Error{ErrorCode::kCancelled};
+  if (MaybeCrash()) return kube::Error{kube::ErrorCode::kCancelled};
   MaybeDelay();
-  if (verb == faults.refused_verb) return fail({ErrorCode::kForbidden, "forbidden", 403});
+  if (verb == faults.refused_verb) return fail({kube::ErrorCode::kForbidden, "forbidden", 403});
   if (random.Percent(faults.refusal)) {
-    return fail(random.Percent(60) ? Error{ErrorCode::kForbidden, "forbidden", 403}
-                                   : Error{ErrorCode::kUnavailable, "connection refused"});
+    return fail(random.Percent(60)
+                    ? kube::Error{kube::ErrorCode::kForbidden, "forbidden", 403}
+                    : kube::Error{kube::ErrorCode::kUnavailable, "connection refused"});
   }
   auto reply = serve();
   MaybeDelay();
@@ -44,8 +45,9 @@ auto ModelCluster::Request(std::string_view verb, const std::string& name, const
     world_.journal.Note(kController, verb, ' ', name, " is sent again");
     reply = serve();
   }
-  if (MaybeCrash()) return Error{ErrorCode::kCancelled};
-  if (random.Percent(faults.lost_reply)) return fail({ErrorCode::kTimeout, "the reply is lost"});
+  if (MaybeCrash()) return kube::Error{kube::ErrorCode::kCancelled};
+  if (random.Percent(faults.lost_reply))
+    return fail({kube::ErrorCode::kTimeout, "the reply is lost"});
   if (!reply) return fail(reply.error());
   return reply;
 }
@@ -66,8 +68,8 @@ apps::Deployment ModelCluster::Reply(const DeploymentRecord& record) {
   return record.object;
 }
 
-Result<apps::Deployment> ModelCluster::GetDeployment(const api::Identity& id) {
-  return Request("get", id.name, [&]() -> Result<apps::Deployment> {
+kube::Result<apps::Deployment> ModelCluster::GetDeployment(const kube::api::Identity& id) {
+  return Request("get", id.name, [&]() -> kube::Result<apps::Deployment> {
     const DeploymentRecord* record = world_.server.deployments.Find(id.ns, id.name);
     if (record == nullptr) return NotFound();
     world_.journal.Note(kController, "reads: ", *record);
@@ -75,9 +77,9 @@ Result<apps::Deployment> ModelCluster::GetDeployment(const api::Identity& id) {
   });
 }
 
-Result<StoredReplicaSet> ModelCluster::GetReplicaSet(const std::string& ns,
-                                                     const std::string& name) {
-  return Request("get", name, [&]() -> Result<StoredReplicaSet> {
+kube::Result<StoredReplicaSet> ModelCluster::GetReplicaSet(const std::string& ns,
+                                                           const std::string& name) {
+  return Request("get", name, [&]() -> kube::Result<StoredReplicaSet> {
     const ReplicaSetRecord* record = world_.server.replica_sets.Find(ns, name);
     if (record == nullptr) return NotFound();
     world_.journal.Note(kController, "reads: ", *record);
@@ -85,24 +87,25 @@ Result<StoredReplicaSet> ModelCluster::GetReplicaSet(const std::string& ns,
   });
 }
 
-Result<std::vector<apps::Pod>> ModelCluster::ListPods(const apps::Deployment& deployment) {
-  return Request("list the pods of", deployment.id.name, [&]() -> Result<std::vector<apps::Pod>> {
-    std::vector<apps::Pod> pods;
-    for (const PodRecord& each : world_.server.pods.rows) {
-      if (each.object.id.ns == deployment.id.ns) pods.push_back(each.object);
-    }
-    world_.journal.Note(kController, "lists ", pods.size(), " pods");
-    referee_.ShowPods();
-    return pods;
-  });
+kube::Result<std::vector<apps::Pod>> ModelCluster::ListPods(const apps::Deployment& deployment) {
+  return Request("list the pods of", deployment.id.name,
+                 [&]() -> kube::Result<std::vector<apps::Pod>> {
+                   std::vector<apps::Pod> pods;
+                   for (const PodRecord& each : world_.server.pods.rows) {
+                     if (each.object.id.ns == deployment.id.ns) pods.push_back(each.object);
+                   }
+                   world_.journal.Note(kController, "lists ", pods.size(), " pods");
+                   referee_.ShowPods();
+                   return pods;
+                 });
 }
 
-Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deployment& owner,
-                                                        const apps::NewReplicaSet& wanted) {
+kube::Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deployment& owner,
+                                                              const apps::NewReplicaSet& wanted) {
   ++other_writes;
-  return Request("create", wanted.name, [&]() -> Result<StoredReplicaSet> {
+  return Request("create", wanted.name, [&]() -> kube::Result<StoredReplicaSet> {
     if (world_.server.replica_sets.Find(owner.id.ns, wanted.name) != nullptr) {
-      return Error{ErrorCode::kAlreadyExists, "already exists", 409};
+      return kube::Error{kube::ErrorCode::kAlreadyExists, "already exists", 409};
     }
     const auto& created = world_.server.CreateReplicaSet(owner, wanted, {kController, "creates"});
     referee_.Created(created);
@@ -110,10 +113,10 @@ Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deployment& 
   });
 }
 
-Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(const apps::ReplicaSet& replica_set,
-                                                       const controller::ReplicaSetPatch& patch) {
+kube::Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(
+    const apps::ReplicaSet& replica_set, const controller::ReplicaSetPatch& patch) {
   ++other_writes;
-  return Request("patch", replica_set.id.name, [&]() -> Result<StoredReplicaSet> {
+  return Request("patch", replica_set.id.name, [&]() -> kube::Result<StoredReplicaSet> {
     const auto found = Precondition(world_.server.replica_sets, replica_set.id);
     if (!found) return found.error();
     apps::ReplicaSet& object = (*found)->object;
@@ -135,9 +138,9 @@ Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(const apps::ReplicaSet& r
   });
 }
 
-Result<void> ModelCluster::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
+kube::Result<void> ModelCluster::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
   ++other_writes;
-  return Request("delete", replica_set.id.name, [&]() -> Result<void> {
+  return Request("delete", replica_set.id.name, [&]() -> kube::Result<void> {
     const auto found = Precondition(world_.server.replica_sets, replica_set.id);
     if (!found) return found.error();
     referee_.Deleting(**found);
@@ -146,10 +149,10 @@ Result<void> ModelCluster::DeleteReplicaSet(const apps::ReplicaSet& replica_set)
   });
 }
 
-Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& deployment,
-                                                const rollout::RollBack& edit) {
+kube::Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& deployment,
+                                                      const rollout::RollBack& edit) {
   ++other_writes;
-  return Request("roll back to", edit.name, [&]() -> Result<apps::Deployment> {
+  return Request("roll back to", edit.name, [&]() -> kube::Result<apps::Deployment> {
     const ReplicaSetRecord* source = world_.server.replica_sets.Find(deployment.id.ns, edit.name);
     if (source == nullptr && !edit.name.empty()) return NotFound();
     const auto found = Precondition(world_.server.deployments, deployment.id);
@@ -166,15 +169,15 @@ Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& deployme
   });
 }
 
-Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment& deployment,
-                                                   const rollout::StatusUpdate& update) {
+kube::Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment& deployment,
+                                                         const rollout::StatusUpdate& update) {
   ++status_writes;
-  return Request("report on", deployment.id.name, [&]() -> Result<apps::Deployment> {
+  return Request("report on", deployment.id.name, [&]() -> kube::Result<apps::Deployment> {
     const auto found = Precondition(world_.server.deployments, deployment.id);
     if (!found) return found.error();
     apps::Deployment& object = (*found)->object;
     object.status = update.status;
-    object.observed_by = controller::kFieldManager;
+    object.observed_by = apps::kFieldManager;
     if (update.revision) object.annotations.Set(rollout::kRevision, *update.revision);
     world_.server.deployments.Commit(**found, {kController, "reports"});
     referee_.Reported(deployment, **found);
@@ -182,4 +185,4 @@ Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment& deplo
   });
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

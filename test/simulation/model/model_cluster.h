@@ -9,7 +9,7 @@
 #include "test/simulation/model/referee.h"
 #include "test/simulation/model/world.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // The chance of each mishap for one request, in percent.
 struct Faults {
@@ -27,19 +27,19 @@ class ModelCluster final : public controller::Cluster {
   ModelCluster(World& world, Referee& referee, std::function<void()> let_others_move)
       : world_(world), referee_(referee), let_others_move_(std::move(let_others_move)) {}
 
-  Result<apps::Deployment> GetDeployment(const api::Identity& id) override;
-  Result<controller::StoredReplicaSet> GetReplicaSet(const std::string& ns,
-                                                     const std::string& name) override;
-  Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
-  Result<controller::StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
-                                                        const apps::NewReplicaSet& wanted) override;
-  Result<controller::StoredReplicaSet> PatchReplicaSet(
+  kube::Result<apps::Deployment> GetDeployment(const kube::api::Identity& id) override;
+  kube::Result<controller::StoredReplicaSet> GetReplicaSet(const std::string& ns,
+                                                           const std::string& name) override;
+  kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
+  kube::Result<controller::StoredReplicaSet> CreateReplicaSet(
+      const apps::Deployment& owner, const apps::NewReplicaSet& wanted) override;
+  kube::Result<controller::StoredReplicaSet> PatchReplicaSet(
       const apps::ReplicaSet& replica_set, const controller::ReplicaSetPatch& patch) override;
-  Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
-  Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
-                                    const rollout::RollBack& edit) override;
-  Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
-                                       const rollout::StatusUpdate& update) override;
+  kube::Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
+  kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
+                                          const rollout::RollBack& edit) override;
+  kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
+                                             const rollout::StatusUpdate& update) override;
 
   Faults faults;
   bool crashed = false;  // The process is dead: the rest of its pass reaches nobody.
@@ -60,4 +60,4 @@ class ModelCluster final : public controller::Cluster {
   const std::function<void()> let_others_move_;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <iterator>
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // SplitMix64. The standard distributions differ between libraries, and a seed must mean the same
 // history everywhere.
@@ -36,4 +36,4 @@ class Random {
   uint64_t state_;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -7,14 +7,14 @@
 #include "rollout/annotations.h"
 #include "rollout/conditions.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 double ExactAmount(apps::CountOrPercent amount, const apps::Deployment& deployment) {
   return amount.percent ? amount.value * deployment.replicas / 100.0 : amount.value;
 }
 
-std::ostream& operator<<(std::ostream& out, const api::Identity& id) {
+std::ostream& operator<<(std::ostream& out, const kube::api::Identity& id) {
   return out << id.Key() << '@' << id.version.text();
 }
 
@@ -106,4 +106,4 @@ std::ostream& operator<<(std::ostream& out, const PodRecord& record) {
   return out << "Pod " << record.object.id << " of " << record.object.OwnerName();
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -13,14 +13,14 @@
 #include "test/simulation/model/templates.h"
 
 // The model's objects: what the API shows, beside the truth that the controller has to infer.
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 struct DeploymentRecord {
   apps::Deployment object;
   Template meaning;
   Template judged;               // The template that the Progressing condition speaks of.
   int64_t acted_generation = 0;  // The newest that a write of the controller has rested on.
-  api::Uid last_good;            // The ReplicaSet that the LastGoodRevision condition last named.
+  kube::api::Uid last_good;      // The ReplicaSet that the LastGoodRevision condition last named.
   bool orphaning = false;        // It is being deleted, and its ReplicaSets are to stay.
 };
 
@@ -30,10 +30,10 @@ struct Sync {
 
   int32_t size = 0;
   int64_t generation = 0;
-  SteadyTime read_at;
+  kube::SteadyTime read_at;
   bool acted = false;
 
-  bool MayStillAct(SteadyTime now) const { return !acted && now - read_at < kLongestDelay; }
+  bool MayStillAct(kube::SteadyTime now) const { return !acted && now - read_at < kLongestDelay; }
 };
 
 struct ReplicaSetRecord {
@@ -80,4 +80,4 @@ std::ostream& operator<<(std::ostream& out, const DeploymentRecord& record);
 std::ostream& operator<<(std::ostream& out, const ReplicaSetRecord& record);
 std::ostream& operator<<(std::ostream& out, const PodRecord& record);
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

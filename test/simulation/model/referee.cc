@@ -6,10 +6,10 @@
 #include "rollout/conditions.h"
 #include "rollout/policy.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 void Referee::BeginPass() {
-  pass_began_ = api::ToTimestamp(world_.clock.Wall());
+  pass_began_ = kube::api::ToTimestamp(world_.clock.Wall());
   shown_.clear();
   pods_listed_at_.reset();
   spec_.id.uid = {};
@@ -181,7 +181,7 @@ void Referee::CheckVerdict(DeploymentRecord& after) {
 void Referee::CheckLastGood(const apps::Deployment& before, DeploymentRecord& after) {
   const apps::Deployment& object = after.object;
   Table<ReplicaSetRecord>& replica_sets = world_.server.replica_sets;
-  const api::Uid previous = std::exchange(after.last_good, {});
+  const kube::api::Uid previous = std::exchange(after.last_good, {});
   if (LastGoodOf(object).empty()) {
     const ReplicaSetRecord* lost = replica_sets.Find(previous);
     journal_.Require(LastGoodOf(before).empty() || lost == nullptr || !Claims(object, lost->object),
@@ -197,4 +197,4 @@ void Referee::CheckLastGood(const apps::Deployment& before, DeploymentRecord& af
   }
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

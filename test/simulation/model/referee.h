@@ -7,7 +7,7 @@
 #include "rollout/plan.h"
 #include "test/simulation/model/world.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // Judges each write of the controller at the moment that the server applies it.
 //
@@ -35,7 +35,7 @@ class Referee {
 
  private:
   struct ShownReplicaSet {
-    api::Uid uid;
+    kube::api::Uid uid;
     int32_t size = 0;
     int32_t available = 0;
     std::optional<int64_t> sized_for;
@@ -59,4 +59,4 @@ class Referee {
   std::optional<uint64_t> pods_listed_at_;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -7,7 +7,7 @@
 
 #include "apps/meta.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 using protozero::pbf_writer;
@@ -76,4 +76,4 @@ Template MeaningOf(const apps::TemplateDigest& digest) {
   return std::ranges::find(AllRenderings(), digest, &Rendering::digest)->meaning;
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

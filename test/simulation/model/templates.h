@@ -5,7 +5,7 @@
 
 #include "apps/pod_template.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // What a pod template means. The model judges by this; the controller sees only bytes and digests.
 struct Template {
@@ -35,4 +35,4 @@ const Rendering& Render(const Template& meaning, bool upgraded);
 // `digest` must be a rendering's.
 Template MeaningOf(const apps::TemplateDigest& digest);
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -5,7 +5,7 @@
 #include "rollout/policy.h"
 #include "test/simulation/model/workloads.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 constexpr std::string_view kUser = "user";
@@ -159,4 +159,4 @@ void EditAnything(World& world, const std::string& ns) {
   }
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

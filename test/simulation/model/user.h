@@ -5,7 +5,7 @@
 #include "test/simulation/model/world.h"
 
 // What people do to the Deployment "web" of a namespace.
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 DeploymentRecord& CreateDeployment(World& world, const std::string& ns);
 
@@ -20,4 +20,4 @@ void EditTemplate(World& world, DeploymentRecord& deployment);
 // Any one edit, to it or to a ReplicaSet. Creates it again if it is gone.
 void EditAnything(World& world, const std::string& ns);
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

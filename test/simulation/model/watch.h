@@ -7,7 +7,7 @@
 #include "kube/cache/manual_informer.h"
 #include "test/simulation/model/world.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // Plays the Reflector between one of the server's tables and a real informer.
 template <typename Record>
@@ -41,7 +41,7 @@ class Watch {
     std::vector<Object> objects;
     for (const Record& each : table_.rows) objects.push_back(each.object);
     table_.unsent.clear();
-    const api::ResourceVersion version(std::to_string(world_.server.version()));
+    const kube::api::ResourceVersion version(std::to_string(world_.server.version()));
     informer.Replace(std::move(objects), {version, world_.clock.Steady()});
     informer.Process();
     undelivered_ = true;
@@ -73,9 +73,9 @@ class Watch {
     }
   }
 
-  cache::ManualInformer<Object> informer;
+  kube::cache::ManualInformer<Object> informer;
   bool stalled = false;
-  SteadyTime handled_at;
+  kube::SteadyTime handled_at;
 
  private:
   World& world_;
@@ -83,4 +83,4 @@ class Watch {
   bool undelivered_ = false;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 constexpr std::string_view kReplicaSetController = "replicasets";
@@ -10,7 +10,7 @@ constexpr std::string_view kKubelet = "kubelet";
 constexpr std::string_view kCollector = "collector";
 constexpr std::chrono::seconds kGracePeriod(2);
 
-apps::Timestamp Now(const World& world) { return api::ToTimestamp(world.clock.Wall()); }
+apps::Timestamp Now(const World& world) { return kube::api::ToTimestamp(world.clock.Wall()); }
 
 void Terminate(World& world, PodRecord& pod, const Deed& deed) {
   pod.object.grace_ends = Now(world) + kGracePeriod;
@@ -162,4 +162,4 @@ bool CollectGarbage(World& world) {
   return false;
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

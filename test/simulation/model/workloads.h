@@ -4,7 +4,7 @@
 
 // The rest of Kubernetes: the ReplicaSet controller, the kubelets and the garbage collector.
 // Those that return a bool tell whether they found anything to do.
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // One third of a sync: read the ReplicaSet, create or delete pods, or report the status.
 void StepReplicaSetController(World& world);
@@ -19,4 +19,4 @@ void HarmPod(World& world);
 // Deals with one object.
 bool CollectGarbage(World& world);
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

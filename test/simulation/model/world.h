@@ -8,7 +8,7 @@
 #include "test/simulation/model/journal.h"
 #include "test/simulation/model/random.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // What all actors of one history share.
 struct World {
@@ -16,9 +16,9 @@ struct World {
       : random(seed), journal(clock, transcript), server(clock, journal) {}
 
   Random random;
-  ManualClock clock;
+  kube::ManualClock clock;
   Journal journal;
   ApiServer server;
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

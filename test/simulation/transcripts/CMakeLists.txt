@@ -1,3 +1,3 @@
-kube_test(transcripts kube::simulation_model kube::explain)
+kube_test(transcripts app::simulation_model app::explain)
 target_compile_definitions(transcripts_test PRIVATE
                            TRANSCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/rollouts")

@@ -5,7 +5,7 @@
 #include "explain/render.h"
 #include "rollout/annotations.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 std::string Text(const auto&... parts) {
@@ -98,4 +98,4 @@ std::string Narrator::Transcript() const {
   return text;
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -7,7 +7,7 @@
 #include "rollout/plan.h"
 #include "test/simulation/model/world.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 
 // Puts what the controller does to the Deployment shop/web into the words of a transcript.
 class Narrator {
@@ -39,4 +39,4 @@ class Narrator {
   std::map<std::string, std::string> readable_names_;  // By the real name.
 };
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -12,7 +12,7 @@
 #include "test/simulation/transcripts/narrator.h"
 #include "test/simulation/transcripts/settings.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -23,25 +23,27 @@ constexpr std::chrono::seconds kPodTime(2);
 
 class Player {
  public:
-  Player() { StartDaemon(controller::Mode::kManage); }
+  Player() { StartDaemon(Mode::kManage); }
 
-  Result<std::string> Play(std::string_view script) {
+  kube::Result<std::string> Play(std::string_view script) {
     std::istringstream lines{std::string(script)};
     for (std::string line; std::getline(lines, line);) {
       if (line.starts_with('#') || line.starts_with('>')) narrator_.Echo(line);
       if (!line.starts_with("> ")) continue;
-      if (const Result<void> done = Obey(line.substr(2)); !done) return done.error().Wrap(line);
+      if (const kube::Result<void> done = Obey(line.substr(2)); !done)
+        return done.error().Wrap(line);
       Wait(kPodTime);
       narrator_.SaySummary();
       if (const std::string_view rule = world_.journal.broken_rule(); !rule.empty()) {
-        return Error{ErrorCode::kInvalid, line + " breaks the rule: " + std::string(rule)};
+        return kube::Error{kube::ErrorCode::kInvalid,
+                           line + " breaks the rule: " + std::string(rule)};
       }
     }
     return narrator_.Transcript();
   }
 
  private:
-  Result<void> Obey(const std::string& command) {
+  kube::Result<void> Obey(const std::string& command) {
     std::istringstream stream(command);
     std::string verb;
     stream >> verb;
@@ -50,7 +52,7 @@ class Player {
     if (verb == "create" || verb == "inherit") return Create(arguments, verb == "inherit");
     if (verb == "edit") return Edit(arguments);
     if (verb == "wait" && arguments.size() == 1) {
-      const Result<Duration> duration = ParseDuration(arguments.front());
+      const kube::Result<kube::Duration> duration = kube::ParseDuration(arguments.front());
       if (!duration) return duration.error();
       Wait(*duration);
     } else if (verb == "refuse" && arguments.size() == 1) {
@@ -73,10 +75,10 @@ class Player {
     return {};
   }
 
-  Result<void> Create(const Words& settings, bool inherited) {
+  kube::Result<void> Create(const Words& settings, bool inherited) {
     DeploymentRecord record = DefaultDeployment();
     for (const std::string& word : settings) {
-      if (Result<void> applied = ApplySetting(word, record); !applied) return applied;
+      if (kube::Result<void> applied = ApplySetting(word, record); !applied) return applied;
     }
     DeploymentRecord& created = world_.server.CreateDeployment(record, {"user", "creates"});
     if (inherited) FinishAsBuiltIn(world_, created);
@@ -84,11 +86,11 @@ class Player {
     return {};
   }
 
-  Result<void> Edit(const Words& settings) {
+  kube::Result<void> Edit(const Words& settings) {
     DeploymentRecord* record = world_.server.deployments.Find("shop", "web");
-    if (record == nullptr) return Error{ErrorCode::kNotFound, "there is no Deployment"};
+    if (record == nullptr) return kube::Error{kube::ErrorCode::kNotFound, "there is no Deployment"};
     for (const std::string& word : settings) {
-      if (Result<void> applied = ApplySetting(word, *record); !applied) return applied;
+      if (kube::Result<void> applied = ApplySetting(word, *record); !applied) return applied;
     }
     world_.server.CommitSpec(*record, {"user", "edits"});
     return {};
@@ -103,17 +105,16 @@ class Player {
     while (CollectGarbage(world_)) continue;
   }
 
-  Result<void> Restart(const std::string& command) {
-    using controller::Mode;
+  kube::Result<void> Restart(const std::string& command) {
     for (const Mode mode : {Mode::kManage, Mode::kObserve, Mode::kShadow}) {
       if (command != "restart in " + std::string(ToString(mode)) + " mode") continue;
       StartDaemon(mode);
       return {};
     }
-    return Error{ErrorCode::kInvalid, "unknown command"};
+    return kube::Error{kube::ErrorCode::kInvalid, "unknown command"};
   }
 
-  void StartDaemon(controller::Mode mode) {
+  void StartDaemon(Mode mode) {
     daemon_.emplace(
         world_, cluster_, referee_, mode,
         controller::Listener{
@@ -122,8 +123,8 @@ class Player {
   }
 
   // The controller and the ReplicaSet controller work, and timers fire. No pod starts or ends.
-  void Wait(Duration duration) {
-    const SteadyTime end = world_.clock.Steady() + duration;
+  void Wait(kube::Duration duration) {
+    const kube::SteadyTime end = world_.clock.Steady() + duration;
     while (true) {
       daemon_->FollowWatches();
       if (const std::optional<controller::Report> report = daemon_->Work()) {
@@ -153,6 +154,6 @@ class Player {
 
 }  // namespace
 
-Result<std::string> PlayScript(std::string_view script) { return Player().Play(script); }
+kube::Result<std::string> PlayScript(std::string_view script) { return Player().Play(script); }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

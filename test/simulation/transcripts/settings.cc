@@ -5,7 +5,7 @@
 
 #include "rollout/annotations.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 // Returns false if `key` is not the name of a number.
@@ -46,8 +46,8 @@ DeploymentRecord DefaultDeployment() {
                      .deadline = std::chrono::seconds(600)}};
 }
 
-Result<void> ApplySetting(std::string_view word, DeploymentRecord& deployment) {
-  const Error unknown{ErrorCode::kInvalid, "unknown setting " + std::string(word)};
+kube::Result<void> ApplySetting(std::string_view word, DeploymentRecord& deployment) {
+  const kube::Error unknown{kube::ErrorCode::kInvalid, "unknown setting " + std::string(word)};
   const size_t equals = word.find('=');
   if (equals == std::string_view::npos) return unknown;
   const std::string_view key = word.substr(0, equals);
@@ -72,4 +72,4 @@ Result<void> ApplySetting(std::string_view word, DeploymentRecord& deployment) {
   return {};
 }
 
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

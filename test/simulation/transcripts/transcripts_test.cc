@@ -7,7 +7,7 @@
 
 #include "test/simulation/transcripts/player.h"
 
-namespace kube::simulation {
+namespace deployment_controller::simulation {
 namespace {
 
 std::string ContentsOf(const std::filesystem::path& path) {
@@ -22,7 +22,7 @@ TEST(Transcripts, MatchWhatTheControllerDoes) {
   for (const auto& file : std::filesystem::directory_iterator(TRANSCRIPT_FOLDER)) {
     SCOPED_TRACE(file.path().string());
     const std::string recorded = ContentsOf(file.path());
-    const Result<std::string> actual = PlayScript(recorded);
+    const kube::Result<std::string> actual = PlayScript(recorded);
     ASSERT_TRUE(actual) << actual.error().message;
     if (rewrite) {
       std::ofstream(file.path()) << *actual;
@@ -42,4 +42,4 @@ TEST(Transcripts, RefuseWhatTheyDoNotUnderstand) {
 }
 
 }  // namespace
-}  // namespace kube::simulation
+}  // namespace deployment_controller::simulation

@@ -50,8 +50,8 @@ struct Receiver {
   std::function<Result<void>(std::string_view)> on_body;  // Decompressed, as soon as it arrives.
 };
 
-// HTTP/1.1 to one server, over pooled connections. test/transport holds every implementation to
-// this contract:
+// HTTP/1.1 to one server, over pooled connections. test/unit/transport holds every implementation
+// to this contract:
 //  - Any status is a success. No redirect is followed.
 //  - A pooled connection that the server has closed is replaced unnoticed.
 //  - A write is sent at most once, so a lost reply is never mistaken for a conflict.

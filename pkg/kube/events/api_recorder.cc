@@ -1,0 +1,123 @@
+#include "kube/events/api_recorder.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "kube/util/error_handlers.h"
+#include "kube/util/text.h"
+#include "kube/util/wait.h"
+
+namespace kube::events {
+namespace {
+
+constexpr int kMostTries = 12;
+constexpr Duration kFirstRetry = std::chrono::milliseconds(250);
+constexpr Duration kLongestRetry = std::chrono::seconds(10);
+constexpr Duration kFlushTimeLimit = std::chrono::milliseconds(450);
+
+Result<void> WithoutReply(const Result<std::string>& reply) {
+  if (!reply) return reply.error();
+  return {};
+}
+
+EventApi EventApiOf(const client::Client& client, const Source& source) {
+  const auto create = [=](const Event& event, const std::stop_token& stop) {
+    return WithoutReply(
+        client.Create({kEvents, event.Namespace()}, EncodeEvent(event, source), {.stop = stop}));
+  };
+  const auto patch = [=](const Event& event, const std::stop_token& stop) {
+    return WithoutReply(client.Patch({kEvents, event.Namespace(), event.name},
+                                     client::PatchType::kMerge, EncodeRepeat(event),
+                                     {.stop = stop}));
+  };
+  return {create, patch};
+}
+
+// An Event about an object whose namespace is going away is nobody's loss.
+bool WorthReporting(const Error& error) {
+  return error.code != ErrorCode::kCancelled && error.code != ErrorCode::kNotFound &&
+         error.cause != "NamespaceTerminating";
+}
+
+}  // namespace
+
+Result<void> WriteEvent(const EventApi& api, const Event& event, const std::stop_token& stop) {
+  if (event.sent_before) {
+    Result<void> patched = api.patch(event, stop);
+    if (patched || patched.error().code != ErrorCode::kNotFound) return patched;
+  }
+  Result<void> created = api.create(event, stop);
+  if (!created && created.error().code == ErrorCode::kAlreadyExists) return {};
+  return created;
+}
+
+std::optional<Duration> RetryDelay(const Error& error, int tries) {
+  const bool passing = error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTimeout ||
+                       error.code == ErrorCode::kTooManyRequests || error.retry_after.count() > 0;
+  if (!passing || tries >= kMostTries) return std::nullopt;
+  return std::max<Duration>(std::min(kFirstRetry * (1 << (tries - 1)), kLongestRetry),
+                            error.retry_after);
+}
+
+ApiRecorder::ApiRecorder(const client::Client& client, const Source& source, double qps, int burst)
+    : ApiRecorder(EventApiOf(client.WithBudget(qps, burst), source)) {}
+
+ApiRecorder::ApiRecorder(EventApi api)
+    : api_(std::move(api)), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+void ApiRecorder::Record(const api::Identity& object, Type type, std::string_view reason,
+                         std::string_view message) {
+  Occurrence occurrence{object, type, Printable(reason), Printable(message), SystemClock().Wall()};
+  const std::scoped_lock lock(mutex_);
+  if (stopping_) return;
+  if (queue_.size() >= kQueueLength) {
+    overflowed_ = true;
+    return;
+  }
+  queue_.push_back(std::move(occurrence));
+  changed_.notify_all();
+}
+
+void ApiRecorder::Stop() {
+  {
+    std::unique_lock lock(mutex_);
+    if (std::exchange(stopping_, true)) return;
+    changed_.wait_for(lock, kFlushTimeLimit, [this] { return queue_.empty(); });
+  }
+  thread_ = {};
+}
+
+void ApiRecorder::Run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
+    Occurrence occurrence = std::move(queue_.front());
+    const bool overflowed = std::exchange(overflowed_, false);
+    lock.unlock();
+
+    // Reported here, since HandleError may delay its caller.
+    if (overflowed) HandleError({ErrorCode::kTooManyRequests, "dropped Events: too many waiting"});
+    if (const auto event = correlator_.Correlate(std::move(occurrence), SystemClock().Steady())) {
+      Deliver(*event, stop);
+    }
+
+    lock.lock();
+    queue_.pop_front();
+    changed_.notify_all();
+  }
+}
+
+void ApiRecorder::Deliver(const Event& event, const std::stop_token& stop) const {
+  for (int tries = 1;; ++tries) {
+    const Result<void> written = WriteEvent(api_, event, stop);
+    if (written) return;
+    const std::optional<Duration> delay = RetryDelay(written.error(), tries);
+    if (!delay && WorthReporting(written.error())) {
+      HandleError(written.error().Wrap("dropped an Event"));
+    }
+    if (!delay || !wait::Sleep(*delay, stop)) return;
+  }
+}
+
+}  // namespace kube::events

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string_view>
+#include <thread>
+
+#include "kube/client/client.h"
+#include "kube/events/correlator.h"
+#include "kube/events/event.h"
+#include "kube/events/recorder.h"
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+
+namespace kube::events {
+
+// The two writes that an Event can take.
+struct EventApi {
+  using Write = std::function<Result<void>(const Event&, const std::stop_token&)>;
+  Write create;
+  Write patch;
+};
+
+// Creates the Event or, if it was sent before and has not expired, patches it. Safe to repeat.
+Result<void> WriteEvent(const EventApi& api, const Event& event, const std::stop_token& stop);
+
+// How long to wait after the `tries`th try failed with `error`. Nothing means: give up.
+std::optional<Duration> RetryDelay(const Error& error, int tries);
+
+// Correlates Events and writes them to the apiserver, on a thread of its own.
+class ApiRecorder final : public Recorder {
+ public:
+  static constexpr size_t kQueueLength = 1000;  // More are dropped.
+
+  // Writes under a request budget of its own, and keeps `client`'s write gates.
+  ApiRecorder(const client::Client& client, const Source& source, double qps, int burst);
+  explicit ApiRecorder(EventApi api);
+  ~ApiRecorder() override { Stop(); }
+
+  void Record(const api::Identity& object, Type type, std::string_view reason,
+              std::string_view message) override;
+
+  // Gives what is queued up to half a second, and drops the rest. For the owner's thread.
+  void Stop();
+
+ private:
+  void Run(const std::stop_token& stop);
+  void Deliver(const Event& event, const std::stop_token& stop) const;
+
+  const EventApi api_;
+  Correlator correlator_;  // Used by thread_ alone.
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Occurrence> queue_;  // Guarded by mutex_. Its front stays until it is delivered.
+  bool overflowed_ = false;       // Guarded by mutex_.
+  bool stopping_ = false;         // Guarded by mutex_.
+
+  std::jthread thread_;
+};
+
+}  // namespace kube::events

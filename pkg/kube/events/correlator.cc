@@ -1,0 +1,87 @@
+#include "kube/events/correlator.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <functional>
+#include <limits>
+#include <utility>
+
+namespace kube::events {
+namespace {
+
+constexpr size_t kDistinctBeforeCombining = 9;
+constexpr Duration kLull = std::chrono::minutes(10);
+constexpr int kAllowance = 25;
+constexpr Duration kRegainOne = std::chrono::minutes(5);
+constexpr size_t kLongestName = 253;
+
+std::string Hex(uint64_t number) {
+  std::array<char, 17> digits{};
+  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, number);
+  return digits.data();
+}
+
+}  // namespace
+
+std::optional<Event> Correlator::Correlate(Occurrence occurrence, SteadyTime now) {
+  const std::hash<std::string> hash;
+  const std::string object = occurrence.object.Key() + '\n' + occurrence.object.uid.ToString() +
+                             (occurrence.type == Type::kNormal ? "\nNormal" : "\nWarning");
+  const std::string reason = object + '\n' + occurrence.reason;
+
+  Hash series_key = hash(reason + '\n' + occurrence.message);
+  if (ShouldCombine(hash(reason), series_key, now)) {
+    series_key = hash(reason);
+    occurrence.message.insert(0, "(combined from similar events): ");
+  }
+
+  // What is dropped below still counts, and shows in the next Event that gets through.
+  Series& series = series_[series_key];
+  if (series.count == 0) series = {NewName(occurrence), api::ToTimestamp(occurrence.time)};
+  if (series.count < std::numeric_limits<int32_t>::max()) ++series.count;
+
+  if (!SpendAllowance(hash(object), now)) return std::nullopt;
+  return Event{.name = series.name,
+               .first_time = series.first_time,
+               .count = series.count,
+               .last = std::move(occurrence),
+               .sent_before = std::exchange(series.sent, true)};
+}
+
+bool Correlator::ShouldCombine(Hash reason, Hash message, SteadyTime now) {
+  Similar& similar = similar_[reason];
+  if (now - similar.last > kLull) similar.messages.clear();
+  similar.last = now;
+
+  if (std::ranges::find(similar.messages, message) != similar.messages.end()) return false;
+  similar.messages.push_back(message);
+  if (similar.messages.size() <= kDistinctBeforeCombining) return false;
+  similar.messages.erase(similar.messages.begin());
+  return true;
+}
+
+bool Correlator::SpendAllowance(Hash object, SteadyTime now) {
+  SteadyTime& full_at = allowance_full_at_[object];
+  const SteadyTime after_spending = std::max(full_at, now) + kRegainOne;
+  if (after_spending - now > kAllowance * kRegainOne) return false;
+  full_at = after_spending;
+  return true;
+}
+
+std::string Correlator::NewName(const Occurrence& occurrence) {
+  // The clock may repeat itself, and a taken name would pass for a create that was sent twice.
+  const Duration since_epoch = occurrence.time.time_since_epoch();
+  last_stamp_ = std::max(last_stamp_ + 1, static_cast<uint64_t>(since_epoch.count()));
+
+  std::string name = occurrence.object.name + '.' + Hex(last_stamp_);
+  if (name.size() <= kLongestName) return name;
+
+  std::string uuid = Hex(last_stamp_) + Hex(occurrence.object.uid.Hash());
+  for (const size_t dash : {8, 13, 18, 23}) uuid.insert(dash, 1, '-');
+  return uuid;
+}
+
+}  // namespace kube::events

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "kube/client/client.h"
+#include "kube/metrics/registry.h"
+
+namespace kube::metrics {
+
+// Upstream's rest_client_* families. Call Record from client::ClientOptions::observer.
+//
+// Thread-safe.
+class RestClientMetrics {
+ public:
+  explicit RestClientMetrics(Registry& registry);
+
+  void Record(const client::RequestRecord& request);
+
+ private:
+  struct Series {
+    Counter requests;
+    Histogram duration;
+    Histogram throttled;
+    Histogram request_size;
+    Histogram response_size;
+  };
+
+  const Series& SeriesFor(const client::RequestRecord& request);
+
+  const Family<Counter> requests_;
+  const Family<Histogram> duration_;
+  const Family<Histogram> throttled_;
+  const Family<Histogram> request_size_;
+  const Family<Histogram> response_size_;
+
+  std::mutex mutex_;
+  // By status, method and host, so that a request looks up no labels. Guarded by mutex_.
+  std::map<std::tuple<int, std::string, std::string>, Series> series_;
+};
+
+}  // namespace kube::metrics

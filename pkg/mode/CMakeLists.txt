@@ -1,0 +1,1 @@
+app_package(mode PUBLIC kube::util)

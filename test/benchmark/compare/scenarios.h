@@ -1,0 +1,15 @@
+#pragma once
+
+#include "test/benchmark/compare/figure.h"
+
+// Each has a control plane of its own. docs/performance.md describes them.
+namespace deployment_controller::bench {
+
+void MeasureSettledCluster(int deployments, int rounds, Figures& figures);
+
+void MeasureRollouts(int rollouts, int rounds, Figures& figures);
+
+// `crowd` is the number of Deployments in the other namespace.
+void MeasureReaction(int crowd, int rounds, Figures& figures);
+
+}  // namespace deployment_controller::bench

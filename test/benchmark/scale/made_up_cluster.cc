@@ -1,0 +1,51 @@
+#include "test/benchmark/scale/made_up_cluster.h"
+
+namespace deployment_controller::bench {
+namespace {
+
+constexpr int kChangingOneIn = 10;
+
+std::string UidFor(Kind kind, int index, int epoch = 0) {
+  return UidOf((epoch * uint64_t{3} + static_cast<uint64_t>(kind)) * 10'000'000 + index);
+}
+
+int LastChange(int service, int epoch) { return service % kChangingOneIn == 0 ? epoch : 0; }
+
+}  // namespace
+
+int MadeUpCluster::Count(Kind kind) const {
+  if (kind == Kind::kDeployment) return deployments;
+  if (kind == Kind::kPod) return deployments * Service::kReplicas;
+  return deployments * Service::kRevisions + strangers;
+}
+
+Service MadeUpCluster::ServiceAt(int index) const {
+  const int team = index < deployments ? index / deployments_per_namespace : 0;
+  return {"team-" + std::to_string(10'000 + team), index};
+}
+
+std::string MadeUpCluster::TouchedDeployment(int index, int64_t version) const {
+  return ServiceAt(index).Deployment({UidFor(Kind::kDeployment, index), version});
+}
+
+std::string MadeUpCluster::Object(Kind kind, int index, int epoch) const {
+  if (kind == Kind::kDeployment) {
+    return TouchedDeployment(index, VersionOfEpoch(LastChange(index, epoch)));
+  }
+  if (kind == Kind::kPod) {
+    const int service = index / Service::kReplicas;
+    const int born = LastChange(service, epoch);
+    return ServiceAt(service).Pod(
+        born * Service::kReplicas + index % Service::kReplicas,
+        UidFor(Kind::kReplicaSet, (service + 1) * Service::kRevisions - 1),
+        {UidFor(kind, index, born), VersionOfEpoch(born)});
+  }
+
+  const int service = index / Service::kRevisions;
+  const bool orphan = service >= deployments && index % 2 == 0;
+  return ServiceAt(service).ReplicaSet(
+      index % Service::kRevisions + 1, orphan ? "" : UidFor(Kind::kDeployment, service),
+      {UidFor(kind, index), VersionOfEpoch(LastChange(service, epoch))});
+}
+
+}  // namespace deployment_controller::bench

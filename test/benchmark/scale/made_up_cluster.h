@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "test/benchmark/objects/service.h"
+
+namespace deployment_controller::bench {
+
+enum class Kind { kDeployment, kReplicaSet, kPod };
+
+// A settled cluster that takes no memory, because each object follows from its index.
+//
+// Time goes in epochs, counted from 0. From one to the next, every tenth Deployment has all its
+// pods replaced, and it and its ReplicaSets get new versions.
+struct MadeUpCluster {
+  int Count(Kind kind) const;
+  std::string Object(Kind kind, int index, int epoch) const;
+  static int64_t VersionOfEpoch(int epoch) { return (epoch + 1) * int64_t{100'000'000}; }
+
+  // As it is after a write that changed nothing which the controller acts on.
+  std::string TouchedDeployment(int index, int64_t version) const;
+
+  int deployments = 0;
+  int deployments_per_namespace = 50;
+  // ReplicaSets in the first namespace that are no Deployment's. Every other one is an orphan, and
+  // all have one of the two labels in each Deployment's selector.
+  int strangers = 0;
+
+  Service ServiceAt(int index) const;
+};
+
+}  // namespace deployment_controller::bench

@@ -1,4 +1,0 @@
-find_package(benchmark REQUIRED)
-
-# Not for CTest: hack/benchmark.sh micro runs it.
-kube_program(benchmark_micro benchmark::benchmark_main kube::benchmark_objects kube::workqueue)

@@ -1,2 +1,0 @@
-# Too slow for CTest: hack/test-scale.sh runs it.
-kube_program(benchmark_scale kube::benchmark_objects kube::test_support)

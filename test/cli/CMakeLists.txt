@@ -1,3 +1,0 @@
-find_package(gflags REQUIRED)
-
-kube_test(cli kube::cli gflags glog::glog)

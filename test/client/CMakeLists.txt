@@ -1,1 +1,0 @@
-kube_test(client kube::test_scripted)

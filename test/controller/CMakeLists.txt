@@ -1,1 +1,0 @@
-kube_test(controller test_fixtures kube::controller)

@@ -1,1 +1,0 @@
-kube_test(diagnosis test_fixtures kube::diagnosis)

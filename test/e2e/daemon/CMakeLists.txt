@@ -1,0 +1,14 @@
+# One program, run as several CTest tests so that they can share the cores. Each starts one control
+# plane for all its cases.
+kube_program(e2e_test GTest::gtest_main app::test_support)
+add_dependencies(e2e_test deployment-controller sim-kubelet)
+
+set(stalls "Stall.*:Explain.*:Annotation.*:Monitoring.*")
+set(faults "Network*:Outage.*:Tenants.*")
+set(credentials "Credentials.*")
+set(failover "Failover.*:Rival.*")
+set(rollouts "-${stalls}:${faults}:${credentials}:${failover}")  # And any suite that is named nowhere.
+
+foreach(part IN ITEMS faults failover credentials stalls rollouts)
+  add_test(NAME e2e.${part} COMMAND e2e_test "--gtest_filter=${${part}}")
+endforeach()

@@ -1,1 +1,0 @@
-kube_test(explain test_fixtures kube::explain)

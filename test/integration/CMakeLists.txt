@@ -1,2 +1,0 @@
-kube_test(integration kube::cache kube::events kube::test_support)
-add_dependencies(integration_test sample-controller)

@@ -1,1 +1,0 @@
-kube_test(preflight kube::preflight kube::test_support)

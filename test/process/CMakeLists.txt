@@ -1,2 +1,0 @@
-kube_test(process kube::test_support)
-add_dependencies(process_test deployment-controller sample-controller sim-kubelet)

@@ -1,0 +1,155 @@
+# Cases for `promtool test rules`. Every series has one sample a minute.
+rule_files:
+  - ../../../deploy/monitoring/alerts.yaml
+tests:
+  - name: a stall fires through a failover and a change of reason, and a short one never does
+    interval: 1m
+    input_series:
+      - series: deployment_controller_deployment_stalled{instance="a", namespace="shop", deployment="web", reason="Unschedulable"}
+        values: 1 1 1 stale
+      - series: deployment_controller_deployment_stalled{instance="b", namespace="shop", deployment="web", reason="CrashLoopBackOff"}
+        values: _ _ _ 1 1 1 1 stale
+      - series: deployment_controller_deployment_stalled{instance="b", namespace="shop", deployment="brief", reason="ImagePullBackOff"}
+        values: _ _ _ 1 1 1 stale
+    alert_rule_test:
+      - {alertname: DeploymentStalled, eval_time: 4m}
+      - alertname: DeploymentStalled
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, deployment: web}
+            exp_annotations:
+              summary: Deployment shop/web is stalled.
+              description: To see why, run deployment-controller explain -n shop web
+      - {alertname: DeploymentStalled, eval_time: 9m}
+
+  - name: a timeout and its recovery fire at once, and clear by themselves
+    interval: 1m
+    input_series:
+      - series: deployment_controller_rollouts_total{outcome="complete"}
+        values: 0+3x30
+      - series: deployment_controller_rollouts_total{outcome="timed_out"}
+        values: 0 0 0 1x27
+      - series: deployment_controller_recoveries_total{action="restore"}
+        values: 0 0 0 1x27
+      - series: deployment_controller_recoveries_total{action="undo"}
+        values: 0x30
+    alert_rule_test:
+      - {alertname: DeploymentRolloutTimedOut, eval_time: 2m}
+      - alertname: DeploymentRolloutTimedOut
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A rollout passed its progress deadline in the last 15 minutes.
+              description: Its Deployment shows ProgressDeadlineExceeded in the Progressing condition.
+      - alertname: DeploymentRecovered
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: info, action: restore}
+            exp_annotations:
+              summary: "A failed rollout was answered by on-failure: restore."
+              description: The last good revision serves again. The Deployment's Events name the one that failed.
+      - {alertname: DeploymentRolloutTimedOut, eval_time: 20m}
+      - {alertname: DeploymentRecovered, eval_time: 20m}
+
+  - name: one replica is enough, and none is not
+    interval: 1m
+    input_series:
+      - series: up{job="deployment-controller", instance="a"}
+        values: 0x20
+      - series: up{job="deployment-controller", instance="b"}
+        values: 1x9 0x10
+    alert_rule_test:
+      - {alertname: DeploymentControllerDown, eval_time: 9m}
+      - alertname: DeploymentControllerDown
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No replica of deployment-controller answers.
+              description: In manage mode, Deployments neither roll nor scale. Their pods keep running.
+
+  - name: a failover is no loss of leader, and another program's leader is not ours
+    interval: 1m
+    input_series:
+      - series: leader_election_master_status{job="deployment-controller", instance="a"}
+        values: 1 1 0x10
+      - series: leader_election_master_status{job="deployment-controller", instance="b"}
+        values: 0 0 0 1 1 1 0x6
+      - series: leader_election_master_status{job="kube-controller-manager", instance="c"}
+        values: 1x12
+    alert_rule_test:
+      - {alertname: DeploymentControllerHasNoLeader, eval_time: 2m}
+      - {alertname: DeploymentControllerHasNoLeader, eval_time: 5m}
+      - alertname: DeploymentControllerHasNoLeader
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No replica of deployment-controller holds the Lease.
+              description: Check that it reaches the apiserver and may update the Lease. Its log says which.
+
+  - name: yielding and disagreeing fire once they last
+    interval: 1m
+    input_series:
+      - series: deployment_controller_other_controller_active{instance="a"}
+        values: 0 1x10
+      - series: deployment_controller_other_controller_active{instance="b"}
+        values: 0x11
+      - series: deployment_controller_shadow_disagreements
+        values: 0 2x10
+    alert_rule_test:
+      - {alertname: DeploymentControllerYielding, eval_time: 5m}
+      - alertname: DeploymentControllerYielding
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Another Deployment controller is active, so this one has stopped writing.
+              description: Run every kube-controller-manager with --controllers=*,-deployment, or use observe mode.
+      - {alertname: DeploymentControllerShadowDisagrees, eval_time: 5m}
+      - alertname: DeploymentControllerShadowDisagrees
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: info}
+            exp_annotations:
+              summary: In shadow mode, the plan differs from the cluster for 2 Deployments.
+              description: The log names them. Understand each before you switch to manage mode.
+
+  - name: conflicts are ordinary, and errors are not
+    interval: 1m
+    input_series:
+      - series: deployment_controller_reconciles_total{result="conflict"}
+        values: 0+60x60
+      - series: deployment_controller_reconciles_total{result="error"}
+        values: 0x29 0+60x30
+    alert_rule_test:
+      - {alertname: DeploymentControllerReconcilesFailing, eval_time: 30m}
+      - alertname: DeploymentControllerReconcilesFailing
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 50% of reconciles fail.
+              description: The leader's log names the Deployments and quotes the errors.
+
+  - name: only the leader's queue is a backlog
+    interval: 1m
+    input_series:
+      - series: leader_election_master_status{job="deployment-controller", instance="a"}
+        values: 1x40
+      - series: leader_election_master_status{job="deployment-controller", instance="b"}
+        values: 0x40
+      - series: workqueue_depth{job="deployment-controller", name="deployment", instance="a"}
+        values: 0x19 150x20
+      - series: workqueue_depth{job="deployment-controller", name="deployment", instance="b"}
+        values: 900x40
+    alert_rule_test:
+      - {alertname: DeploymentControllerFallingBehind, eval_time: 19m}
+      - alertname: DeploymentControllerFallingBehind
+        eval_time: 36m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: At least 150 Deployments are waiting for a worker.
+              description: Raise --kube-api-qps if requests wait for the rate limit, else --concurrent-deployment-syncs.

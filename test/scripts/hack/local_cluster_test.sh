@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Runs hack/local-up-cluster.sh for real, with the programs in the given folder.
+
+source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
+
+binaries=$(realpath "${1:?the folder of deployment-controller and sim-kubelet}")
+
+is_up_or_has_ended() { grep '^export KUBECONFIG=' output || ! kill -0 "$cluster"; }
+
+# start [VARIABLE=VALUE...] starts it as a terminal would, and follows its instructions.
+start() {
+  : >output
+  env --default-signal=INT "$@" "$ROOT/hack/local-up-cluster.sh" -o "$binaries" &>>output &
+  cluster=$!
+  eventually is_up_or_has_ended
+  grep --quiet '^export KUBECONFIG=' output || fail "it did not start: $(<output)"
+  eval "$(grep '^export ' output)"
+}
+
+expect_image() { expect_contains "$(kubectl get deployment web --output wide)" "$1"; }
+
+# expect_flags COMPONENT FLAGS
+expect_flags() {
+  local pid
+  read -r pid _ <"$CERT_DIR/run/$1.pid"
+  expect_contains "$(tr '\0' ' ' <"/proc/$pid/cmdline")" "$2"
+}
+
+# Every component has CERT_DIR in its arguments.
+expect_nothing_left() {
+  local process arguments
+  for process in /proc/[0-9]*; do
+    mapfile -d '' arguments 2>/dev/null <"$process/cmdline" || continue
+    [[ ${arguments[*]} != *"$CERT_DIR"* ]] || fail "left behind: ${arguments[0]}"
+  done
+}
+
+# One story, since each start of a cluster costs seconds.
+test_a_rollout_survives_a_restart() {
+  export CERT_DIR="$PWD/with space" KUBECACHEDIR=$PWD/kubectl PRESERVE_ETCD=true REUSE_CERTS=true
+  API_SECURE_PORT=$(unused_port) METRICS_PORT=$(unused_port) ETCD_PORT=$(unused_port)
+  export API_SECURE_PORT METRICS_PORT ETCD_PORT
+
+  start LOG_LEVEL=2 LOG_SPEC=reflector=3 FEATURE_GATES=AllAlpha=false
+  expect_flags kube-apiserver "--v=2 --vmodule=reflector=3 --feature-gates=AllAlpha=false"
+  expect_flags deployment-controller "--v=2 --vmodule=reflector=3 --kubeconfig"
+  kubectl create deployment web --image=localhost/web:1 --replicas=3
+  kubectl rollout status deployment/web --timeout=60s
+  kubectl set image deployment/web web=localhost/web:2
+  kubectl rollout status deployment/web --timeout=60s
+  expect_contains "$(kubectl get deployment web --show-managed-fields --output yaml)" \
+    "manager: deployment-controller"
+  expect_refusal no kubectl --kubeconfig "$CERT_DIR/deployment-controller.kubeconfig" auth can-i get secrets
+  cp "$CERT_DIR/ca.crt" first-ca.crt
+  kill -INT "$cluster"
+  wait "$cluster"
+  expect_nothing_left
+
+  start START_MODE=nokubelet
+  local control_plane=$cluster
+  cmp first-ca.crt "$CERT_DIR/ca.crt"
+  expect_image localhost/web:2
+  start START_MODE=kubeletonly ENABLE_DAEMON=true
+  wait "$cluster"
+  kubectl rollout undo deployment/web
+  kubectl rollout status deployment/web --timeout=60s
+  expect_image localhost/web:1
+
+  # The script that watches the control plane notices that it has been stopped.
+  "$ROOT/hack/local-down-cluster.sh"
+  if wait "$control_plane"; then fail "the end of a component went unnoticed"; fi
+  expect_nothing_left
+}
+
+test_an_interrupted_start_fails_and_leaves_nothing() {
+  export CERT_DIR=$PWD/cluster
+  # An apiserver that never comes up holds the script at a known place.
+  fake_program path/kube-apiserver "exec sleep 120"
+  env --unset=KUBE_VERSION "PATH=$PWD/path:$PATH" ENABLE_DAEMON=true ETCD_DIR=data \
+    "API_SECURE_PORT=$(unused_port)" "ETCD_PORT=$(unused_port)" \
+    "$ROOT/hack/local-up-cluster.sh" -o "$binaries" &
+  cluster=$!
+  eventually grep kube-apiserver "$CERT_DIR/run/order"
+  [[ -f data/member/made-by-local-up-cluster ]] || fail "the next start would not know this data"
+  kill -TERM "$cluster"
+  if wait "$cluster"; then fail "it reported success"; fi
+  [[ ! -e data/member ]] || fail "etcd's data was kept"
+  expect_nothing_left
+}
+
+run_tests

@@ -1,1 +1,0 @@
-kube_test(sim_kubelet kube::lifecycle)

@@ -1,1 +1,0 @@
-kube_add_subdirectories(test/simulation)

@@ -1,0 +1,3 @@
+find_package(gflags REQUIRED)
+
+kube_test(cli app::cli gflags glog::glog)

@@ -1,0 +1,235 @@
+#include "cli/command_line.h"
+
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+#include <gtest/gtest.h>
+
+#include <iterator>
+#include <sstream>
+
+#include "cli/flags.h"
+#include "cli/help.h"
+
+namespace deployment_controller::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+kube::Result<Options> ParseWords(const std::string& line) {
+  std::istringstream stream(line);
+  const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+  return ParseCommandLine(std::vector<std::string_view>(words.begin(), words.end()));
+}
+
+// Leaves the flags as it found them.
+Options Parsed(const std::string& line) {
+  const gflags::FlagSaver saver;
+  const kube::Result<Options> options = ParseWords(line);
+  if (options) return *options;
+  ADD_FAILURE() << line << ": " << options.error().message;
+  return {};
+}
+
+TEST(CommandLine, HasUpstreamsDefaults) {
+  const Options options = Parsed("");
+  EXPECT_EQ(options.command, Command::kDaemon);
+  EXPECT_EQ(options.mode, Mode::kManage);
+  EXPECT_EQ(options.qps, 20);
+  EXPECT_EQ(options.burst, 30);
+  EXPECT_EQ(options.workers, 5);
+  EXPECT_EQ(options.min_resync_period, 12h);
+  EXPECT_EQ(options.watch_idle_timeout, 75s);
+  EXPECT_EQ(options.metrics_address, (kube::metrics::Address{.port = 8080}));
+
+  const LeaderElectionOptions& election = options.leader_election;
+  EXPECT_TRUE(election.enabled);
+  EXPECT_EQ(election.lease_duration, 15s);
+  EXPECT_EQ(election.renew_deadline, 10s);
+  EXPECT_EQ(election.retry_period, 2s);
+  EXPECT_EQ(election.ns + '/' + election.name, "kube-system/deployment-controller");
+}
+
+TEST(CommandLine, TakesEverySpellingOfAFlag) {
+  for (const char* line : {"--kube-api-qps=2.5", "--kube-api-qps 2.5", "-kube_api_qps=2.5",
+                           "--kube-api-qps=9 --kube-api-qps=2.5"}) {
+    EXPECT_EQ(Parsed(line).qps, 2.5) << line;
+  }
+  for (const char* line : {"--leader-elect=false", "--noleader-elect", "--leader-elect=0"}) {
+    EXPECT_FALSE(Parsed(line).leader_election.enabled) << line;
+  }
+}
+
+TEST(CommandLine, ReadsTheDaemonsFlags) {
+  const Options options = Parsed(
+      "--kubeconfig=a=b --context c --master=https://m -n team --mode=observe "
+      "--min-resync-period=1m30s --metrics-bind-address=0 --ignore-preflight-errors=RBAC,,Swap");
+  EXPECT_EQ(options.connection.kubeconfig, "a=b");
+  EXPECT_EQ(options.connection.context, "c");
+  EXPECT_EQ(options.connection.server, "https://m");
+  EXPECT_EQ(options.ns, "team");
+  EXPECT_EQ(options.mode, Mode::kObserve);
+  EXPECT_EQ(options.min_resync_period, 90s);
+  EXPECT_FALSE(options.metrics_address);
+  EXPECT_EQ(options.ignored_preflight_errors, (std::vector<std::string>{"RBAC", "Swap"}));
+}
+
+TEST(CommandLine, ShadowModeTakesNoLease) {
+  EXPECT_FALSE(Parsed("--mode=shadow --leader-elect=true").leader_election.enabled);
+}
+
+TEST(CommandLine, SetsGlogsFlags) {
+  const struct {
+    const char* line;
+    const int32_t* flag;
+    int want;
+  } cases[] = {
+      {"-v4", &FLAGS_v, 4},
+      {"-v 4", &FLAGS_v, 4},
+      {"-v=4", &FLAGS_v, 4},
+      {"--v=4", &FLAGS_v, 4},
+      {"--stderrthreshold=WARNING", &FLAGS_stderrthreshold, 1},
+      {"--stderrthreshold info", &FLAGS_stderrthreshold, 0},
+      {"--stderrthreshold=3", &FLAGS_stderrthreshold, 3},
+      {"--minloglevel=error", &FLAGS_minloglevel, 2},
+      {"-vmodule=a*=2,b=3 --logbufsecs=7", &FLAGS_logbufsecs, 7},
+  };
+  for (const auto& c : cases) {
+    const gflags::FlagSaver saver;
+    EXPECT_TRUE(ParseWords(c.line)) << c.line;
+    EXPECT_EQ(*c.flag, c.want) << c.line;
+  }
+}
+
+TEST(CommandLine, FindsTheSubcommandAmongTheFlags) {
+  EXPECT_EQ(Parsed("--mode shadow preflight -v2").command, Command::kPreflight);
+  EXPECT_EQ(Parsed("--leader-elect preflight").command, Command::kPreflight);
+  EXPECT_EQ(Parsed("--context explain").command, Command::kDaemon);
+  EXPECT_EQ(Parsed("version").command, Command::kVersion);
+  EXPECT_EQ(Parsed("--version").command, Command::kVersion);
+  for (const char* line : {"explain --help", "-h explain", "help explain"}) {
+    EXPECT_EQ(Parsed(line).command, Command::kExplain) << line;
+    EXPECT_TRUE(Parsed(line).help) << line;
+  }
+}
+
+TEST(CommandLine, ExplainTakesKubectlsHabits) {
+  for (const char* line : {"explain -n shop web -o json", "-nshop explain -ojson deploy/web",
+                           "explain deployment web --namespace=shop --output json",
+                           "explain deployments.apps/web -n=shop -o=JSON",
+                           "explain -ojson -nshop -- Deployment/web"}) {
+    const Options options = Parsed(line);
+    EXPECT_EQ(options.ns + '/' + options.explain.name, "shop/web") << line;
+    EXPECT_TRUE(options.explain.json) << line;
+  }
+  EXPECT_EQ(Parsed("explain").explain.name, "");
+  EXPECT_EQ(Parsed("explain deployments").explain.name, "");
+  EXPECT_EQ(Parsed("explain deploy/deploy").explain.name, "deploy");
+  EXPECT_EQ(Parsed("explain deploy.example").explain.name, "deploy.example");
+}
+
+TEST(CommandLine, ReadsTheNodeChecksFlags) {
+  EXPECT_FALSE(Parsed("preflight").node);
+  const preflight::NodeSettings node =
+      Parsed(
+          "preflight --node --ports=1,65535 --cri-socket=unix:///run/c.sock "
+          "--images=a,b/c@sha256:00 "
+          "--image-pull-policy=always --dry-run --clean-paths=")
+          .node.value_or(preflight::NodeSettings());
+  EXPECT_EQ(node.ports, (std::vector<uint16_t>{1, 65535}));
+  EXPECT_EQ(node.runtime_socket, "/run/c.sock");
+  EXPECT_EQ(node.images, (std::vector<std::string>{"a", "b/c@sha256:00"}));
+  EXPECT_EQ(node.pull_policy, preflight::PullPolicy::kAlways);
+  EXPECT_TRUE(node.dry_run);
+  EXPECT_TRUE(node.clean_paths.empty());
+}
+
+TEST(CommandLine, NamesWhatIsWrong) {
+  const struct {
+    const char* line;
+    const char* want;
+  } cases[] = {
+      {"--token=secret", "unknown flag --token; see --help"},
+      {"--flagfile=x", "unknown flag --flagfile"},
+      {"-x", "unknown flag -x"},
+      {"--=", "unknown flag --"},
+      {"--kubeconfig", "--kubeconfig needs a value"},
+      {"--ignore-preflight-errors --mode=shadow", "--ignore-preflight-errors needs a value"},
+      {"preflight --node --images --dry-run", "--images needs a value"},
+      {"--help=true", "--help takes no value"},
+      {"--leader-elect-resource-name=a..b", "--leader-elect-resource-name: a name is"},
+      {"preflight --node --cri-socket=unix://", "--cri-socket: expected a path"},
+      {"preflight --node --etcd-servers=a,b:0", "--etcd-servers: the URL's port"},
+      {"preflight --node --etcd-servers=socks5://a", "--etcd-servers: expected http://"},
+      {"run", "unexpected word \"run\""},
+      {"preflight now", "unexpected word \"now\""},
+      {"--leader-elect false", "write --leader-elect=false"},
+      {"--leader-elect=maybe", "\"maybe\" for --leader-elect: expected true or false"},
+      {"--mode=watch", "\"watch\" for --mode: expected one of manage, observe, shadow"},
+      {"--kube-api-qps=fast", "--kube-api-qps: expected a number"},
+      {"--kube-api-qps=nan", "--kube-api-qps: expected a number"},
+      {"--kube-api-burst=0", "--kube-api-burst: must be at least 1"},
+      {"--kube-api-burst=99999999999", "--kube-api-burst: expected a whole number"},
+      {"--concurrent-deployment-syncs=0", "expected 1 to 1000"},
+      {"--min-resync-period=30", "--min-resync-period: expected a duration"},
+      {"--min-resync-period=-1s", "--min-resync-period: must be at least 0"},
+      {"--min-resync-period=2000000h", "--min-resync-period: must be at most"},
+      {"--watch-idle-timeout=0", "--watch-idle-timeout: must be at least 1s"},
+      {"--leader-elect-lease-duration=10s", "longer than the renew deadline (10s)"},
+      {"--leader-elect-retry-period=9s", "--leader-elect-retry-period: leader election: the renew"},
+      {"--leader-elect-resource-name=", "--leader-elect-resource-name: a name is"},
+      {"--namespace=A/b", "--namespace: a namespace is"},
+      {"--metrics-bind-address=8080", "--metrics-bind-address: expected :PORT"},
+      {"--stderrthreshold=LOUD", "expected INFO, WARNING, ERROR, FATAL"},
+      {"--vmodule=reflector", "--vmodule: expected PATTERN=LEVEL"},
+      {"--log_backtrace_at=main.cc", "--log_backtrace_at: expected FILE:LINE"},
+      {"-vloud", "\"loud\" for --v"},
+      {"-ojson", "--output applies only to explain"},
+      {"--node", "--node applies only to preflight"},
+      {"preflight --dry-run", "--dry-run applies only to preflight --node"},
+      {"preflight --node --ports=70000", "--ports: expected numbers"},
+      {"preflight --node --image-pull-policy=Once", "Never, IfNotPresent, Always"},
+      {"explain --mode=shadow", "--mode does not apply to explain"},
+      {"explain -oyaml", "--output: expected json"},
+      {"explain pod/web", "cannot explain \"pod/web\""},
+      {"explain deploy/", "\"\" cannot be the name"},
+      {"explain web api", "unexpected word \"api\""},
+  };
+  for (const auto& c : cases) {
+    const gflags::FlagSaver saver;
+    const kube::Result<Options> options = ParseWords(c.line);
+    ASSERT_FALSE(options) << c.line;
+    EXPECT_NE(options.error().message.find(c.want), std::string::npos) << options.error().message;
+  }
+}
+
+TEST(CommandLine, RefusesAPasswordWithoutQuotingIt) {
+  for (const std::string flag :
+       {"--etcd-servers=https://a,https://bob:hunter2@b", "--etcd-servers=bob:1/hunter2@b",
+        "--images=bob:hunter2@registry/app", "--password=hunter2"}) {
+    const gflags::FlagSaver saver;
+    const kube::Result<Options> options = ParseWords("preflight --node " + flag);
+    ASSERT_FALSE(options) << flag;
+    EXPECT_NE(options.error().message.find(flag.substr(0, flag.find('='))), std::string::npos);
+    EXPECT_EQ(options.error().message.find("hunter2"), std::string::npos) << flag;
+  }
+}
+
+TEST(CommandLine, TakesAValueThatStartsWithDashesWhereItIsUnmistakable) {
+  EXPECT_EQ(Parsed("--kube-api-qps -1").qps, -1);
+  EXPECT_EQ(Parsed("--context=--odd").connection.context, "--odd");
+}
+
+TEST(Help, ListsExactlyTheFlagsThatACommandTakes) {
+  for (const Command command : {Command::kDaemon, Command::kPreflight, Command::kExplain}) {
+    const std::string help = Help(command);
+    for (const Flag& flag : AllFlags()) {
+      EXPECT_EQ(help.find(" --" + flag.name) != std::string::npos, Accepts(command, flag.group))
+          << flag.name << " in " << CommandWord(command);
+    }
+    std::istringstream lines(help);
+    for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), 80U) << line;
+  }
+}
+
+}  // namespace
+}  // namespace deployment_controller::cli

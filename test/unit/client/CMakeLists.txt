@@ -1,0 +1,1 @@
+kube_test(client app::test_scripted)

@@ -1,0 +1,1 @@
+kube_test(controller test_fixtures app::controller)

@@ -1,0 +1,153 @@
+#include "test/unit/controller/rig.h"
+
+#include "apps/field_manager.h"
+#include "rollout/annotations.h"
+
+namespace deployment_controller::controller {
+
+Rig::Rig(fixtures::Scene initial, Mode mode)
+    : scene(std::move(initial)),
+      reconciler_(
+          mode, {deployments_, replica_sets_, pods_}, queue, *this, other,
+          {.on_step = [](const auto&, const auto&) {},
+           .on_event = [this](const auto&, const auto& event) { events.push_back(event.reason); }},
+          clock) {
+  replica_sets_.Replace({}, {});
+  replica_sets_.Flush();
+  Sync();
+  reconciler_.Start();
+}
+
+template <typename T>
+void Rig::Publish(kube::cache::ManualInformer<T>& informer, T& object) {
+  const kube::cache::Ptr<T> cached = informer.lister().Get(object.id.Key());
+  if (cached && *cached == object) return;
+  object.id.version = NextVersion();
+  informer.Update(object);
+  informer.Flush();
+}
+
+void Rig::Sync() {
+  Publish(deployments_, scene.deployment);
+  for (apps::ReplicaSet& each : scene.replica_sets) Publish(replica_sets_, each);
+  for (apps::Pod& each : scene.pods) Publish(pods_, each);
+}
+
+fixtures::Lines Rig::Drain() {
+  while (const std::optional<std::string> key = queue.TryGet()) {
+    last_report = reconciler_.Reconcile(*key);
+    queue.Done(*key);
+  }
+  return std::exchange(requests_, {});
+}
+
+fixtures::Lines Rig::Run(kube::Duration duration) {
+  fixtures::Lines requests;
+  for (const kube::SteadyTime end = clock.Steady() + duration; clock.Steady() < end;) {
+    Sync();
+    for (std::string& request : Drain()) requests.push_back(std::move(request));
+    clock.Advance(std::chrono::milliseconds(100));
+  }
+  return requests;
+}
+
+std::string Rig::ReasonOf(std::string_view condition) const {
+  const apps::Condition* found = FindCondition(scene.deployment.status.conditions, condition);
+  return found != nullptr ? found->reason : "";
+}
+
+template <typename Apply>
+auto Rig::Serve(const std::string& request, const Apply& apply) -> decltype(apply()) {
+  requests_.push_back(request);
+  if (on_request) on_request();
+  if (!fault || !request.starts_with(fault->request)) return apply();
+  if (fault->applied) static_cast<void>(apply());
+  return fault->error;
+}
+
+apps::ReplicaSet* Rig::Find(const std::string& name) {
+  for (apps::ReplicaSet& each : scene.replica_sets) {
+    if (each.id.name == name) return &each;
+  }
+  return nullptr;
+}
+
+kube::Result<apps::Deployment> Rig::GetDeployment(const kube::api::Identity& /*id*/) {
+  return Serve("get deployment",
+               [&]() -> kube::Result<apps::Deployment> { return scene.deployment; });
+}
+
+kube::Result<StoredReplicaSet> Rig::GetReplicaSet(const std::string& /*ns*/,
+                                                  const std::string& name) {
+  return Serve("get replicaset", [&]() -> kube::Result<StoredReplicaSet> {
+    if (Find(name) == nullptr) return kube::Error{kube::ErrorCode::kNotFound};
+    return StoredReplicaSet{*Find(name)};
+  });
+}
+
+kube::Result<std::vector<apps::Pod>> Rig::ListPods(const apps::Deployment& /*deployment*/) {
+  return Serve("list pods", [&]() -> kube::Result<std::vector<apps::Pod>> {
+    return std::vector(scene.pods.begin(), scene.pods.end());
+  });
+}
+
+kube::Result<StoredReplicaSet> Rig::CreateReplicaSet(const apps::Deployment& owner,
+                                                     const apps::NewReplicaSet& wanted) {
+  return Serve("create", [&]() -> kube::Result<StoredReplicaSet> {
+    if (Find(wanted.name) != nullptr) return kube::Error{kube::ErrorCode::kAlreadyExists};
+    StoredReplicaSet created = *StoredReplicaSet::Decode(apps::EncodeReplicaSet(owner, wanted));
+    created.object.id.uid = kube::api::Uid(wanted.name);
+    created.object.id.version = NextVersion();
+    scene.replica_sets.push_back(created.object);
+    return created;
+  });
+}
+
+kube::Result<StoredReplicaSet> Rig::PatchReplicaSet(const apps::ReplicaSet& replica_set,
+                                                    const ReplicaSetPatch& patch) {
+  const std::string request = patch.size ? "scale to " + std::to_string(*patch.size) : "patch";
+  return Serve(request, [&]() -> kube::Result<StoredReplicaSet> {
+    apps::ReplicaSet& stored = *Find(replica_set.id.name);
+    if (stored != replica_set) return kube::Error{kube::ErrorCode::kConflict};
+    if (patch.size.value_or(stored.size) != stored.size) ++stored.generation;
+    stored.size = patch.size.value_or(stored.size);
+    stored.annotations.Merge(patch.annotations);
+    if (patch.adopt_by != nullptr) stored.owner = patch.adopt_by->id.uid;
+    stored.id.version = NextVersion();
+    return StoredReplicaSet{stored};
+  });
+}
+
+kube::Result<void> Rig::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
+  return Serve("delete", [&]() -> kube::Result<void> {
+    replica_sets_.Delete(replica_set);
+    std::erase(scene.replica_sets, replica_set);
+    return {};
+  });
+}
+
+kube::Result<apps::Deployment> Rig::RollBack(const apps::Deployment& /*deployment*/,
+                                             const rollout::RollBack& edit) {
+  return Serve("roll back", [&]() -> kube::Result<apps::Deployment> {
+    scene.ChangeImage(edit.name);
+    scene.deployment.id.version = NextVersion();
+    return scene.deployment;
+  });
+}
+
+kube::Result<apps::Deployment> Rig::PatchStatus(const apps::Deployment& deployment,
+                                                const rollout::StatusUpdate& update) {
+  return Serve("status", [&]() -> kube::Result<apps::Deployment> {
+    apps::Deployment& stored = scene.deployment;
+    if (stored != deployment) return kube::Error{kube::ErrorCode::kConflict};
+    if (stored.status.observed_generation != update.status.observed_generation) {
+      stored.observed_by = apps::kFieldManager;
+    }
+    stored.status = update.status;
+    if (update.revision) stored.annotations.Set(rollout::kRevision, *update.revision);
+    stored.id.version = NextVersion();
+    return stored;
+  });
+}
+
+}  // namespace deployment_controller::controller

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "controller/reconciler.h"
+#include "kube/cache/manual_informer.h"
+#include "test/support/fixtures/objects.h"
+
+namespace deployment_controller::controller {
+
+// A real Reconciler over a Scene that plays the apiserver. Its caches hear of changes only at Sync.
+class Rig final : public Cluster {
+ public:
+  explicit Rig(fixtures::Scene initial, Mode mode = Mode::kManage);
+
+  // Gives the objects that a test has edited a new version, and lets the caches catch up.
+  void Sync();
+
+  // Reconciles whatever is due. Returns the requests that this made.
+  fixtures::Lines Drain();
+
+  // Syncs and drains, ten times a second.
+  fixtures::Lines Run(kube::Duration duration);
+
+  std::string ReasonOf(std::string_view condition) const;
+
+  fixtures::Scene scene;
+  // Answers requests that start with the text. `applied` makes it a lost reply.
+  struct Fault {
+    std::string request;
+    kube::Error error;
+    bool applied = false;
+  };
+  std::optional<Fault> fault;
+  std::function<void()> on_request;
+  fixtures::Lines events;  // Their reasons.
+  Report last_report;
+  kube::ManualClock clock;
+  OtherController other;
+  kube::workqueue::WorkQueue queue{{}, clock};
+
+ private:
+  kube::Result<apps::Deployment> GetDeployment(const kube::api::Identity& id) override;
+  kube::Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
+                                               const std::string& name) override;
+  kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
+  kube::Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
+                                                  const apps::NewReplicaSet& wanted) override;
+  kube::Result<StoredReplicaSet> PatchReplicaSet(const apps::ReplicaSet& replica_set,
+                                                 const ReplicaSetPatch& patch) override;
+  kube::Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
+  kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
+                                          const rollout::RollBack& edit) override;
+  kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
+                                             const rollout::StatusUpdate& update) override;
+
+  template <typename Apply>
+  auto Serve(const std::string& request, const Apply& apply) -> decltype(apply());
+  template <typename T>
+  void Publish(kube::cache::ManualInformer<T>& informer, T& object);
+  apps::ReplicaSet* Find(const std::string& name);
+  kube::api::ResourceVersion NextVersion() {
+    return kube::api::ResourceVersion(std::to_string(++version_));
+  }
+
+  int version_ = 1;
+  fixtures::Lines requests_;
+  kube::cache::ManualInformer<apps::Deployment> deployments_;
+  kube::cache::ManualInformer<apps::ReplicaSet> replica_sets_;
+  kube::cache::ManualInformer<apps::Pod> pods_;
+  Reconciler reconciler_;
+};
+
+}  // namespace deployment_controller::controller

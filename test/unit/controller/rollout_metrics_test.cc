@@ -1,0 +1,74 @@
+#include <gtest/gtest.h>
+
+#include "controller/rollout_metrics.h"
+#include "rollout/conditions.h"
+#include "test/support/fixtures/objects.h"
+
+namespace deployment_controller::controller {
+namespace {
+
+class RolloutMetricsTest : public testing::Test {
+ protected:
+  RolloutMetricsTest() {
+    scene_.Add("v1", 1, 1);
+    scene_.StoreVerdict(rollout::kNewReplicaSetAvailable, "v1");
+    seen_ = scene_.deployment;
+    metrics_.Changed(nullptr, seen_);
+  }
+
+  void Publish() {
+    metrics_.Changed(&seen_, scene_.deployment);
+    seen_ = scene_.deployment;
+  }
+
+  bool Shows(const std::string& text) const {
+    return registry_.Serialize().find("deployment_controller_" + text) != std::string::npos;
+  }
+
+  kube::ManualClock clock_;
+  kube::metrics::Registry registry_;
+  RolloutMetrics metrics_{registry_, clock_};
+  fixtures::Scene scene_{"v1", 1, 1, 0};
+  apps::Deployment seen_;
+};
+
+TEST_F(RolloutMetricsTest, FollowARolloutAndThenDropItsSeries) {
+  EXPECT_FALSE(Shows("deployment_rolling{"));
+  for (const char* image : {"v2", "v1"}) {
+    scene_.ChangeImage(image);
+    Publish();
+  }
+  EXPECT_TRUE(Shows(R"(deployment_rolling{deployment="web",namespace="default"} 1)"));
+  EXPECT_TRUE(Shows(R"(rollouts_total{outcome="superseded"} 1)"));
+
+  clock_.Advance(std::chrono::seconds(42));
+  scene_.deployment.status.observed_generation = scene_.deployment.generation;
+  Publish();
+  EXPECT_TRUE(Shows("rollout_duration_seconds_sum 42"));
+  EXPECT_TRUE(Shows("rollouts_in_progress 0"));
+  EXPECT_FALSE(Shows("deployment_rolling{"));
+}
+
+TEST_F(RolloutMetricsTest, CountATimeoutOnceAndScalingNever) {
+  scene_.deployment.replicas = 2;
+  ++scene_.deployment.generation;
+  Publish();
+  EXPECT_TRUE(Shows("rollouts_in_progress 0"));
+  scene_.ChangeImage("v2");
+  Publish();
+  scene_.StoreVerdict(rollout::kTimedOut, "v2");
+  Publish();
+  Publish();
+  EXPECT_TRUE(Shows(R"(rollouts_total{outcome="timed_out"} 1)"));
+}
+
+TEST_F(RolloutMetricsTest, KeepAStallUntilAPassSaysOtherwise) {
+  metrics_.Reconciled("default/web", {.stall_reason = "NotReady"});
+  metrics_.Reconciled("default/web", {.outcome = Outcome::kWaiting});
+  EXPECT_TRUE(Shows(R"(stalled_deployments{reason="NotReady"} 1)"));
+  metrics_.Reconciled("default/web", {.stall_reason = ""});
+  EXPECT_FALSE(Shows("deployment_stalled{"));
+}
+
+}  // namespace
+}  // namespace deployment_controller::controller

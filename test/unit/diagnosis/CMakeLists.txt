@@ -1,0 +1,1 @@
+kube_test(diagnosis test_fixtures app::diagnosis)

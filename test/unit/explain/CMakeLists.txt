@@ -1,0 +1,1 @@
+kube_test(explain test_fixtures app::explain)

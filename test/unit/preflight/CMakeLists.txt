@@ -1,0 +1,1 @@
+kube_test(preflight app::preflight app::test_support)

@@ -1,0 +1,117 @@
+#include "rollout/recovery.h"
+
+#include <gtest/gtest.h>
+
+#include "rollout/conditions.h"
+#include "rollout/planner.h"
+#include "test/support/fixtures/objects.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+using fixtures::kNow;
+using fixtures::Lines;
+using fixtures::Scene;
+
+// "good" has completed and is on record. "bad" is the present template.
+Scene Failing(std::string_view policy, std::string_view verdict) {
+  Scene scene("good", 4, 1, 1);
+  scene.deployment.annotations.Set(kOnFailure, policy);
+  apps::ReplicaSet& good = scene.Add("good", 4, 4);
+  RecordLastGood(Rollout(scene.Snapshot()), kNow, scene.deployment.status.conditions);
+  good.size = good.status.replicas = good.status.available = 3;
+
+  scene.ChangeImage("bad");
+  scene.Add("also-bad", 0, 0);
+  scene.Add("bad", 2, 0);
+  scene.deployment.status.observed_generation = scene.deployment.generation;
+  scene.StoreVerdict(verdict, "bad");
+  return scene;
+}
+
+TEST(Restore, ReturnsToTheLastGoodRevisionAndKeepsTheFailure) {
+  EXPECT_EQ(Failing("restore", kReplicaSetUpdated).Next(), Lines{});
+  Scene scene = Failing("restore", kTimedOut);
+  EXPECT_EQ(scene.Next(), Lines{"bad to 0"});
+  scene.replica_sets[2].size = 0;
+  EXPECT_EQ(scene.Next(), Lines{"good to 4"});
+
+  scene.replica_sets[0].status.available = 4;
+  EXPECT_EQ(FindCondition(scene.Status().status.conditions, kProgressing)->reason, kTimedOut);
+  scene.ChangeImage("next");
+  EXPECT_EQ(scene.Next(), Lines{"create at 2"});
+}
+
+TEST(Restore, GivesNewReplicasToTheGoodRevisionBeforeTheDeadline) {
+  Scene scene = Failing("restore", kReplicaSetUpdated);
+  scene.deployment.replicas = 12;
+  EXPECT_EQ(scene.Next(), (Lines{"bad to 1", "good to 12"}));
+  scene.replica_sets[2].status.available = 1;
+  EXPECT_EQ(scene.Next(), (Lines{"good to 8", "bad to 5"}));
+}
+
+TEST(Restore, ClearsTheFailedRevisionThoughAGoodPodIsUnready) {
+  Scene scene = Failing("restore", kTimedOut);
+  scene.deployment.max_surge = {0};
+  scene.replica_sets[0].status.available = 2;
+  scene.replica_sets[2].size = 1;
+  EXPECT_EQ(scene.Next(), Lines{"bad to 0"});
+}
+
+TEST(Undo, RollsBackButKeepsOurAnnotations) {
+  Scene scene = Failing("undo", kTimedOut);
+  scene.replica_sets[0].annotations.Merge({{kOnFailure, "restore"}, {"cause", "old"}});
+  const Plan plan = PlanAsObserver(Rollout(scene.Snapshot()));
+  const auto& undo = std::get<RollBack>(plan.steps.at(0).action);
+  EXPECT_EQ(undo.name, "good");
+  EXPECT_EQ(undo.set_annotations, (apps::StringMap{{"cause", "old"}}));
+  EXPECT_EQ(undo.remove_annotations, Lines{});
+}
+
+TEST(Undo, IgnoresAnEarlierTemplatesTimeoutAndWaitsWhilePaused) {
+  Scene scene = Failing("undo", kTimedOut);
+  scene.deployment.paused = true;
+  EXPECT_TRUE(UndoFailure(Rollout(scene.Snapshot())).empty());
+  scene.deployment.paused = false;
+  scene.StoreVerdict(kTimedOut, "also-bad");
+  EXPECT_TRUE(UndoFailure(Rollout(scene.Snapshot())).empty());
+}
+
+TEST(LastGood, IsFoundInTheStoredSuccessUnlessThatHadNoReplicas) {
+  for (const int32_t replicas : {0, 2}) {
+    Scene scene("v1", replicas, 1, 0);
+    scene.Add("v1", replicas, replicas);
+    scene.StoreVerdict(kNewReplicaSetAvailable, "v1");
+    scene.ChangeImage("v2");
+    scene.deployment.annotations.Set(kOnFailure, "undo");
+    EXPECT_EQ(LastGood(Rollout(scene.Snapshot())) != nullptr, replicas > 0);
+  }
+}
+
+TEST(LastGood, StaysWhenARevisionThatFinishedAtZeroServesOnlyInPart) {
+  Scene scene = Failing("undo", kReplicaSetUpdated);
+  scene.replica_sets[0].size = 0;
+  scene.replica_sets[0].status = {};
+  scene.replica_sets[2].status.available = 1;
+  scene.StoreVerdict(kNewReplicaSetAvailable, "bad");
+  EXPECT_EQ(LastGood(Rollout(scene.Snapshot()))->id.name, "good");
+}
+
+TEST(LastGood, IsSparedByTheCleanUp) {
+  Scene scene = Failing("undo", kReplicaSetUpdated);
+  scene.deployment.history_limit = 0;
+  scene.deployment.paused = true;
+  scene.replica_sets[0].size = scene.replica_sets[0].status.replicas = 0;
+  scene.replica_sets[2].size = 4;
+  EXPECT_EQ(scene.Next(), Lines{"delete ReplicaSet also-bad"});
+}
+
+TEST(LastGood, WithoutOneAFailureOnlyWarns) {
+  Scene scene = Failing("restore", kTimedOut);
+  RemoveCondition(scene.deployment.status.conditions, kLastGoodRevision);
+  EXPECT_EQ(scene.Next(), Lines{});
+  EXPECT_EQ(StandingWarnings(Rollout(scene.Snapshot())).at(0).reason, "NoGoodRevision");
+}
+
+}  // namespace
+}  // namespace deployment_controller::rollout

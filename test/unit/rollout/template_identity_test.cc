@@ -1,0 +1,111 @@
+#include "rollout/template_identity.h"
+
+#include <gtest/gtest.h>
+
+#include "rollout/annotations.h"
+#include "test/support/fixtures/objects.h"
+#include "test/support/fixtures/protobuf.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+using fixtures::Bytes;
+using fixtures::Lines;
+using fixtures::Number;
+using fixtures::PodTemplate;
+
+// A ReplicaSet of ours to which a webhook has added a toleration.
+class EditedByAdmission : public testing::Test {
+ protected:
+  EditedByAdmission() {
+    edited_.annotations.Set(kSubmittedTemplate,
+                            SubmittedAnnotation("v1", scene_.deployment.digest));
+    Store(Toleration());
+  }
+
+  static std::string Toleration(const std::string& more = {}) {
+    return Bytes(22, Bytes(1, "policy") + more);
+  }
+
+  void Store(const std::string& pod_fields) {
+    scene_.facts.stored_templates["v1"] = PodTemplate("v1", pod_fields);
+    edited_.digest = apps::DigestTemplate(PodTemplate("v1", pod_fields)).value();
+  }
+
+  RecordTemplates Record() {
+    auto record = std::get<RecordTemplates>(scene_.Plan().steps.at(0).action);
+    edited_.annotations.Merge(record.annotations);
+    ++edited_.generation;
+    return record;
+  }
+
+  fixtures::Scene scene_{"v1", 1, 1, 0};
+  apps::ReplicaSet& edited_ = scene_.Add("v1", 1, 1);
+};
+
+TEST_F(EditedByAdmission, IsRecordedWithOneWarningAndKnownAfterARestart) {
+  EXPECT_TRUE(Record().notice.has_value());
+  scene_.facts = {};
+  EXPECT_EQ(scene_.Next(), Lines{});
+  scene_.ChangeImage("v2");
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(EditedByAdmission, IsReadAgainIfTheProcessDiedBeforeTheRecord) {
+  scene_.facts = {};
+  EXPECT_EQ(scene_.Next(), Lines{"compare the template with that of ReplicaSet v1"});
+}
+
+TEST_F(EditedByAdmission, IsRecordedAgainWhenOurOwnWriteHadItEdited) {
+  Record();
+  Store(Toleration() + Toleration());
+  scene_.hints.unrecorded_edits = {{edited_.id.uid, scene_.deployment.digest, edited_.digest}};
+  EXPECT_FALSE(Record().notice.has_value());
+  scene_.hints = {};
+  EXPECT_EQ(scene_.Next(), Lines{});
+}
+
+TEST_F(EditedByAdmission, TurnsOldWhenSomeoneEditsIt) {
+  Record();
+  Store(Toleration() + Number(21, 0));
+  scene_.facts.templates_compared = true;
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(EditedByAdmission, SurvivesDefaultsThatAnUpgradeAdds) {
+  Record();
+  scene_.SetTemplate(PodTemplate("v1", Number(77, 1)));
+  Store(Toleration(Number(9, 1)) + Number(77, 1));
+  const PassFacts read = scene_.facts;
+  scene_.facts = {};
+  EXPECT_EQ(scene_.Next(), Lines{"compare the template with that of ReplicaSet v1"});
+
+  scene_.facts = read;
+  EXPECT_FALSE(Record().notice.has_value());
+  scene_.facts = {};
+  EXPECT_EQ(scene_.Next(), Lines{});
+}
+
+TEST_F(EditedByAdmission, StillRollsAFieldThatAUserAddedDuringTheUpgrade) {
+  Record();
+  scene_.SetTemplate(PodTemplate("v1", Number(21, 0) + Number(77, 1)));
+  Store(Toleration() + Number(77, 1));
+  scene_.facts.templates_compared = true;
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(EditedByAdmission, CountsOnlyARecordThatNamesIt) {
+  edited_.annotations.Set(kSubmittedTemplate, SubmittedAnnotation("v0", scene_.deployment.digest));
+  scene_.facts.templates_compared = true;
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST(TemplateIdentity, AsksTheServerWhenOnlyOneCacheMayHaveSeenAnUpgrade) {
+  fixtures::Scene scene = fixtures::Scene::Recreating("v1", 1);
+  scene.Add("v1", 1, 1);
+  scene.SetTemplate(PodTemplate("v1", Number(77, 1)));
+  EXPECT_EQ(scene.Next(), Lines{"compare the template with that of ReplicaSet v1"});
+}
+
+}  // namespace
+}  // namespace deployment_controller::rollout

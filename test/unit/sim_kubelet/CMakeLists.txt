@@ -1,0 +1,1 @@
+kube_test(sim_kubelet app::lifecycle)

@@ -1,0 +1,150 @@
+#include "cmd/sim-kubelet/lifecycle/pod.h"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+namespace deployment_controller::lifecycle {
+namespace {
+
+using nlohmann::json;
+
+kube::api::Timestamp At(int second) {
+  return kube::api::Timestamp(std::chrono::seconds(1'000'000 + second));
+}
+
+// One pod, to which steps are applied as the apiserver would. It starts at second 0.
+class SimulatedPod : public testing::Test {
+ protected:
+  void AddContainer(const char* kind, const char* image) {
+    pod_["spec"][kind].push_back({{"name", image}, {"image", image}});
+  }
+
+  Step StepAt(int second) {
+    Step step = NextStep(pod_, At(second));
+    if (step.status_patch.empty()) return step;
+
+    json patch = json::parse(step.status_patch);
+    for (const json& condition : patch["status"]["conditions"]) {
+      conditions_[condition["type"].get<std::string>()] = condition;
+    }
+    patch["status"]["conditions"] = json::array();
+    for (const json& condition : conditions_) patch["status"]["conditions"].push_back(condition);
+    pod_.merge_patch(patch);
+    return step;
+  }
+
+  void DeleteAt(int second, int grace) {
+    pod_["metadata"] = {{"deletionTimestamp", kube::api::FormatTimestamp(At(second + grace))},
+                        {"deletionGracePeriodSeconds", grace}};
+  }
+
+  json Status(const std::string& path) { return pod_[json::json_pointer("/status/" + path)]; }
+  json Condition(const char* type, const char* key = "status") { return conditions_[type][key]; }
+
+  json pod_;
+  json conditions_ = json::object();
+};
+
+TEST_F(SimulatedPod, StartsTurnsReadyAndFallsSilent) {
+  AddContainer("containers", "web");
+  EXPECT_EQ(StepAt(0).next, At(1));
+  EXPECT_EQ(Status("phase"), "Pending");
+  EXPECT_EQ(Condition("Ready"), "False");
+
+  EXPECT_EQ(StepAt(1).next, std::nullopt);
+  EXPECT_EQ(Status("phase"), "Running");
+  EXPECT_EQ(Condition("Ready"), "True");
+  EXPECT_EQ(StepAt(5000).status_patch, "");
+}
+
+TEST_F(SimulatedPod, IsReadyWithItsSlowestContainer) {
+  AddContainer("containers", "slow-start-9");
+  AddContainer("containers", "slow-start-4");
+  StepAt(0);
+  EXPECT_EQ(StepAt(1).next, At(5));
+  EXPECT_EQ(StepAt(5).next, At(10));
+  EXPECT_EQ(Condition("Ready"), "False");
+  StepAt(10);
+  EXPECT_EQ(Condition("Ready"), "True");
+}
+
+TEST_F(SimulatedPod, StaysPendingWhileItsImageCannotBePulled) {
+  AddContainer("containers", "pull-error");
+  StepAt(0);
+  StepAt(1);
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "ErrImagePull");
+  StepAt(3);
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "ImagePullBackOff");
+  EXPECT_EQ(Status("phase"), "Pending");
+}
+
+TEST_F(SimulatedPod, ShowsTheExitCodeThroughACrashLoop) {
+  AddContainer("containers", "crash-loop-137");
+  StepAt(0);
+  StepAt(3);
+  EXPECT_EQ(Status("containerStatuses/0/state/terminated/reason"), "OOMKilled");
+  StepAt(5);
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "CrashLoopBackOff");
+  EXPECT_EQ(Status("containerStatuses/0/lastState/terminated/exitCode"), 137);
+  StepAt(15);
+  EXPECT_TRUE(Status("containerStatuses/0/state").contains("running"));
+  EXPECT_EQ(Status("containerStatuses/0/restartCount"), 1);
+  EXPECT_EQ(Status("containerStatuses/0/lastState/terminated/exitCode"), 137);
+  EXPECT_EQ(Condition("Ready", "lastTransitionTime"), kube::api::FormatTimestamp(At(0)));
+}
+
+TEST_F(SimulatedPod, WaitsBehindAFailingInitContainer) {
+  AddContainer("initContainers", "fine");
+  AddContainer("initContainers", "crash-loop");
+  AddContainer("containers", "web");
+  StepAt(0);
+  EXPECT_EQ(StepAt(5).next, At(15));
+  EXPECT_EQ(Status("initContainerStatuses/0/state/terminated/reason"), "Completed");
+  EXPECT_EQ(Status("initContainerStatuses/1/state/waiting/reason"), "CrashLoopBackOff");
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "PodInitializing");
+  EXPECT_EQ(Condition("Initialized"), "False");
+}
+
+TEST_F(SimulatedPod, KeepsASidecarRunning) {
+  AddContainer("initContainers", "proxy");
+  pod_["spec"]["initContainers"][0]["restartPolicy"] = "Always";
+  AddContainer("containers", "web");
+  StepAt(0);
+  StepAt(1);
+  EXPECT_TRUE(Status("initContainerStatuses/0/state").contains("running"));
+  EXPECT_EQ(Condition("Ready"), "True");
+}
+
+TEST_F(SimulatedPod, StopsInASecond) {
+  AddContainer("containers", "web");
+  StepAt(0);
+  StepAt(1);
+  DeleteAt(10, 30);
+  EXPECT_EQ(StepAt(10).next, At(11));
+  EXPECT_FALSE(StepAt(11).remove);
+  EXPECT_EQ(Status("phase"), "Succeeded");
+  EXPECT_EQ(Condition("Ready"), "False");
+  EXPECT_TRUE(StepAt(11).remove);
+}
+
+TEST_F(SimulatedPod, TakesItsWholeGracePeriodOnRequest) {
+  AddContainer("containers", "slow-stop");
+  DeleteAt(10, 30);
+  EXPECT_EQ(StepAt(11).next, At(40));
+  EXPECT_EQ(StepAt(39).status_patch, "");
+  StepAt(40);
+  EXPECT_EQ(Status("phase"), "Succeeded");
+}
+
+TEST_F(SimulatedPod, IsLeftAloneOnceItHasEnded) {
+  AddContainer("containers", "web");
+  pod_["status"]["phase"] = "Failed";
+  EXPECT_EQ(StepAt(0).status_patch, "");
+  EXPECT_FALSE(StepAt(0).remove);
+  DeleteAt(1, 30);
+  EXPECT_TRUE(StepAt(1).remove);
+}
+
+}  // namespace
+}  // namespace deployment_controller::lifecycle
