@@ -24,7 +24,8 @@ struct Sources {
         replica_sets(factory.Informer<apps::ReplicaSet>()),
         pods(factory.Informer<apps::Pod>(Stale())) {}
 
-  // Between one and two periods, so that several daemons do not resync together.
+  // The period lies between `shortest` and twice that, so that several daemons do not resync
+  // together.
   kube::cache::InformerOptions Resyncing(kube::Duration shortest) const {
     kube::cache::InformerOptions scope = factory.defaults();
     const kube::Duration spread = std::min(shortest, kube::Duration::max() - shortest);
@@ -34,7 +35,8 @@ struct Sources {
     return scope;
   }
 
-  // Decisions that rest on pods list them live, so the server's cache will do.
+  // The pods may come from the apiserver's own cache, because a pass lists them again before it
+  // makes a write that depends on them.
   kube::cache::InformerOptions Stale() const {
     kube::cache::InformerOptions scope = factory.defaults();
     scope.allow_stale = true;
@@ -68,28 +70,29 @@ struct Sources {
 
 kube::Result<void> RunController(const cli::Options& options, const kube::client::Client& client,
                                  Leadership& leadership, kube::metrics::Registry& registry) {
+  const WritePolicy policy = WritePolicyOf(options.mode);
   controller::OtherController other;
   const kube::client::Client writer =
       client.WithWriteGate([&] { return leadership.Holds() && !other.Active(); });
   const auto cluster = controller::MakeApiCluster(writer, leadership.term());
   std::optional<kube::events::ApiRecorder> recorder;
-  if (options.mode != Mode::kShadow) {
+  if (policy.writes) {
     recorder.emplace(writer, kube::events::Source{cli::kProgram, apps::Deployment::kResource},
                      options.qps, options.burst);
   }
 
   Sources sources(client, options);
   const auto relist = [&] {
-    sources.RelistUnlessListedSince(kube::SystemClock().Steady() - controller::kCachePatience);
+    sources.RelistUnlessListedSince(kube::SystemClock().Steady() - controller::kLongestCacheWait);
   };
   controller::Controller controller(
-      options.mode, {{sources.deployments, sources.replica_sets, sources.pods},
-                     *cluster,
-                     other,
-                     recorder ? &*recorder : nullptr,
-                     registry,
-                     relist,
-                     [&](int requests) { return client.TimeUntilBudgetFor(requests); }});
+      policy, {{sources.deployments, sources.replica_sets, sources.pods},
+               *cluster,
+               other,
+               recorder ? &*recorder : nullptr,
+               registry,
+               relist,
+               [&](int requests) { return client.TimeUntilBudgetFor(requests); }});
   const kube::metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });
@@ -111,13 +114,13 @@ kube::Result<void> RunController(const cli::Options& options, const kube::client
 
   LOG(INFO) << "Starting " << cli::kProgram << ' ' << cli::Version() << " in "
             << ToString(options.mode) << " mode";
-  // An election that is won at once spares listing everything a second time.
+  // A new leader must list after its election. If it wins at once, the first list already counts.
   leadership.Compete();
   leadership.AwaitElection(std::chrono::milliseconds(300));
   sources.factory.Start();
   if (const std::optional<kube::SteadyTime> elected = leadership.AwaitElection();
       elected && sources.AwaitViewNewerThan(*elected, leadership.term())) {
-    malloc_trim(0);  // What the lists needed for a moment.
+    malloc_trim(0);  // Returns the memory that only the lists needed.
     LOG(INFO) << "Caches are filled: " << sources.deployments.lister().size() << " Deployments, "
               << sources.replica_sets.lister().size() << " ReplicaSets, "
               << sources.pods.lister().size() << " pods. Starting " << options.workers
@@ -149,7 +152,7 @@ kube::Result<void> RunDaemon(const cli::Options& options, const kube::client::Co
        .burst = options.burst,
        .observer = [&](const kube::client::RequestRecord& each) { requests.Record(each); }});
   if (!client) return client.error();
-  if (options.mode == Mode::kShadow) {
+  if (!WritePolicyOf(options.mode).writes) {
     *client = client->WithWriteGate([] { return false; });
   }
 

@@ -7,8 +7,8 @@
 
 #include "cli/version.h"
 #include "explain/render.h"
-#include "explain/survey.h"
 #include "kube/util/text.h"
+#include "snapshot/survey.h"
 
 namespace deployment_controller {
 namespace {
@@ -26,13 +26,13 @@ kube::Result<void> RunExplain(const cli::Options& options, const kube::client::C
   const auto client = kube::client::Client::Connect(config, {.user_agent = cli::UserAgent()});
   if (!client) return client.error();
   const std::string& ns = options.ns.empty() ? config.default_namespace : options.ns;
-  auto snapshots = explain::Survey(*client, ns, options.explain.name);
-  if (!snapshots) return snapshots.error();
-
   std::vector<explain::Explanation> found;
-  for (rollout::Snapshot& snapshot : *snapshots) {
-    found.push_back(explain::Explain(std::move(snapshot), kube::SystemClock().Wall()));
-  }
+  const kube::Result<void> surveyed =
+      snapshot::Survey(*client, ns, options.explain.name, [&](rollout::Snapshot snapshot) {
+        found.push_back(explain::Explain(std::move(snapshot), kube::SystemClock().Wall()));
+      });
+  if (!surveyed) return surveyed.error();
+
   if (!options.explain.name.empty()) {
     std::cout << (options.explain.json ? RenderJson(found.front())
                                        : RenderText(found.front(), WantsColour()));

@@ -1,3 +1,3 @@
 app_package(controller
-             PUBLIC kube::cache app::diagnosis kube::events kube::metrics app::mode app::rollout kube::workqueue
-             PRIVATE glog::glog nlohmann_json::nlohmann_json)
+            PUBLIC app::diagnosis app::mode app::snapshot kube::events kube::metrics kube::workqueue
+            PRIVATE glog::glog nlohmann_json::nlohmann_json)

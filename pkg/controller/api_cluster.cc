@@ -1,7 +1,7 @@
 #include "controller/api_cluster.h"
 
-#include "controller/list_objects.h"
 #include "controller/patches.h"
+#include "snapshot/list_objects.h"
 
 namespace deployment_controller::controller {
 namespace {
@@ -33,7 +33,7 @@ class ApiCluster final : public Cluster {
   }
 
   kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override {
-    return ListObjects<apps::Pod>(
+    return snapshot::ListObjects<apps::Pod>(
         client_, {apps::Pod::kResource, deployment.id.ns},
         {.label_selector = deployment.selector.ToString(), .stop = call_.stop});
   }

@@ -7,29 +7,24 @@
 
 #include "apps/deployment.h"
 #include "apps/pod.h"
-#include "apps/replica_set.h"
+#include "apps/stored_replica_set.h"
 #include "kube/util/result.h"
 #include "rollout/plan.h"
 #include "rollout/status.h"
 
 namespace deployment_controller::controller {
 
-// A ReplicaSet as the server returned it, with the template that the cache leaves out.
-struct StoredReplicaSet {
-  apps::ReplicaSet object;
-  std::string pod_template;
+using apps::StoredReplicaSet;
 
-  static kube::Result<StoredReplicaSet> Decode(std::string_view bytes);
-};
-
-// What is empty stays as it is.
+// A change to a ReplicaSet. A field that is empty here is left as it is.
 struct ReplicaSetPatch {
   std::optional<int32_t> size;
   std::optional<int32_t> min_ready_seconds;
   apps::StringMap annotations;
   const apps::Deployment* adopt_by = nullptr;
   const apps::Deployment* release_by = nullptr;
-  // Through the status subresource, where no webhook can edit the template once more.
+  // Send it to the status subresource. That takes annotations, and no webhook can edit the template
+  // there.
   bool as_status = false;
 };
 
@@ -42,7 +37,7 @@ class Cluster {
   virtual kube::Result<apps::Deployment> GetDeployment(const kube::api::Identity& id) = 0;
   virtual kube::Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
                                                        const std::string& name) = 0;
-  // Those that the selector matches, as they are now.
+  // The pods that the Deployment's selector matches, from a consistent list.
   virtual kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) = 0;
 
   virtual kube::Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,

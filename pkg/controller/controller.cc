@@ -13,7 +13,8 @@ namespace {
 
 constexpr const char* kQueueName = "deployment";
 
-// Every request has a time limit and a failed one ends its pass, so no pass is anywhere near this.
+// Every request has a time limit, and a failed request ends its pass. So a sound pass is much
+// shorter.
 constexpr std::chrono::minutes kStuckWorker(5);
 
 void LogStep(const kube::api::Identity& deployment, const rollout::Step& step) {
@@ -22,23 +23,24 @@ void LogStep(const kube::api::Identity& deployment, const rollout::Step& step) {
 }
 
 auto SinkFor(kube::events::Recorder* recorder) {
-  return [recorder](const kube::api::Identity& deployment, const rollout::Notice& notice) {
-    VLOG(notice.warning ? 0 : 1) << kube::Printable(deployment.Key()) << ": " << notice.reason
-                                 << ": " << kube::Printable(notice.message, 2048);
+  return [recorder](const kube::api::Identity& deployment, const rollout::Event& event) {
+    VLOG(event.warning ? 0 : 1) << kube::Printable(deployment.Key()) << ": " << event.reason << ": "
+                                << kube::Printable(event.message, 2048);
     if (recorder == nullptr) return;
     recorder->Record(deployment,
-                     notice.warning ? kube::events::Type::kWarning : kube::events::Type::kNormal,
-                     notice.reason, notice.message);
+                     event.warning ? kube::events::Type::kWarning : kube::events::Type::kNormal,
+                     event.reason, event.message);
   };
 }
 
 }  // namespace
 
-Controller::Controller(Mode mode, Dependencies dependencies)
+Controller::Controller(WritePolicy policy, Dependencies dependencies)
     : dependencies_(std::move(dependencies)),
       queue_(kube::metrics::TimeQueue(dependencies_.registry, kQueueName), dependencies_.clock),
-      reconciler_(mode, dependencies_.informers, queue_, dependencies_.cluster, dependencies_.other,
-                  {LogStep, SinkFor(dependencies_.recorder)}, dependencies_.clock),
+      reconciler_(policy, dependencies_.informers, queue_, dependencies_.cluster,
+                  dependencies_.other, {LogStep, SinkFor(dependencies_.recorder)},
+                  dependencies_.clock),
       metrics_(dependencies_.registry, dependencies_.clock),
       collectors_(kube::metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
   collectors_.push_back(dependencies_.registry.CollectGauge(
@@ -49,7 +51,7 @@ Controller::Controller(Mode mode, Dependencies dependencies)
 }
 
 void Controller::Start(int workers) {
-  // Only now, so that a standby counts no rollout a second time.
+  // This handler is added only now, so that a standby does not count the leader's rollouts too.
   using apps::Deployment;
   dependencies_.informers.deployments.AddEventHandler({
       .on_add = [this](const Deployment& added) { metrics_.Changed(nullptr, added); },
@@ -68,8 +70,9 @@ void Controller::Stop() {
   workers_.clear();
 }
 
-// Work should wait in the queue, where namespaces take turns, and not at the rate limit, where they
-// do not. So as the request budget runs low, all workers but the first stand back.
+// Work should wait in the queue, where namespaces take turns, and not at the client's rate limit,
+// where they do not. So while few requests are left under that limit, only the first worker goes
+// on.
 void Controller::AwaitBudget(int rank, const std::stop_token& stop) const {
   while (rank > 0) {
     const kube::Duration delay = dependencies_.time_until_budget_for(rank + 1);
@@ -81,7 +84,7 @@ void Controller::Work(int rank, const std::stop_token& stop) {
   while (const std::optional<std::string> key = queue_.Get()) {
     const Report report = reconciler_.Reconcile(*key);
     const bool disagrees = metrics_.Reconciled(*key, report);
-    queue_.Done(*key);
+    FinishKey(queue_, *key, report);
 
     LOG_IF(WARNING, disagrees) << kube::Printable(*key)
                                << ": the cluster disagrees with our plan to "
@@ -89,7 +92,7 @@ void Controller::Work(int rank, const std::stop_token& stop) {
     if (report.outcome == Outcome::kError && report.error) {
       kube::HandleError(report.error->Wrap("Deployment " + *key));
     }
-    if (report.caches_overdue) dependencies_.request_relist();
+    if (report.relist_due) dependencies_.request_relist();
     AwaitBudget(rank, stop);
   }
 }

@@ -4,7 +4,6 @@
 #include <thread>
 #include <vector>
 
-#include "controller/caches.h"
 #include "controller/cluster.h"
 #include "controller/other_controller.h"
 #include "controller/reconciler.h"
@@ -14,6 +13,7 @@
 #include "kube/util/result.h"
 #include "kube/workqueue/work_queue.h"
 #include "mode/mode.h"
+#include "snapshot/caches.h"
 
 namespace deployment_controller::controller {
 
@@ -24,17 +24,17 @@ namespace deployment_controller::controller {
 class Controller {
  public:
   struct Dependencies {
-    Informers informers;
+    snapshot::Informers informers;
     Cluster& cluster;
     OtherController& other;
-    kube::events::Recorder* recorder;  // Null in shadow mode.
+    kube::events::Recorder* recorder;  // Null if no Events are to be sent.
     kube::metrics::Registry& registry;
     std::function<void()> request_relist;
     std::function<kube::Duration(int requests)> time_until_budget_for;
     const kube::Clock& clock = kube::SystemClock();
   };
 
-  Controller(Mode mode, Dependencies dependencies);
+  Controller(WritePolicy policy, Dependencies dependencies);
   ~Controller() { Stop(); }
 
   // Call it once the caches are filled.

@@ -7,33 +7,34 @@
 namespace deployment_controller::controller {
 namespace {
 
-kube::Error GoneIsOutOfDate(kube::Error error) {
+using Cause = UnsettledWrite::Cause;
+using rollout::Kind;
+
+rollout::ObjectRef ReplicaSetRef(const std::string& name) { return {Kind::kReplicaSet, name}; }
+
+// An object of the snapshot that is gone shows, as a conflict does, that the snapshot is out of
+// date.
+kube::Error NotFoundAsConflict(kube::Error error) {
   if (error.code == kube::ErrorCode::kNotFound) error.code = kube::ErrorCode::kConflict;
   return error;
 }
 
 }  // namespace
 
-rollout::Action Doubt::Read() const {
-  if (name.empty()) return rollout::ReadDeployment{};
-  return rollout::ReadReplicaSet{name};
-}
+kube::Result<void> Executor::Settle() {
+  const UnsettledWrite write = *pass_.memory.unsettled;
+  const rollout::Action read = write.object.kind == Kind::kDeployment
+                                   ? rollout::Action(rollout::ReadDeployment{})
+                                   : rollout::ReadReplicaSet{write.object.name};
+  if (const kube::Result<void> done = Take(read); !done) return done.error().Wrap(Describe(read));
+  pass_.memory.unsettled.reset();
 
-ObjectState Doubt::StateIn(const rollout::Snapshot& snapshot) const {
-  if (name.empty()) return {snapshot.deployment->id.version, snapshot.deployment->generation};
-  const apps::ReplicaSet* replica_set = snapshot.Find(name);
-  if (replica_set == nullptr) return {};
-  return {replica_set->id.version, replica_set->generation};
-}
-
-kube::Result<void> Executor::Settle(const Doubt& doubt) {
-  if (kube::Result<void> read = Take(doubt.Read()); !read) return read;
-  const ObjectState now = doubt.StateIn(snapshot_);
-  if (doubt.cause == Doubt::Cause::kNoReply) {
-    // Not the version, which anybody's status moves.
-    effects_.lost_write_landed = now.generation != doubt.before.generation;
-  } else if (doubt.cause != Doubt::Cause::kSurprise && now.version == doubt.before.version) {
-    false_conflict_ = doubt;
+  const rollout::ObjectVersion now = snapshot_.VersionOf(write.object);
+  if (write.cause == Cause::kNoReply) {
+    // The resourceVersion would prove nothing, since anybody's status write changes it.
+    pass_.attempt.lost_write_landed = now.generation != write.before.generation;
+  } else if (write.cause != Cause::kCacheWasWrong && now.version == write.before.version) {
+    unexplained_conflict_ = write;
   }
   return {};
 }
@@ -42,13 +43,13 @@ kube::Result<void> Executor::Take(const rollout::Action& action) {
   return std::visit([this](const auto& each) { return Apply(each); }, action);
 }
 
-kube::Result<void> Executor::WriteStatus(const rollout::StatusUpdate& update) {
-  const kube::Result<void> written = Fold(cluster_.PatchStatus(*snapshot_.deployment, update));
-  return written ? written : WriteFailed(written.error(), "");
+kube::Result<void> Executor::PatchStatus(const rollout::StatusUpdate& update) {
+  const kube::Result<void> written = Store(cluster_.PatchStatus(*snapshot_.deployment, update));
+  return written ? written : WriteFailed(written.error(), TheDeployment());
 }
 
 kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
-  kube::Result<void> read = Fold(cluster_.GetDeployment(snapshot_.deployment->id));
+  kube::Result<void> read = Store(cluster_.GetDeployment(snapshot_.deployment->id));
   snapshot_.facts.deployment_is_live = static_cast<bool>(read);
   return read;
 }
@@ -57,7 +58,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
   kube::Result<StoredReplicaSet> reply =
       cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
   if (reply) {
-    Fold(std::move(*reply));
+    Store(std::move(*reply));
   } else if (reply.error().code == kube::ErrorCode::kNotFound) {
     Drop(read.name);
   } else {
@@ -68,7 +69,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
 }
 
 kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
-  // First, since a Deployment that comes back with another template takes it back.
+  // This is set before the read, so that a reply with another template clears it again.
   snapshot_.facts.templates_compared = true;
   if (kube::Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
   return Apply(rollout::ReadReplicaSet{read.name});
@@ -89,7 +90,7 @@ kube::Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
 }
 
 kube::Result<void> Executor::Apply(const rollout::Adopt& write) {
-  snapshot_.hints.last_resize = clock_.Wall();  // Its last owner may just have resized it.
+  snapshot_.hints.last_resize = pass_.clock.Wall();  // Its previous owner may just have resized it.
   return Patch(write.name, {.adopt_by = snapshot_.deployment.get()});
 }
 
@@ -111,32 +112,32 @@ kube::Result<void> Executor::Apply(const rollout::Create& write) {
   if (!reply && reply.error().code == kube::ErrorCode::kAlreadyExists) {
     facts.taken_names.insert(wanted.name);
     facts.read_names.erase(wanted.name);
-    // Should the pass fail before it has looked, the next must not plan without the holder.
-    effects_.doubt = {wanted.name, Doubt::Cause::kSurprise};
+    // If this pass fails before it has read that ReplicaSet, the next pass must read it first.
+    NoteUnsettled(ReplicaSetRef(wanted.name), Cause::kCacheWasWrong);
     return {};
   }
-  if (!reply) return WriteFailed(reply.error(), wanted.name);
+  if (!reply) return WriteFailed(reply.error(), ReplicaSetRef(wanted.name));
 
-  facts.created = true;
+  facts.created_current = true;
   NoteEdit(reply->object, snapshot_.deployment->digest);
   const bool claimed = reply->object.owner == snapshot_.deployment->id.uid &&
                        snapshot_.deployment->selector.Matches(reply->object.labels);
-  Fold(std::move(*reply));
-  Scaled(wanted.name, 0, wanted.size);
+  Store(std::move(*reply));
+  NoteScaling(wanted.name, 0, wanted.size);
   snapshot_.hints.disowned = claimed ? "" : wanted.name;
   return claimed ? kube::Result<void>() : disowned;
 }
 
 kube::Result<void> Executor::Apply(const rollout::Resize& write) {
   kube::Result<void> done = Patch(write.name, {.size = write.to, .annotations = write.annotations});
-  // Whatever the reply: one that was lost leaves the write applied.
+  // This holds after a failure too, since the write may have been applied without a reply.
   if (write.to != write.from) {
-    snapshot_.hints.last_resize = clock_.Wall();
+    snapshot_.hints.last_resize = pass_.clock.Wall();
     snapshot_.facts.pods_are_live = false;
   }
   if (!done) return done;
   const int32_t size = snapshot_.Find(write.name)->size;
-  Scaled(write.name, write.from, size);
+  NoteScaling(write.name, write.from, size);
   if (size == write.to) return {};
   return kube::Error{kube::ErrorCode::kInvalid,
                      "admission set its size to " + std::to_string(size)};
@@ -152,7 +153,7 @@ kube::Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
       Patch(write.name, {.annotations = write.annotations, .as_status = true});
   if (!done) return done;
   ForgetEdit(*snapshot_.Find(write.name));
-  if (write.notice) effects_.events.push_back(*write.notice);
+  if (write.event) pass_.events.push_back(*write.event);
   return {};
 }
 
@@ -160,7 +161,7 @@ kube::Result<void> Executor::Apply(const rollout::Delete& write) {
   const kube::Result<void> deleted = cluster_.DeleteReplicaSet(*snapshot_.Find(write.name));
   // Absence is all we wanted, whoever brought it about.
   if (!deleted && deleted.error().code != kube::ErrorCode::kNotFound) {
-    return WriteFailed(deleted.error(), write.name);
+    return WriteFailed(deleted.error(), ReplicaSetRef(write.name));
   }
   Drop(write.name);
   return {};
@@ -168,38 +169,41 @@ kube::Result<void> Executor::Apply(const rollout::Delete& write) {
 
 kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
   kube::Result<apps::Deployment> reply = cluster_.RollBack(*snapshot_.deployment, write);
-  // It may be the source that is gone, and then no newer Deployment is on its way.
+  // What is gone may be the ReplicaSet, and then the watch will bring no newer Deployment.
   if (!reply && reply.error().code == kube::ErrorCode::kNotFound && !write.name.empty()) {
-    effects_.doubt = {write.name, Doubt::Cause::kSurprise};
+    NoteUnsettled(ReplicaSetRef(write.name), Cause::kCacheWasWrong);
   }
-  const kube::Result<void> done = Fold(std::move(reply));
-  if (!done) return WriteFailed(done.error(), "");
-  effects_.events.push_back(write.notice);
-  effects_.undone = effects_.undone || write.automatic;
+  const kube::Result<void> done = Store(std::move(reply));
+  if (!done) return WriteFailed(done.error(), TheDeployment());
+  pass_.events.push_back(write.event);
+  if (write.automatic) pass_.report.recovery = rollout::OnFailure::kUndo;
   return {};
 }
 
 kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
   const apps::ReplicaSet& before = *snapshot_.Find(name);
   kube::Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
-  if (!reply) return WriteFailed(GoneIsOutOfDate(reply.error()), name);
+  if (!reply) return WriteFailed(NotFoundAsConflict(reply.error()), ReplicaSetRef(name));
 
   // The write was conditional, so a change of the template can only be admission's answer to it,
   // or the defaults of an upgraded apiserver.
   apps::ReplicaSet& after = reply->object;
   const bool edited = after.digest != before.digest && after.generation > before.generation;
   const bool by_admission = edited && after.digest.outline != before.digest.outline;
-  const bool in_doubt = edited && !by_admission && rollout::StandsForTemplate(before, snapshot_);
+  const bool may_be_either =
+      edited && !by_admission && rollout::StandsForTemplate(before, snapshot_);
   if (by_admission) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
 
-  // What admission strips must not hold up the rollout: this pass goes on as if it had been kept.
+  // If admission has stripped these fields, the planner would ask for the same write again and
+  // again. So this pass goes on as if they had been stored.
   after.annotations.Merge(patch.annotations);
   after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
-  Fold(std::move(*reply));
-  return in_doubt ? TellAdmissionFromUpgrade(name) : kube::Result<void>();
+  Store(std::move(*reply));
+  return may_be_either ? TellAdmissionFromUpgrade(name) : kube::Result<void>();
 }
 
-// An upgrade changes the Deployment's template too, though no event says so.
+// An apiserver upgrade changes the Deployment's template too, without any watch event. So if the
+// Deployment's template reads as before, the edit was admission's.
 kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
   const std::shared_ptr<const apps::Deployment> known = snapshot_.deployment;
   if (kube::Result<void> read = Apply(rollout::ReadDeployment{}); !read) return read;
@@ -208,27 +212,27 @@ kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
   return kube::Error{kube::ErrorCode::kConflict, "the Deployment has changed"};
 }
 
-kube::Result<void> Executor::Fold(kube::Result<apps::Deployment> reply) {
-  if (!reply) return GoneIsOutOfDate(reply.error());
+kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
+  if (!reply) return NotFoundAsConflict(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
   if (reply->digest != snapshot_.deployment->digest) {
-    snapshot_.facts.created = false;
+    snapshot_.facts.created_current = false;
     snapshot_.facts.templates_compared = false;
   }
-  if (reply->generation != snapshot_.deployment->generation) snapshot_.hints.refusal.reset();
-  effects_.deployment_version = std::max(effects_.deployment_version, reply->id.version);
+  if (reply->generation != snapshot_.deployment->generation) snapshot_.hints.failed_write.reset();
+  pass_.barriers.Require(reply->id.uid, Kind::kDeployment, reply->id.version);
   snapshot_.deployment = std::make_shared<const apps::Deployment>(std::move(*reply));
   return {};
 }
 
-void Executor::Fold(StoredReplicaSet reply) {
+void Executor::Store(StoredReplicaSet reply) {
   const std::string name = reply.object.id.name;
   const kube::api::Uid& us = snapshot_.deployment->id.uid;
-  // Only the events of our own ReplicaSets are sure to wake us.
+  // We can wait only for our own ReplicaSets, since the events of others may not wake us.
   const apps::ReplicaSet* before = snapshot_.Find(name);
   if (reply.object.owner == us || (before != nullptr && before->owner == us)) {
-    effects_.replica_set_version = std::max(effects_.replica_set_version, reply.object.id.version);
+    pass_.barriers.Require(us, Kind::kReplicaSet, reply.object.id.version);
   }
   Drop(name);
   snapshot_.facts.stored_templates[name] = std::move(reply.pod_template);
@@ -236,9 +240,10 @@ void Executor::Fold(StoredReplicaSet reply) {
       std::make_shared<const apps::ReplicaSet>(std::move(reply.object)));
 }
 
-// The server has just spoken of this ReplicaSet, so nothing about it is left in doubt.
+// Call it only when the server has just shown the ReplicaSet's state, which also settles a write.
 void Executor::Drop(const std::string& name) {
-  if (effects_.doubt && effects_.doubt->name == name) effects_.doubt.reset();
+  auto& unsettled = pass_.memory.unsettled;
+  if (unsettled && unsettled->object == ReplicaSetRef(name)) unsettled.reset();
   std::erase_if(snapshot_.replica_sets, [&](const auto& each) { return each->id.name == name; });
 }
 
@@ -253,35 +258,41 @@ void Executor::ForgetEdit(const apps::ReplicaSet& replica_set) {
                 [&](const auto& edit) { return edit.replica_set == replica_set.id.uid; });
 }
 
-void Executor::Scaled(const std::string& name, int32_t from, int32_t to) {
+void Executor::NoteScaling(const std::string& name, int32_t from, int32_t to) {
   if (from == to) return;
   if (to > from) snapshot_.facts.grew = true;
-  effects_.events.push_back({"ScalingReplicaSet",
-                             std::string(to > from ? "Scaled up" : "Scaled down") +
-                                 " replica set " + name + " from " + std::to_string(from) + " to " +
-                                 std::to_string(to),
-                             /*warning=*/false});
+  pass_.events.push_back({"ScalingReplicaSet",
+                          std::string(to > from ? "Scaled up" : "Scaled down") + " replica set " +
+                              name + " from " + std::to_string(from) + " to " + std::to_string(to),
+                          /*warning=*/false});
 }
 
-kube::Error Executor::WriteFailed(const kube::Error& error, const std::string& name) {
-  const bool conflict = error.code == kube::ErrorCode::kConflict;
-  const bool refused = !conflict && error.http_status >= 400 && error.http_status < 500;
-  if (refused || effects_.doubt) return error;
+void Executor::NoteUnsettled(const rollout::ObjectRef& object, Cause cause) {
+  pass_.memory.unsettled = std::make_unique<const UnsettledWrite>(
+      UnsettledWrite{object, cause, pass_.clock.Steady(), snapshot_.VersionOf(object)});
+}
 
-  Doubt doubt{name};
-  doubt.before = doubt.StateIn(snapshot_);
-  if (conflict) {
-    // No newer object explains it, twice over: admission refuses the write under this status.
-    if (false_conflict_ && false_conflict_->name == name &&
-        false_conflict_->before.version == doubt.before.version) {
-      return kube::Error{kube::ErrorCode::kInvalid, error.message, error.http_status};
-    }
-    const apps::ReplicaSet* written = snapshot_.Find(name);
-    const bool watched = name.empty() || (written != nullptr && !written->owner.empty());
-    doubt.cause = watched ? Doubt::Cause::kWatchedConflict : Doubt::Cause::kConflict;
+kube::Error Executor::WriteFailed(const kube::Error& error, const rollout::ObjectRef& object) {
+  if (!MayHaveBeenApplied(error) || pass_.memory.unsettled) return error;
+  if (error.code != kube::ErrorCode::kConflict) {
+    NoteUnsettled(object, Cause::kNoReply);
+    return error;
   }
-  effects_.doubt = std::move(doubt);
+  // The write got a 409 twice, though the object had not changed. That is a webhook refusing it,
+  // and not a lost race.
+  if (unexplained_conflict_ && unexplained_conflict_->object == object &&
+      unexplained_conflict_->before.version == snapshot_.VersionOf(object).version) {
+    return kube::Error{kube::ErrorCode::kInvalid, error.message, error.http_status};
+  }
+  const apps::ReplicaSet* written = snapshot_.Find(object.name);
+  const bool watched =
+      object.kind == Kind::kDeployment || (written != nullptr && !written->owner.empty());
+  NoteUnsettled(object, watched ? Cause::kWatchedConflict : Cause::kOtherConflict);
   return error;
+}
+
+rollout::ObjectRef Executor::TheDeployment() const {
+  return {Kind::kDeployment, snapshot_.deployment->id.name};
 }
 
 }  // namespace deployment_controller::controller

@@ -12,7 +12,7 @@ struct Listener {
   // Called just before a step is taken.
   std::function<void(const kube::api::Identity& deployment, const rollout::Step&)> on_step;
   // Called after a pass, for each Event that it wants to send.
-  std::function<void(const kube::api::Identity& deployment, const rollout::Notice&)> on_event;
+  std::function<void(const kube::api::Identity& deployment, const rollout::Event&)> on_event;
 };
 
 }  // namespace deployment_controller::controller

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "controller/executor.h"
-#include "diagnosis/diagnosis.h"
+#include "controller/retry.h"
+#include "diagnosis/stall.h"
 #include "kube/api/identity.h"
 #include "kube/util/clock.h"
 #include "rollout/plan.h"
@@ -15,31 +15,55 @@
 
 namespace deployment_controller::controller {
 
-// A run of failed passes.
-struct Failure {
-  std::string step;  // Described. Empty if it was no step of a plan.
-  kube::SteadyTime since;
-  kube::SteadyTime retry_at;
-  int64_t generation = 0;     // A newer one is tried at once.
-  bool outright = false;      // The server said no, rather than nothing or "later".
-  bool status_works = false;  // So status is kept current while the retry waits.
+// A write after which we do not know the state of its object. Nothing is planned until we do.
+struct UnsettledWrite {
+  enum class Cause {
+    kNoReply,
+    // A conflict on an object whose next event wakes the Deployment. That event settles the write
+    // without a read.
+    kWatchedConflict,
+    kOtherConflict,
+    // The reply showed that the object exists although the cache lacks it, or the reverse.
+    kCacheWasWrong,
+  };
+
+  rollout::ObjectRef object;
+  Cause cause = Cause::kNoReply;
+  kube::SteadyTime at;
+  rollout::ObjectVersion before;  // The object as the write expected it.
 };
 
-// What one Deployment's passes tell the next. A restart loses it, and that is harmless: a new
-// process lists before it acts.
-struct Memory {
-  kube::api::Uid uid;
-  rollout::Hints hints;
-  int64_t judged_generation = 0;  // The observedGeneration that hints.judged_template goes with.
+// A write that the WritePolicy kept us from making, and that another controller should make.
+struct WithheldWrite {
+  std::string description;
+  kube::SteadyTime since;  // Since when every pass has withheld one write or another.
+  bool overdue = false;    // The other controller has had its time.
+};
 
-  std::unique_ptr<const Doubt> doubt;  // Rare.
-  kube::SteadyTime doubted_at;
-  std::optional<Failure> failure;
-  std::optional<kube::SteadyTime> waiting_since;  // For the caches.
-  std::optional<kube::SteadyTime> due_since;      // Of work that is another controller's to do.
+// What one Deployment's passes tell the next. It is dropped when the Deployment is deleted, and a
+// restart loses it. There is one for every Deployment, so what is rare is held by a pointer.
+struct Memory {
+  // Tells a Deployment from an earlier one of the same name.
+  kube::api::Uid uid;
+  // Each pass copies them into its snapshot, and back at its end.
+  rollout::Hints hints;
+  // The executor sets it when a write fails. The next pass clears it by reading the object, unless
+  // the watch has brought a newer version by then.
+  std::unique_ptr<const UnsettledWrite> unsettled;
+  // Set and cleared after each pass, as NextRetry says.
+  std::shared_ptr<const Backoff> backoff;
+  // Set and cleared after each pass, by whether it has withheld a write.
+  std::unique_ptr<WithheldWrite> withheld;
+  // The Reconciler sets it when the caches lack a write of ours, and clears it when a pass begins.
+  std::optional<kube::SteadyTime> waiting_since;
+  // Set by each status write. A write that only changes counts keeps its distance from it.
   kube::SteadyTime status_written;
-  std::vector<rollout::Notice> warned;
-  std::unique_ptr<const diagnosis::Stall> stall;  // A shadow has no condition to keep it steady.
+  // The standing Warnings that have been sent. Each pass replaces them with those that still hold.
+  std::vector<rollout::Event> warned;
+  // The latest diagnosis, replaced by each pass that gets as far as the status. Where the status is
+  // not written, this is the only record of it.
+  std::unique_ptr<const diagnosis::Stall> stall;
+  // Whether the latest goal was a restore, so that each restore is announced once.
   bool restoring = false;
 };
 

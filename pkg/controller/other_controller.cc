@@ -37,15 +37,15 @@ bool OtherController::Active() const {
   return evidence_.has_value();
 }
 
-kube::SteadyTime OtherController::GiveUpAt(kube::SteadyTime due) const {
+kube::SteadyTime OtherController::TakeOverAt(kube::SteadyTime due) const {
   const std::scoped_lock lock(mutex_);
-  return std::max(due, last_write_) + kPatience;
+  return std::max(due, last_write_) + kTakeOverDelay;
 }
 
-void OtherController::GiveUp() {
+void OtherController::TakeOver() {
   const std::scoped_lock lock(mutex_);
   LOG_IF(WARNING, evidence_) << "Writing again: the other Deployment controller has left work "
-                             << "undone for " << kPatience.count() << " s";
+                             << "undone for " << kTakeOverDelay.count() << " s";
   evidence_.reset();
 }
 

@@ -17,7 +17,7 @@ namespace deployment_controller::controller {
 class OtherController {
  public:
   // How long work must wait for the other before it is taken to be gone.
-  static constexpr std::chrono::seconds kPatience{20};
+  static constexpr std::chrono::seconds kTakeOverDelay{20};
 
   // Only status counts as evidence, since any tenant may create a ReplicaSet.
   void Saw(const apps::Deployment& before, const apps::Deployment& after, kube::SteadyTime now);
@@ -27,8 +27,8 @@ class OtherController {
   bool Active() const;
 
   // When we may resume, if work that has been due since `due` is still undone by then.
-  kube::SteadyTime GiveUpAt(kube::SteadyTime due) const;
-  void GiveUp();
+  kube::SteadyTime TakeOverAt(kube::SteadyTime due) const;
+  void TakeOver();
 
  private:
   mutable std::mutex mutex_;

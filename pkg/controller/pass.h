@@ -4,35 +4,46 @@
 #include <string>
 #include <vector>
 
+#include "controller/barriers.h"
 #include "controller/cluster.h"
-#include "controller/executor.h"
 #include "controller/listener.h"
 #include "controller/memory.h"
+#include "controller/report.h"
+#include "controller/retry.h"
 #include "kube/util/clock.h"
 #include "mode/mode.h"
 #include "rollout/rollout.h"
 
 namespace deployment_controller::controller {
 
-struct PassResult {
-  Effects effects;
-  std::optional<kube::Error> error;  // Of the first request that failed.
-  std::string failed_step;
-  bool backed_off = false;    // It took no step, since the retry of a failure was not due.
-  bool status_works = false;  // The pass got as far as the status, and that did not fail.
-  std::optional<kube::Duration> again;      // When time alone gives reason for another pass.
-  std::optional<std::string> stall_reason;  // Empty text: none. Unset: the pass did not get there.
-  std::string undone_work;                  // The first write that it stopped short of.
-  bool began_restore = false;
+// The state of one pass over one Deployment. The Reconciler makes it, hands it to TakeSteps and
+// then to WriteStatus, and drops it. It belongs to one worker.
+struct Pass {
+  // The snapshot in the planner's terms. It is valid until the executor's next request.
+  rollout::Rollout View() const;
+
+  // These ask for another pass.
+  void WakeAfter(kube::Duration delay) { report.WakeAfter(delay, lane); }
+  void WakeAt(std::optional<apps::Timestamp> moment);
+
+  // The Reconciler sets these, and they stay as they are.
+  Cluster& cluster;
+  const kube::Clock& clock;
+  const Listener& listener;
+  Barriers& barriers;
+  const WritePolicy policy;
+  const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.
+
+  // It comes from the caches. The executor puts each reply into it.
+  rollout::Snapshot snapshot;
+  // What earlier passes have left, and what the next one will find.
+  Memory& memory;
+
+  // These start empty. The pass adds to them, and the Reconciler acts on them at its end.
+  Attempt attempt;
+  Report report;
+  std::vector<rollout::Event> events;
+  std::optional<std::string> withheld_write;  // The first write that `policy` has forbidden.
 };
-
-// One pass over one Deployment: plan, execute and plan again until nothing is left, then write the
-// status, once. In shadow mode, and while `yielding` to another controller, it stops short of every
-// write.
-PassResult RunPass(Cluster& cluster, const kube::Clock& clock, const Listener& listener, Mode mode,
-                   bool yielding, rollout::Snapshot snapshot, Memory& memory);
-
-// Whether the server said no to a request, so that trying again soon is of little use.
-bool IsOutrightRefusal(const kube::Error& error);
 
 }  // namespace deployment_controller::controller

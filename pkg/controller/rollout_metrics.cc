@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "diagnosis/diagnosis.h"
-#include "rollout/conditions.h"
-#include "rollout/verdict.h"
+#include "rollout/phase.h"
 
 namespace deployment_controller::controller {
 namespace {
+
+using rollout::Phase;
 
 std::string MetricName(const char* suffix) {
   return std::string("deployment_controller_") + suffix;
@@ -18,34 +18,15 @@ kube::metrics::Labels LabelsOf(const std::string& key) {
   return {{"namespace", std::string(ns)}, {"deployment", std::string(name)}};
 }
 
-bool HasReason(const apps::Deployment& deployment, std::string_view reason) {
-  const apps::Condition* verdict = rollout::StoredVerdict(deployment);
-  return verdict != nullptr && verdict->reason == reason;
-}
-
-// A timeout that was already there is the previous rollout's.
-bool JustTimedOut(const apps::Deployment* before, const apps::Deployment& after) {
-  return before != nullptr && HasReason(after, rollout::kTimedOut) &&
-         !HasReason(*before, rollout::kTimedOut);
-}
-
 bool IsMidRollout(const apps::Deployment& deployment) {
-  const apps::DeploymentStatus& status = deployment.status;
-  if (deployment.paused || HasReason(deployment, rollout::kTimedOut)) return false;
-  if (status.observed_generation == 0 || status.counts.updated < status.counts.replicas)
-    return true;
-  // A pause and a resume alone are no rollout.
-  if (HasReason(deployment, rollout::kPaused)) return false;
-  return rollout::StoredVerdict(deployment) != nullptr &&
-         !HasReason(deployment, rollout::kNewReplicaSetAvailable) &&
-         !rollout::IsComplete(deployment, status);
+  const Phase phase = rollout::PhaseOf(deployment);
+  return phase == Phase::kRollingOut || phase == Phase::kBlocked;
 }
 
-// Sets the entry, or drops it for an empty text. Returns whether it is new.
-bool Track(std::map<std::string, std::string>& map, const std::string& key,
-           const std::optional<std::string>& text) {
-  if (!text) return false;
-  if (!text->empty()) return map.insert_or_assign(key, *text).second;
+// Sets the entry or, without a value, drops it. Returns whether the entry is new.
+template <typename T>
+bool Track(std::map<std::string, T>& map, const std::string& key, const std::optional<T>& value) {
+  if (value) return map.insert_or_assign(key, *value).second;
   map.erase(key);
   return false;
 }
@@ -103,10 +84,13 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   if (new_template) end("superseded");
   if (begins) rolling_since_.emplace(key, now);
   if (const auto rolling = rolling_since_.find(key); rolling != rolling_since_.end()) {
-    if (rollout::IsComplete(after, after.status)) {
+    const Phase phase = rollout::PhaseOf(after);
+    // A failure that was already there belongs to the previous rollout.
+    const bool newly = before != nullptr && rollout::PhaseOf(*before) != phase;
+    if (phase == Phase::kComplete) {
       duration_.Observe(kube::metrics::Seconds(now - rolling->second));
       end("complete");
-    } else if (JustTimedOut(before, after)) {
+    } else if (phase == Phase::kFailed && newly) {
       end("timed_out");
     }
   }
@@ -121,11 +105,13 @@ void RolloutMetrics::Deleted(const apps::Deployment& deployment) {
 
 bool RolloutMetrics::Reconciled(const std::string& key, const Report& report) {
   reconciles_[static_cast<size_t>(report.outcome)].Add();
-  if (report.began_restore) recoveries_.With({{"action", "restore"}}).Add();
-  if (report.undone) recoveries_.With({{"action", "undo"}}).Add();
+  if (report.recovery != rollout::OnFailure::kNothing) {
+    const bool undo = report.recovery == rollout::OnFailure::kUndo;
+    recoveries_.With({{"action", undo ? "undo" : "restore"}}).Add();
+  }
 
   const std::scoped_lock lock(mutex_);
-  Track(stalled_, key, report.stall_reason);
+  Track(stalled_, key, report.stall);
   const bool is_new = Track(disagreeing_, key, report.disagreement);
   disagreements_.Set(static_cast<double>(disagreeing_.size()));
   return is_new;
@@ -144,7 +130,7 @@ std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [key, reason] : stalled_) {
     samples.push_back({LabelsOf(key), 1});
-    samples.back().labels["reason"] = reason;
+    samples.back().labels["reason"] = ToString(reason);
   }
   return samples;
 }
@@ -152,9 +138,10 @@ std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
 std::vector<kube::metrics::Sample> RolloutMetrics::StallsByReason() const {
   std::vector<kube::metrics::Sample> samples;
   const std::scoped_lock lock(mutex_);
-  for (const std::string_view reason : diagnosis::kReasons) {
-    const auto count = std::count_if(stalled_.begin(), stalled_.end(),
-                                     [&](const auto& each) { return each.second == reason; });
+  for (const std::string_view reason : diagnosis::kReasonNames) {
+    const auto count = std::count_if(stalled_.begin(), stalled_.end(), [&](const auto& each) {
+      return ToString(each.second) == reason;
+    });
     samples.push_back({{{"reason", std::string(reason)}}, static_cast<double>(count)});
   }
   return samples;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/deployment.h"
-#include "controller/reconciler.h"
+#include "controller/report.h"
 #include "kube/metrics/registry.h"
 #include "kube/util/clock.h"
 
@@ -42,7 +42,7 @@ class RolloutMetrics {
 
   mutable std::mutex mutex_;  // Guards the three maps, all by key.
   std::map<std::string, kube::WallTime> rolling_since_;
-  std::map<std::string, std::string> stalled_;
+  std::map<std::string, diagnosis::Reason> stalled_;
   std::map<std::string, std::string> disagreeing_;
 
   std::vector<kube::metrics::Registration> collectors_;  // Last, so that they end first.

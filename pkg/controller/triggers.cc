@@ -1,8 +1,8 @@
 #include "controller/triggers.h"
 
-#include "rollout/conditions.h"
+#include "rollout/completion.h"
+#include "rollout/phase.h"
 #include "rollout/policy.h"
-#include "rollout/verdict.h"
 
 namespace deployment_controller::controller {
 namespace {
@@ -13,17 +13,13 @@ constexpr std::chrono::seconds kDiagnosisDelay(1);
 }  // namespace
 
 kube::workqueue::Lane LaneOf(const apps::Deployment& deployment) {
-  if (deployment.status.observed_generation < deployment.generation) {
-    return kube::workqueue::Lane::kUrgent;
-  }
-  const apps::Condition* verdict = rollout::StoredVerdict(deployment);
-  const bool halted = deployment.paused || (verdict != nullptr && verdict->status == "False");
-  return halted || rollout::IsComplete(deployment, deployment.status)
-             ? kube::workqueue::Lane::kBackground
-             : kube::workqueue::Lane::kUrgent;
+  const rollout::Phase phase = rollout::PhaseOf(deployment);
+  const bool moving = phase == rollout::Phase::kRollingOut || phase == rollout::Phase::kScaling;
+  return moving || !rollout::IsObserved(deployment) ? kube::workqueue::Lane::kUrgent
+                                                    : kube::workqueue::Lane::kBackground;
 }
 
-Triggers::Triggers(const Informers& informers, const Caches& caches,
+Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches& caches,
                    kube::workqueue::WorkQueue& queue, OtherController* other,
                    const kube::Clock& clock)
     : caches_(caches), queue_(queue) {
@@ -31,7 +27,7 @@ Triggers::Triggers(const Informers& informers, const Caches& caches,
   using apps::Pod;
   using apps::ReplicaSet;
 
-  // A relist wakes all, since it may lift a write barrier without changing any object.
+  // A relist wakes every Deployment, since it may lift a write barrier without changing any object.
   informers.deployments.AddEventHandler({
       .on_add = [this](const Deployment& added) { DeploymentChanged(added); },
       .on_update =
@@ -43,7 +39,7 @@ Triggers::Triggers(const Informers& informers, const Caches& caches,
       .on_relist = [this] { WakeAll(); },
   });
   informers.replica_sets.AddEventHandler({
-      // The end of the first list wakes everything, which spares matching each of its orphans.
+      // The end of the first list wakes every Deployment, so its orphans need not be matched here.
       .on_add =
           [this](const ReplicaSet& added) {
             if (replica_sets_listed_) ReplicaSetChanged(nullptr, &added);

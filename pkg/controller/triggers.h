@@ -2,26 +2,27 @@
 
 #include <atomic>
 
-#include "controller/caches.h"
 #include "controller/other_controller.h"
 #include "kube/util/clock.h"
 #include "kube/workqueue/work_queue.h"
+#include "snapshot/caches.h"
 
 namespace deployment_controller::controller {
 
-// Urgent while a generation is unobserved or replicas are on the move, whatever caused the wake-up.
+// A Deployment is urgent while it has an edit that we have not answered, or is rolling out or
+// scaling. What caused the wake-up plays no part.
 kube::workqueue::Lane LaneOf(const apps::Deployment& deployment);
 
 // The informers' handlers: they queue each Deployment that a change may concern.
 //
-// Thread-safe. Must outlive the informers' running.
+// Thread-safe. The informers must stop before it is destroyed.
 class Triggers {
  public:
   // `other` hears of every update of a Deployment, unless it is null.
-  Triggers(const Informers& informers, const Caches& caches, kube::workqueue::WorkQueue& queue,
-           OtherController* other, const kube::Clock& clock);
+  Triggers(const snapshot::Informers& informers, const snapshot::Caches& caches,
+           kube::workqueue::WorkQueue& queue, OtherController* other, const kube::Clock& clock);
 
-  // Until this is called, events are ignored: a standby has no work. Queues every Deployment.
+  // Queues every Deployment. Before this call all events are ignored, since a standby has no work.
   void Start();
 
   void WakeAll();
@@ -32,10 +33,10 @@ class Triggers {
   void ReplicaSetChanged(const apps::ReplicaSet* before, const apps::ReplicaSet* after);
   void PodChanged(const apps::Pod& pod, bool ended);
 
-  const Caches& caches_;
+  const snapshot::Caches& caches_;
   kube::workqueue::WorkQueue& queue_;
   std::atomic<bool> started_ = false;
-  bool replica_sets_listed_ = false;  // Only their listener's thread uses it.
+  bool replica_sets_listed_ = false;  // Only the ReplicaSet handlers' thread uses it.
 };
 
 }  // namespace deployment_controller::controller

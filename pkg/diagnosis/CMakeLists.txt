@@ -1,1 +1,1 @@
-app_package(diagnosis PUBLIC app::apps)
+app_package(diagnosis PUBLIC app::rollout)

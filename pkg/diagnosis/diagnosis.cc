@@ -17,23 +17,21 @@ constexpr std::chrono::minutes kUnreadyAfterCrash(10);
 
 struct PodCause {
   Kind kind;
-  std::string_view reason;
+  Reason reason;
   std::string_view predicate;
 };
 
 // The first that applies wins.
 constexpr PodCause kPodCauses[] = {
-    {Kind::kImagePull, "ImagePullBackOff", "cannot pull its image"},
-    {Kind::kInvalidImageName, "InvalidImageName", "has an invalid image name"},
-    {Kind::kContainerConfig, "CreateContainerConfigError", "cannot be configured"},
-    {Kind::kCrash, "CrashLoopBackOff", "keeps crashing"},
-    {Kind::kUnschedulable, "Unschedulable", "cannot be scheduled"},
+    {Kind::kImagePull, Reason::kImagePullBackOff, "cannot pull its image"},
+    {Kind::kInvalidImageName, Reason::kInvalidImageName, "has an invalid image name"},
+    {Kind::kContainerConfig, Reason::kCreateContainerConfigError, "cannot be configured"},
+    {Kind::kCrash, Reason::kCrashLoopBackOff, "keeps crashing"},
+    {Kind::kUnschedulable, Reason::kUnschedulable, "cannot be scheduled"},
 };
 
-constexpr std::string_view kCountOpening = " (";
-
 std::string CountOf(const Pods& affected) {
-  return std::string(kCountOpening) + std::to_string(affected.size()) +
+  return " (" + std::to_string(affected.size()) +
          (affected.size() == 1 ? " pod affected)" : " pods affected)");
 }
 
@@ -44,14 +42,24 @@ std::string SubjectOf(const Pod& pod, bool blame_container) {
   return "Container \"" + pod.trouble->container + "\" of pod \"" + pod.id.name + '"';
 }
 
+// The present template comes first, and then the others from the newest.
+rollout::ReplicaSets InOrderOfBlame(const rollout::Rollout& rollout) {
+  rollout::ReplicaSets ordered = rollout.Except(rollout.current);
+  if (rollout.current != nullptr) ordered.push_back(rollout.current);
+  std::reverse(ordered.begin(), ordered.end());
+  return ordered;
+}
+
 class Examination {
  public:
-  Examination(const Evidence& evidence, apps::Timestamp now) : evidence_(evidence), now_(now) {
-    for (const apps::ReplicaSet* owner : evidence.replica_sets) {
+  Examination(const rollout::Rollout& rollout, const std::optional<Stall>& previous,
+              apps::Timestamp now)
+      : rollout_(rollout), replica_sets_(InOrderOfBlame(rollout)), previous_(previous), now_(now) {
+    for (const apps::ReplicaSet* owner : replica_sets_) {
       Pods owned;
-      for (const Pod* pod : evidence.pods) {
+      for (const auto& pod : rollout.snapshot.pods) {
         const bool healthy = pod->ready && !pod->trouble && !pod->terminating();
-        if (!healthy && !pod->finished && pod->owner == owner->id.uid) owned.push_back(pod);
+        if (!healthy && !pod->finished && pod->owner == owner->id.uid) owned.push_back(pod.get());
       }
       // In a fixed order, so that the same pod is named each time.
       std::sort(owned.begin(), owned.end(),
@@ -83,18 +91,19 @@ class Examination {
   }
 
   bool WasReported(const PodCause& cause) const {
-    return evidence_.reported && evidence_.reported->reason == cause.reason;
+    return previous_ && previous_->reason == cause.reason;
   }
 
   std::optional<Stall> RefusedWrite() const {
-    if (evidence_.refused_write)
-      return Stall{"WriteRefused", kube::Printable(*evidence_.refused_write)};
-    for (const apps::ReplicaSet* each : evidence_.replica_sets) {
+    if (const auto& failed = rollout_.snapshot.hints.failed_write)
+      return Stall{Reason::kWriteRefused, kube::Printable(failed->message)};
+    for (const apps::ReplicaSet* each : replica_sets_) {
       const apps::Condition* failure = FindCondition(each->status.conditions, "ReplicaFailure");
       if (each->size > 0 && failure != nullptr && failure->status == "True" &&
           failure->reason == "FailedCreate") {
-        return Stall{"FailedCreate", "ReplicaSet \"" + each->id.name + "\" cannot create pods: " +
-                                         kube::Printable(failure->message)};
+        return Stall{Reason::kFailedCreate,
+                     "ReplicaSet \"" + each->id.name +
+                         "\" cannot create pods: " + kube::Printable(failure->message)};
       }
     }
     return std::nullopt;
@@ -119,38 +128,39 @@ class Examination {
     }
     if (affected.empty() || !established) return std::nullopt;
 
-    const apps::Trouble& trouble = *affected.front()->trouble;
-    const std::string subject = SubjectOf(*affected.front(), /*blame_container=*/true) + ' ' +
-                                std::string(cause.predicate) + ": ";
-    return Stall{std::string(cause.reason),
-                 subject + SteadyDetail(cause, subject, trouble) + CountOf(affected)};
+    const Pod& pod = *affected.front();
+    Stall stall{cause.reason};
+    if (cause.kind == Kind::kImagePull) stall.pull_error = SteadyPullError(pod);
+    stall.message = SubjectOf(pod, /*blame_container=*/true) + ' ' + std::string(cause.predicate) +
+                    ": " + (stall.pull_error ? stall.pull_error->text : pod.trouble->detail) +
+                    CountOf(affected);
+    return stall;
   }
 
-  // A failing pull alternates between the registry's answer and a note that it is backing off.
-  // What is on record stays, unless a text has given way to another of its own sort. This reads the
-  // message that Troubled wrote.
-  std::string SteadyDetail(const PodCause& cause, std::string_view subject,
-                           const apps::Trouble& trouble) const {
-    if (cause.kind != Kind::kImagePull || !WasReported(cause)) return trouble.detail;
-    std::string_view recorded = evidence_.reported->message;
-    if (!recorded.starts_with(subject)) return trouble.detail;
-    recorded.remove_prefix(subject.size());
-    recorded = recorded.substr(0, recorded.rfind(kCountOpening));
-    const bool keep = trouble.detail.starts_with("Back-off") != recorded.starts_with("Back-off");
-    return keep ? std::string(recorded) : trouble.detail;
+  // The kubelet alternates between the registry's error and a note that it is backing off. To spare
+  // a write each time, the text that was quoted first stays. Only a new error replaces an error,
+  // and only a new note replaces a note.
+  rollout::PullError SteadyPullError(const Pod& pod) const {
+    rollout::PullError shown{pod.id.name, pod.trouble->container, pod.trouble->detail};
+    if (!previous_ || !previous_->pull_error) return shown;
+    const rollout::PullError& quoted = *previous_->pull_error;
+    const bool alternates =
+        quoted.pod == shown.pod && quoted.container == shown.container &&
+        quoted.text.starts_with("Back-off") != shown.text.starts_with("Back-off");
+    return alternates ? quoted : shown;
   }
 
   std::optional<Stall> Overdue() {
-    if (!evidence_.deadline) return std::nullopt;
+    if (!rollout_.deployment.deadline) return std::nullopt;
     // Stored times are cut to whole seconds. One more makes sure that the full time was given.
-    const std::chrono::seconds allowed = *evidence_.deadline + std::chrono::seconds(1);
+    const std::chrono::seconds allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
 
     Pods affected;
     for (const Pod* pod : terminating_) {
       if (Reached(pod->grace_ends + allowed)) affected.push_back(pod);
     }
     if (!affected.empty()) {
-      return Stall{"PodsTerminating",
+      return Stall{Reason::kPodsTerminating,
                    "Pod \"" + affected.front()->id.name +
                        "\" is still terminating, though its grace period ended at " +
                        kube::api::FormatTimestamp(affected.front()->grace_ends) +
@@ -163,13 +173,15 @@ class Examination {
     const Pod& pod = *affected.front();
     const bool explained =
         pod.trouble && pod.trouble->kind == Kind::kUnready && !pod.trouble->detail.empty();
-    return Stall{"NotReady", SubjectOf(pod, pod.trouble && !pod.trouble->container_ready) +
-                                 " has not been ready since " +
-                                 kube::api::FormatTimestamp(pod.unready_since) +
-                                 (explained ? ": " + pod.trouble->detail : "") + CountOf(affected)};
+    return Stall{Reason::kNotReady,
+                 SubjectOf(pod, pod.trouble && !pod.trouble->container_ready) +
+                     " has not been ready since " + kube::api::FormatTimestamp(pod.unready_since) +
+                     (explained ? ": " + pod.trouble->detail : "") + CountOf(affected)};
   }
 
-  const Evidence& evidence_;
+  const rollout::Rollout& rollout_;
+  const rollout::ReplicaSets replica_sets_;
+  const std::optional<Stall>& previous_;
   const apps::Timestamp now_;
   Pods wanted_;  // The unhealthy ones of ReplicaSets that are meant to have pods.
   Pods terminating_;
@@ -178,8 +190,10 @@ class Examination {
 
 }  // namespace
 
-Diagnosis Diagnose(const Evidence& evidence, apps::Timestamp now) {
-  return Examination(evidence, now).Conclude();
+Diagnosis Diagnose(const rollout::Rollout& rollout, const std::optional<Stall>& previous,
+                   apps::Timestamp now) {
+  if (rollout.deployment.deleting) return {};
+  return Examination(rollout, previous, now).Conclude();
 }
 
 }  // namespace deployment_controller::diagnosis

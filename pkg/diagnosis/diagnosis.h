@@ -1,50 +1,23 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "apps/meta.h"
-#include "apps/pod.h"
-#include "apps/replica_set.h"
+#include "diagnosis/stall.h"
+#include "rollout/rollout.h"
 
-// Why a Deployment is not getting where it should. Pure: no I/O and no clock.
+// Finds out why a Deployment is stuck. It is pure: it does no I/O, and the time is passed in.
 namespace deployment_controller::diagnosis {
-
-// Of several that apply, the first wins.
-inline constexpr std::string_view kReasons[] = {"WriteRefused",
-                                                "FailedCreate",
-                                                "ImagePullBackOff",
-                                                "InvalidImageName",
-                                                "CreateContainerConfigError",
-                                                "CrashLoopBackOff",
-                                                "Unschedulable",
-                                                "PodsTerminating",
-                                                "NotReady"};
-
-struct Stall {
-  std::string reason;
-  std::string message;
-
-  bool operator==(const Stall&) const = default;
-};
-
-struct Evidence {
-  std::optional<std::string> refused_write;
-  std::vector<const apps::ReplicaSet*> replica_sets;  // Those to blame first come first.
-  std::vector<const apps::Pod*> pods;
-  std::optional<std::chrono::seconds> deadline;
-  // The stall on record. It holds steady while the kubelet alternates between attempts and waits.
-  std::optional<Stall> reported;
-};
 
 struct Diagnosis {
   std::optional<Stall> stall;
-  std::optional<apps::Timestamp> recheck_at;  // When time alone may change the answer.
+  // When the answer may change although nothing has happened.
+  std::optional<apps::Timestamp> recheck_at;
 };
 
-Diagnosis Diagnose(const Evidence& evidence, apps::Timestamp now);
+// `previous` is the last answer. With it, the answer stays the same while the kubelet alternates
+// between attempts and back-offs.
+Diagnosis Diagnose(const rollout::Rollout& rollout, const std::optional<Stall>& previous,
+                   apps::Timestamp now);
 
 }  // namespace deployment_controller::diagnosis

@@ -1,1 +1,1 @@
-app_package(explain PUBLIC app::controller PRIVATE nlohmann_json::nlohmann_json)
+app_package(explain PUBLIC app::diagnosis PRIVATE nlohmann_json::nlohmann_json)

@@ -2,25 +2,28 @@
 
 #include <algorithm>
 
-#include "controller/stall.h"
 #include "rollout/annotations.h"
+#include "rollout/completion.h"
 #include "rollout/conditions.h"
+#include "rollout/phase.h"
 #include "rollout/planner.h"
 #include "rollout/recovery.h"
 #include "rollout/status.h"
-#include "rollout/verdict.h"
+#include "rollout/stored_progress.h"
+#include "rollout/warnings.h"
 
 namespace deployment_controller::explain {
 namespace {
 
-// Only the controller that was refused knows of it, so this goes by what it wrote down.
-std::optional<rollout::Refusal> RecordedRefusal(const apps::Deployment& deployment) {
-  const apps::Condition* verdict = rollout::StoredVerdict(deployment);
-  if (verdict != nullptr && verdict->reason == rollout::kReplicaSetCreateError) {
-    return rollout::Refusal{true, verdict->message};
+// Only the daemon sees its writes fail, so we go by the conditions that it has stored.
+std::optional<rollout::FailedWrite> StoredFailedWrite(const apps::Deployment& deployment) {
+  const apps::Condition* progressing = rollout::StoredProgressing(deployment);
+  if (progressing != nullptr && progressing->reason == rollout::kReplicaSetCreateError) {
+    return rollout::FailedWrite{true, progressing->message};
   }
-  const std::optional<diagnosis::Stall> stall = controller::StoredStall(deployment);
-  if (stall && stall->reason == "WriteRefused") return rollout::Refusal{false, stall->message};
+  const std::optional<diagnosis::Stall> stall = diagnosis::StoredStall(deployment);
+  if (stall && stall->reason == diagnosis::Reason::kWriteRefused)
+    return rollout::FailedWrite{false, stall->message};
   return std::nullopt;
 }
 
@@ -44,36 +47,37 @@ std::vector<Revision> RevisionsOf(const rollout::Rollout& rollout) {
   return revisions;
 }
 
-State StateOf(const rollout::Rollout& rollout, const apps::DeploymentStatus& status, bool stalled) {
+State StateOf(const rollout::Rollout& rollout, bool stalled) {
   if (rollout.deployment.deleting) return State::kDeleting;
   if (stalled) return State::kStalled;
-  const bool complete =
-      rollout::IsComplete(rollout.deployment, status) &&
-      rollout.deployment.status.observed_generation >= rollout.deployment.generation;
-  if (complete && rollout.current != nullptr) return State::kComplete;
-  if (rollout::TemplateTimedOut(rollout)) return State::kFailed;
-  return rollout.deployment.paused ? State::kPaused : State::kProgressing;
+  switch (rollout::PhaseOf(rollout)) {
+    case rollout::Phase::kComplete:
+      return State::kComplete;
+    case rollout::Phase::kFailed:
+      return State::kFailed;
+    case rollout::Phase::kPaused:
+      return State::kPaused;
+    default:
+      return State::kProgressing;
+  }
 }
 
 }  // namespace
 
 Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now) {
-  snapshot.facts.deployment_is_live = true;
-  snapshot.facts.pods_are_live = true;
-  snapshot.facts.templates_compared = true;
-  snapshot.hints.refusal = RecordedRefusal(*snapshot.deployment);
-
+  snapshot.hints.failed_write = StoredFailedWrite(*snapshot.deployment);
   const rollout::Rollout rollout(snapshot);
   const apps::Deployment& deployment = rollout.deployment;
   const apps::Timestamp second = kube::api::ToTimestamp(now);
-  const rollout::StatusUpdate update = rollout::ComputeStatus(rollout, second);
-  rollout::Plan plan = rollout::PlanNext(rollout, now);
+  const rollout::Goal goal = rollout::GoalOf(rollout);
+  const rollout::StatusUpdate update = rollout::ComputeStatus(rollout, goal, second);
+  const rollout::Plan plan = rollout::PlanNext(rollout, goal, now);
 
   Explanation explanation{
       .ns = deployment.id.ns,
       .name = deployment.id.name,
-      .stall = controller::DiagnoseRollout(rollout, second).stall,
-      .observed = deployment.status.observed_generation >= deployment.generation,
+      .stall = diagnosis::Diagnose(rollout, diagnosis::StoredStall(deployment), second).stall,
+      .observed = rollout::IsObserved(deployment),
       .recreate = deployment.recreate,
       .desired = rollout.desired,
       .updated = update.status.counts.updated,
@@ -82,17 +86,17 @@ Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now) {
       .max_surge = rollout.max_surge,
       .max_unavailable = rollout.max_unavailable,
       .revisions = RevisionsOf(rollout)};
-  explanation.state = StateOf(rollout, update.status, explanation.stall.has_value());
-  if (const apps::Condition* verdict = rollout::StoredVerdict(deployment)) {
-    explanation.progress_reason = verdict->reason;
+  explanation.state = StateOf(rollout, explanation.stall.has_value());
+  if (const apps::Condition* progressing = rollout::StoredProgressing(deployment)) {
+    explanation.progress_reason = progressing->reason;
   }
   if (update.recheck_at) explanation.deadline_in = *update.recheck_at - second;
   for (const rollout::Step& step : plan.steps) {
     explanation.next.push_back({rollout::Describe(step.action), std::string(step.reason)});
   }
-  if (plan.steps.empty()) explanation.waiting_for = std::move(plan.waiting_for);
-  for (rollout::Notice& notice : rollout::StandingWarnings(rollout)) {
-    explanation.warnings.push_back(std::move(notice.message));
+  if (plan.steps.empty() && plan.wait) explanation.waiting_for = rollout::Describe(*plan.wait);
+  for (rollout::Event& event : rollout::StandingWarnings(rollout)) {
+    explanation.warnings.push_back(std::move(event.message));
   }
   return explanation;
 }

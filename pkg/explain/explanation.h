@@ -52,7 +52,7 @@ struct Explanation {
   std::vector<std::string> warnings;
 };
 
-// `snapshot` comes straight from the server, with the template of each ReplicaSet.
+// `snapshot` must have the template of each ReplicaSet, as those of snapshot/survey.h do.
 Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now);
 
 }  // namespace deployment_controller::explain

@@ -12,7 +12,7 @@ Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(t
 Json ToJson(const Explanation& e) {
   Json json = {{"namespace", e.ns}, {"name", e.name}, {"state", ToString(e.state)}};
   json["stall"] =
-      e.stall ? Json{{"reason", e.stall->reason}, {"message", e.stall->message}} : Json();
+      e.stall ? Json{{"reason", ToString(e.stall->reason)}, {"message", e.stall->message}} : Json();
   json["next"] = Json::array();
   for (const NextStep& step : e.next) {
     json["next"].push_back({{"action", step.action}, {"reason", step.reason}});

@@ -82,7 +82,7 @@ std::vector<Row> RevisionRows(const std::vector<Revision>& revisions) {
 }
 
 std::string CauseOf(const Explanation& e) {
-  if (e.stall) return e.stall->reason + ": " + e.stall->message;
+  if (e.stall) return std::string(ToString(e.stall->reason)) + ": " + e.stall->message;
   if (!e.next.empty()) return "next: " + e.next.front().action;
   return e.waiting_for.empty() ? "" : "waiting for " + e.waiting_for;
 }
@@ -96,12 +96,12 @@ std::string_view ToString(State state) {
 }
 
 std::string RenderText(const Explanation& explanation, bool colour) {
-  std::string verdict(ToString(explanation.state));
-  if (explanation.stall) verdict += ": " + explanation.stall->reason;
-  if (explanation.state == State::kFailed) verdict += ": " + explanation.progress_reason;
+  std::string headline(ToString(explanation.state));
+  if (explanation.stall) headline.append(": ").append(ToString(explanation.stall->reason));
+  if (explanation.state == State::kFailed) headline += ": " + explanation.progress_reason;
 
   std::string text = kube::Printable(explanation.ns + '/' + explanation.name) + ' ' +
-                     Paint(kube::Printable(verdict), explanation.state, colour) + '\n';
+                     Paint(kube::Printable(headline), explanation.state, colour) + '\n';
   if (explanation.stall) text += kube::Printable(explanation.stall->message, 4096) + '\n';
   text += '\n' + Join(Align(Facts(explanation)), "\n") + '\n';
   if (!explanation.revisions.empty()) {

@@ -14,4 +14,8 @@ std::string_view ToString(Mode mode) {
   return "";
 }
 
+WritePolicy WritePolicyOf(Mode mode) {
+  return {.plans_rollouts = mode != Mode::kObserve, .writes = mode != Mode::kShadow};
+}
+
 }  // namespace deployment_controller

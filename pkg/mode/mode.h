@@ -4,14 +4,30 @@
 
 namespace deployment_controller {
 
-// How much the daemon may write.
-enum class Mode {
-  kManage,   // Everything: it is the cluster's Deployment controller.
-  kObserve,  // Its own conditions, Events, its Lease and `undo`, beside the built-in controller.
-  kShadow,   // Nothing.
-};
+// The values of --mode.
+enum class Mode { kManage, kObserve, kShadow };
 
 // As --mode spells it.
 std::string_view ToString(Mode mode);
+
+// What the daemon may write about a Deployment. A pass goes by this value, and never by the mode.
+struct WritePolicy {
+  // It plans ReplicaSets and Kubernetes' own status, as the Deployment controller. Otherwise it
+  // plans only our conditions and `on-failure: undo`.
+  bool plans_rollouts = true;
+  // It carries out what it plans, and sends Events. Otherwise it only notes the first write that it
+  // would have made, and times how long that stays undone.
+  bool writes = true;
+  // It holds back only because another Deployment controller is active. It then expects of that
+  // controller nothing that our annotations ask for, and takes over if a write stays undone.
+  bool yields = false;
+
+  bool RunsRollouts() const { return plans_rollouts && writes; }
+};
+
+WritePolicy WritePolicyOf(Mode mode);
+
+// Takes the place of the policy of `manage` mode while another Deployment controller is active.
+inline constexpr WritePolicy kYielding = {.writes = false, .yields = true};
 
 }  // namespace deployment_controller

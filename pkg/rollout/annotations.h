@@ -20,19 +20,21 @@ inline constexpr std::string_view kSubmittedTemplate =
     "deployment-controller.io/submitted-template";
 inline constexpr std::string_view kStoredTemplate = "deployment-controller.io/stored-template";
 
-// A signed decimal, and nothing else.
+// Empty unless the whole text is a decimal number, with or without a sign.
 std::optional<int64_t> ParseInteger(std::string_view text);
 
-// 0 if it has none, and empty if it cannot be parsed.
+// The revision annotation. It is 0 if the annotation is missing, and empty if it is no number.
 std::optional<int64_t> RevisionOf(const apps::ReplicaSet& replica_set);
 
 // The value of kDesiredReplicas or kMaxReplicas, if it is a valid count.
 std::optional<int64_t> ReplicaAnnotation(const apps::ReplicaSet& replica_set, std::string_view key);
 
-// The annotations that travel between a Deployment and its ReplicaSets.
+// Those of `annotations` that are copied from a Deployment to its ReplicaSet, and back by a
+// rollback.
 apps::StringMap Copyable(const apps::StringMap& annotations);
 
-// What to set to raise a ReplicaSet's revision, its history included. Empty if it is high enough.
+// The annotations that raise a ReplicaSet to `revision`, and add its previous revision to its
+// history. There are none if its revision is already that high.
 apps::StringMap RaiseRevision(const apps::ReplicaSet& replica_set, int64_t revision);
 
 }  // namespace deployment_controller::rollout

@@ -38,12 +38,4 @@ void RemoveCondition(apps::Conditions& conditions, std::string_view type) {
   std::erase_if(conditions, [&](const apps::Condition& each) { return each.type == type; });
 }
 
-std::string_view NamedReplicaSet(const apps::Condition& condition) {
-  std::string_view message = condition.message;
-  const size_t quote = message.find('"');
-  if (quote == std::string_view::npos || message.starts_with("Deployment")) return {};
-  message.remove_prefix(quote + 1);
-  return message.substr(0, message.find('"'));
-}
-
 }  // namespace deployment_controller::rollout

@@ -20,26 +20,23 @@ inline constexpr std::string_view kReplicaSetUpdated = "ReplicaSetUpdated";
 inline constexpr std::string_view kNewReplicaSetAvailable = "NewReplicaSetAvailable";
 inline constexpr std::string_view kTimedOut = "ProgressDeadlineExceeded";
 inline constexpr std::string_view kReplicaSetCreateError = "ReplicaSetCreateError";
-inline constexpr std::string_view kPaused = "DeploymentPaused";
-inline constexpr std::string_view kResumed = "DeploymentResumed";
+inline constexpr std::string_view kDeploymentPaused = "DeploymentPaused";
+inline constexpr std::string_view kDeploymentResumed = "DeploymentResumed";
 
 apps::Condition MakeCondition(std::string_view type, std::string_view status,
                               std::string_view reason, std::string message, apps::Timestamp now);
 
-// Moves it to the end with the new message and update time, whatever was there. The transition
-// time stays while the status does.
+// Replaces the condition of the same type, and puts the new one at the end of the list. The
+// transition time is kept unless the status changes.
 void RenewCondition(apps::Conditions& conditions, apps::Condition condition);
 
-// Kubernetes' rule: does nothing, even to the message, unless the status or the reason changes.
+// As RenewCondition, but only if the status or the reason changes. This is Kubernetes' rule, and it
+// leaves an outdated message in place.
 void SetCondition(apps::Conditions& conditions, apps::Condition condition);
 
-// The rule for our own conditions: a new message counts too.
+// As SetCondition, but a new message also counts as a change. Our own conditions use this.
 void KeepConditionCurrent(apps::Conditions& conditions, apps::Condition condition);
 
 void RemoveCondition(apps::Conditions& conditions, std::string_view type);
-
-// The ReplicaSet that the message speaks of. Empty if there is none. Messages of kProgressing and
-// kLastGoodRevision are so stored state: the first thing that they quote must stay that name.
-std::string_view NamedReplicaSet(const apps::Condition& condition);
 
 }  // namespace deployment_controller::rollout

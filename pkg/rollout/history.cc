@@ -13,7 +13,8 @@ bool MayHavePods(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
       replica_set.status.observed_generation < replica_set.generation) {
     return true;
   }
-  // Terminating pods are found through their ReplicaSet, so it stays while they matter.
+  // Terminating pods are found through their ReplicaSet. Where new pods wait for them, the
+  // ReplicaSet must therefore stay until they have ended.
   const auto& pods = rollout.snapshot.pods;
   return WaitsForOldPods(rollout.deployment) &&
          std::any_of(pods.begin(), pods.end(), [&](const auto& pod) {
@@ -29,7 +30,8 @@ Steps CleanHistory(const Rollout& rollout) {
   std::erase_if(old, [](const apps::ReplicaSet* each) { return each->deleting; });
   if (!limit || std::ssize(old) <= *limit) return {};
 
-  // Revisions order the ReplicaSets that have a readable one. The others keep their place by age.
+  // Sort by revision. A ReplicaSet whose revision is no number keeps the place that its age gave
+  // it.
   ReplicaSets numbered = old;
   std::erase_if(numbered, [](const apps::ReplicaSet* each) { return !RevisionOf(*each); });
   std::stable_sort(numbered.begin(), numbered.end(),

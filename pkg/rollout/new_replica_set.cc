@@ -4,6 +4,28 @@
 #include "rollout/template_identity.h"
 
 namespace deployment_controller::rollout {
+namespace {
+
+// Fills in the name, the hash and the collision count.
+Create CreateUnderFreeName(const Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  Create create{.collision_count = deployment.status.collision_count};
+  apps::NewReplicaSet& wanted = create.replica_set;
+  while (true) {
+    wanted.hash = TemplateHash(deployment.digest, create.collision_count);
+    wanted.name = ReplicaSetName(deployment.id.name, wanted.hash);
+    // A ReplicaSet that has this name is not the template's, or it would be `current`.
+    if (rollout.snapshot.Find(wanted.name) == nullptr) break;
+    // Admission took this ReplicaSet away from us, and would do the same with every further one.
+    if (wanted.name == rollout.snapshot.hints.disowned) break;
+    const int64_t collisions = create.collision_count.value_or(0);
+    if (ToCount(collisions + 1) == collisions) break;
+    create.collision_count = ToCount(collisions + 1);
+  }
+  return create;
+}
+
+}  // namespace
 
 std::string TemplateHash(const apps::TemplateDigest& digest,
                          std::optional<int32_t> collision_count) {
@@ -32,27 +54,19 @@ bool SelectorPinsHash(const Rollout& rollout) {
              apps::kHashLabel, TemplateHash(deployment.digest, deployment.status.collision_count));
 }
 
+Steps ReadBeforeCreate(const Rollout& rollout) {
+  const PassFacts& facts = rollout.snapshot.facts;
+  const std::string name = CreateUnderFreeName(rollout).replica_set.name;
+  if (facts.taken_names.contains(name) && !facts.read_names.contains(name)) {
+    return {{ReadReplicaSet{name}, "the name is taken, perhaps by our own create"}};
+  }
+  return ReadEarlierLookAlikes(rollout);
+}
+
 Step CreateCurrent(const Rollout& rollout, int64_t size, std::string_view reason) {
   const apps::Deployment& deployment = rollout.deployment;
-  const PassFacts& facts = rollout.snapshot.facts;
-
-  Create create{.collision_count = deployment.status.collision_count};
+  Create create = CreateUnderFreeName(rollout);
   apps::NewReplicaSet& wanted = create.replica_set;
-  while (true) {
-    wanted.hash = TemplateHash(deployment.digest, create.collision_count);
-    wanted.name = ReplicaSetName(deployment.id.name, wanted.hash);
-    // Whatever the snapshot has under this name does not stand for the template.
-    if (rollout.snapshot.Find(wanted.name) == nullptr) break;
-    // Admission would treat the next name alike, and so on without end.
-    if (wanted.name == rollout.snapshot.hints.disowned) break;
-    const int64_t collisions = create.collision_count.value_or(0);
-    if (ToCount(collisions + 1) == collisions) break;
-    create.collision_count = ToCount(collisions + 1);
-  }
-  if (facts.taken_names.contains(wanted.name) && !facts.read_names.contains(wanted.name)) {
-    return {ReadReplicaSet{wanted.name}, "the name is taken, perhaps by our own create"};
-  }
-
   wanted.size = ToCount(size);
   wanted.annotations = Copyable(deployment.annotations);
   wanted.annotations.Merge(rollout.ReplicaAnnotations());
@@ -69,7 +83,8 @@ Steps RefreshCurrent(const Rollout& rollout) {
   Refresh refresh{current.id.name, rollout.deployment.min_ready_seconds,
                   Copyable(rollout.deployment.annotations).Minus(current.annotations)};
   refresh.annotations.Merge(RaiseRevision(current, rollout.NextRevision()));
-  // As the built-in controller has it, so that neither rewrites what the other has settled.
+  // The built-in controller writes no annotations to a ReplicaSet whose revision it cannot parse.
+  // We do the same, so that a takeover causes no write.
   const bool bad_revision = !RevisionOf(current) && !current.annotations.Get(kRevision).empty();
   if (refresh.min_ready_seconds == current.min_ready_seconds &&
       (refresh.annotations.empty() || bad_revision)) {

@@ -20,10 +20,14 @@ std::string ReplicaSetName(std::string_view deployment, std::string_view hash);
 // Whether the selector would reject the hash label of a ReplicaSet that is yet to be created.
 bool SelectorPinsHash(const Rollout& rollout);
 
-// Creates it under the first free name, or first reads who holds a name that turned out taken.
+// The reads that might still show that the template has a ReplicaSet. They come before the create.
+Steps ReadBeforeCreate(const Rollout& rollout);
+
+// Creates the ReplicaSet under the first name that is free.
 Step CreateCurrent(const Rollout& rollout, int64_t size, std::string_view reason);
 
-// Gives an existing one the highest revision, and the Deployment's annotations and minReadySeconds.
+// If the ReplicaSet exists, gives it the highest revision, and the annotations and minReadySeconds
+// of the Deployment.
 Steps RefreshCurrent(const Rollout& rollout);
 
 }  // namespace deployment_controller::rollout

@@ -12,7 +12,8 @@ Steps Claim(const Snapshot& snapshot) {
     if (each->owner == deployment.id.uid && !selected) {
       steps.push_back({Release{each->id.name}, "its labels no longer match the selector"});
     } else if (each->owner.empty() && selected && !each->deleting) {
-      // Adopted by a Deployment that is on its way out, it would be collected with its pods.
+      // If the Deployment has just been deleted, adopting the ReplicaSet would make the garbage
+      // collector delete it too, with its pods.
       if (!snapshot.facts.deployment_is_live) {
         return {{ReadDeployment{}, "it must still exist to adopt a ReplicaSet"}};
       }

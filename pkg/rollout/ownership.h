@@ -5,7 +5,8 @@
 
 namespace deployment_controller::rollout {
 
-// Adopts the orphans that the selector matches, and releases what it no longer does.
+// Adopts the orphans that the selector matches, and releases the ReplicaSets that it no longer
+// matches.
 Steps Claim(const Snapshot& snapshot);
 
 }  // namespace deployment_controller::rollout

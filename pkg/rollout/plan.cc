@@ -1,5 +1,7 @@
 #include "rollout/plan.h"
 
+#include <tuple>
+
 namespace deployment_controller::rollout {
 namespace {
 
@@ -34,6 +36,19 @@ struct Describer {
   }
 };
 
+// The ReplicaSet that an action is about, with its size before and after.
+struct SubjectOf {
+  using Subject = std::tuple<std::string_view, int32_t, int32_t>;
+
+  Subject operator()(const ReadDeployment& /*read*/) const { return {}; }
+  Subject operator()(const ListPods& /*read*/) const { return {}; }
+  Subject operator()(const Resize& write) const { return {write.name, write.from, write.to}; }
+  Subject operator()(const Create& write) const {
+    return {write.replica_set.name, 0, write.replica_set.size};
+  }
+  Subject operator()(const auto& action) const { return {action.name, 0, 0}; }
+};
+
 }  // namespace
 
 bool IsWrite(const Action& action) {
@@ -41,6 +56,10 @@ bool IsWrite(const Action& action) {
          !std::holds_alternative<ReadReplicaSet>(action) &&
          !std::holds_alternative<CompareTemplates>(action) &&
          !std::holds_alternative<ListPods>(action);
+}
+
+bool IsSameRequest(const Action& a, const Action& b) {
+  return a.index() == b.index() && std::visit(SubjectOf(), a) == std::visit(SubjectOf(), b);
 }
 
 std::string Describe(const Action& action) { return std::visit(Describer(), action); }

@@ -10,31 +10,34 @@
 #include "apps/replica_set.h"
 #include "apps/string_map.h"
 #include "kube/util/clock.h"
+#include "rollout/wait.h"
 
+// What the planner returns. In every action, `name` is the name of a ReplicaSet.
 namespace deployment_controller::rollout {
 
-// An Event to send.
-struct Notice {
+// A Kubernetes Event about the Deployment.
+struct Event {
   std::string reason;
   std::string message;
   bool warning = true;
 
-  bool operator==(const Notice&) const = default;
+  bool operator==(const Event&) const = default;
 };
 
-// Reads from the server, for decisions that a stale cache must not make.
+// These actions read from the server, for decisions that must not rest on a stale cache.
 
 struct ReadDeployment {};
 struct ReadReplicaSet {
   std::string name;
 };
-// Reads the Deployment and a ReplicaSet together, so that one server version has defaulted both.
+// Reads the Deployment and a ReplicaSet one after the other, so that both templates have the
+// defaults of the same apiserver version.
 struct CompareTemplates {
   std::string name;
 };
 struct ListPods {};
 
-// Writes. Each is conditional on the version of its object in the snapshot.
+// These actions write. Each fails if its object has changed since the snapshot.
 
 struct Adopt {
   std::string name;
@@ -44,34 +47,36 @@ struct Release {
 };
 struct Create {
   apps::NewReplicaSet replica_set;
-  std::optional<int32_t> collision_count;
+  std::optional<int32_t> collision_count;  // The count that went into its name.
 };
 struct Resize {
   std::string name;
   int32_t from = 0;
-  int32_t to = 0;  // May equal `from`, when only the annotations are out of date.
+  int32_t to = 0;  // Equals `from` when only the annotations are out of date.
   apps::StringMap annotations;
 };
+// Copies settings of the Deployment to a ReplicaSet.
 struct Refresh {
   std::string name;
   int32_t min_ready_seconds = 0;
   apps::StringMap annotations;
 };
+// Notes on a ReplicaSet that admission has edited its template. See template_identity.h.
 struct RecordTemplates {
   std::string name;
   apps::StringMap annotations;
-  std::optional<Notice> notice;
+  std::optional<Event> event;
 };
 struct Delete {
   std::string name;
 };
-// Edits the Deployment itself.
+// Gives the Deployment the template of a ReplicaSet. No other action edits the Deployment.
 struct RollBack {
-  std::string name;  // The ReplicaSet whose template it takes. Empty keeps the template.
+  std::string name;  // If it is empty, the template stays and only annotations change.
   apps::StringMap set_annotations;
   std::vector<std::string> remove_annotations;
-  Notice notice;
-  bool automatic = false;  // By on-failure, and not at a user's request.
+  Event event;
+  bool automatic = false;  // True when `on-failure: undo` asks for it, and not a user.
 };
 
 using Action = std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt,
@@ -79,19 +84,24 @@ using Action = std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, Li
 
 struct Step {
   Action action;
-  std::string_view reason;  // A literal.
+  std::string_view reason;  // A string literal that completes the word "because".
 };
 
 using Steps = std::vector<Step>;
 
-// Steps to take in order, before planning again; or why there are none.
 struct Plan {
+  // To be taken in order, before the planner is asked again.
   Steps steps;
-  std::string waiting_for;                  // Empty when at rest.
-  std::optional<kube::WallTime> replan_at;  // When time alone may change the plan.
+  // Why there are no steps. If this is empty too, the Deployment is at rest.
+  std::optional<Wait> wait;
+  // When the plan may change although nothing has happened.
+  std::optional<kube::WallTime> replan_at;
 };
 
 bool IsWrite(const Action& action);
+
+// Whether both ask the same of the same object, apart from annotations. A repeated attempt does.
+bool IsSameRequest(const Action& a, const Action& b);
 
 // For people: "scale ReplicaSet web-5d4f from 3 to 5".
 std::string Describe(const Action& action);

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "kube/util/clock.h"
+#include "rollout/goal.h"
 #include "rollout/plan.h"
 #include "rollout/rollout.h"
 
@@ -15,16 +12,11 @@
 //  - creates a second ReplicaSet for a template.
 namespace deployment_controller::rollout {
 
-// The next batch. Take it, fold the replies into the snapshot, and ask again until it is empty.
-Plan PlanNext(const Rollout& rollout, kube::WallTime now);
+// The next batch of steps. The caller takes them, puts the replies into the snapshot, and asks
+// again until a plan has no steps. `goal` is GoalOf(rollout).
+Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now);
 
-// The part of the plan that is safe beside another Deployment controller: on-failure: undo.
+// The only part of the plan that is safe beside another Deployment controller: `on-failure: undo`.
 Plan PlanAsObserver(const Rollout& rollout);
-
-// The Deployment or ReplicaSet that could not be decoded, if any. Nothing may be written then.
-std::optional<std::string> Undecodable(const Snapshot& snapshot);
-
-// The Warnings that hold for as long as the Deployment stays as it is. Each is to be sent once.
-std::vector<Notice> StandingWarnings(const Rollout& rollout);
 
 }  // namespace deployment_controller::rollout

@@ -18,9 +18,9 @@ bool WaitsForOldPods(const apps::Deployment& deployment) {
   return deployment.recreate || PolicyOf(deployment.annotations).count_terminating_pods;
 }
 
-std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations) {
+std::vector<Event> PolicyWarnings(const apps::StringMap& annotations) {
   const Policy policy = PolicyOf(annotations);
-  std::vector<Notice> warnings;
+  std::vector<Event> warnings;
   for (const auto& [key, value] : annotations.Entries()) {
     if (!key.starts_with(kOwnPrefix) || key == kSubmittedTemplate || key == kStoredTemplate) {
       continue;

@@ -25,7 +25,7 @@ Policy PolicyOf(const apps::StringMap& annotations);
 // Whether new pods wait for old ones to end: under Recreate, or by annotation.
 bool WaitsForOldPods(const apps::Deployment& deployment);
 
-// One for each unknown key or value under our prefix.
-std::vector<Notice> PolicyWarnings(const apps::StringMap& annotations);
+// A Warning for each unknown key or value under our prefix.
+std::vector<Event> PolicyWarnings(const apps::StringMap& annotations);
 
 }  // namespace deployment_controller::rollout

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "rollout/completion.h"
 #include "rollout/conditions.h"
-#include "rollout/recovery.h"
-#include "rollout/verdict.h"
+#include "rollout/stored_progress.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -14,19 +14,20 @@ class Progressing {
   Progressing(const Rollout& rollout, apps::Timestamp now, apps::DeploymentStatus& status)
       : rollout_(rollout), facts_(rollout.snapshot.facts), now_(now), status_(status) {}
 
-  std::optional<apps::Timestamp> Update() {
+  std::optional<apps::Timestamp> Update(const Goal& goal) {
     const apps::Deployment& deployment = rollout_.deployment;
-    const bool resumed = !deployment.deleting && !deployment.paused && Reason() == kPaused;
-    if (resumed) Set(kResumed);
-    if (deployment.paused && !deployment.deleting && Reason() != kTimedOut) Set(kPaused);
-    if (facts_.created && !resumed) Set(kNewReplicaSetCreated);
+    const bool resumed =
+        !deployment.deleting && !deployment.paused && Reason() == kDeploymentPaused;
+    if (resumed) Set(kDeploymentResumed);
+    if (deployment.paused && !deployment.deleting && Reason() != kTimedOut) Set(kDeploymentPaused);
+    if (facts_.created_current && !resumed) Set(kNewReplicaSetCreated);
     if (rollout_.current != nullptr && Reason().empty()) Set(kFoundNewReplicaSet);
     if (deployment.paused || deployment.deleting) return std::nullopt;
 
     // The replicas that a restore brings back are no progress of the failed template.
-    if (RestoreTarget(rollout_) != nullptr) return std::nullopt;
+    if (goal.restoring) return std::nullopt;
 
-    if (CreateWasRefused()) {
+    if (CreateFailed()) {
       if (TemplateChanged(rollout_)) Renew(kReplicaSetCreateError);
       if (Reason() != kTimedOut) Set(kReplicaSetCreateError);
       return CheckDeadline();
@@ -62,21 +63,21 @@ class Progressing {
     const auto with = [&](std::string_view status, std::string message) {
       return MakeCondition(kProgressing, status, reason, std::move(message), now_);
     };
-    if (reason == kPaused) return with("Unknown", "Deployment is paused");
-    if (reason == kResumed) return with("Unknown", "Deployment is resumed");
+    if (reason == kDeploymentPaused) return with("Unknown", "Deployment is paused");
+    if (reason == kDeploymentResumed) return with("Unknown", "Deployment is resumed");
     if (reason == kNewReplicaSetCreated) return with("True", "Created new replica set " + name);
     if (reason == kFoundNewReplicaSet) return with("True", "Found new replica set " + name);
     if (reason == kReplicaSetUpdated) return with("True", subject + " is progressing.");
     if (reason == kTimedOut) return with("False", subject + " has timed out progressing.");
     if (reason == kReplicaSetCreateError) {
-      return with("False", rollout_.snapshot.hints.refusal->message);
+      return with("False", rollout_.snapshot.hints.failed_write->message);
     }
     return with("True", subject + " has successfully progressed.");
   }
 
-  bool CreateWasRefused() const {
-    const std::optional<Refusal>& refusal = rollout_.snapshot.hints.refusal;
-    return rollout_.current == nullptr && refusal && refusal->create;
+  bool CreateFailed() const {
+    const std::optional<FailedWrite>& failed = rollout_.snapshot.hints.failed_write;
+    return rollout_.current == nullptr && failed && failed->create;
   }
 
   std::string_view ReasonUnderWay() const {
@@ -93,7 +94,8 @@ class Progressing {
            int64_t{after.replicas} - after.updated < int64_t{before.replicas} - before.updated;
   }
 
-  // An orderly drain is no failure, however long: the clock starts when its grace period ends.
+  // Where new pods wait for old ones, the deadline runs only from the end of the old pods' grace
+  // period. However long an orderly drain takes, it is no failure.
   apps::Timestamp ClockStart() const {
     apps::Timestamp start = Find()->updated;
     if (!WaitsForOldPods(rollout_.deployment)) return start;
@@ -111,8 +113,8 @@ class Progressing {
     }
     // Stored times are cut to whole seconds. One more makes sure that the full time was given.
     const auto allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
-    // The pods whose grace period held the clock are gone, and the new ones are not counted yet.
-    // A clock that is still fresh gives them time enough as it is.
+    // When the old pods end, the clock falls back to its last renewal, which after a long drain is
+    // long ago. So starting the new pods renews it, unless half of the time is still left.
     if (facts_.grew && WaitsForOldPods(rollout_.deployment) && now_ >= ClockStart() + allowed / 2) {
       Renew(kReplicaSetUpdated);
     }
@@ -129,9 +131,10 @@ class Progressing {
 
 }  // namespace
 
-std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, apps::Timestamp now,
+std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, const Goal& goal,
+                                                 apps::Timestamp now,
                                                  apps::DeploymentStatus& status) {
-  if (rollout.deployment.deadline) return Progressing(rollout, now, status).Update();
+  if (rollout.deployment.deadline) return Progressing(rollout, now, status).Update(goal);
   if (!rollout.deployment.paused && !rollout.deployment.deleting) {
     RemoveCondition(status.conditions, kProgressing);
   }

@@ -2,13 +2,15 @@
 
 #include <optional>
 
+#include "rollout/goal.h"
 #include "rollout/rollout.h"
 
 namespace deployment_controller::rollout {
 
-// Brings the Progressing condition in `status`, whose counts are already new, up to date.
-// Returns the moment at which the deadline will have passed, while it runs.
-std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, apps::Timestamp now,
+// Updates the Progressing condition in `status`, which must already have the new counts. While the
+// progress deadline is running, it returns the moment at which that will have passed.
+std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, const Goal& goal,
+                                                 apps::Timestamp now,
                                                  apps::DeploymentStatus& status);
 
 }  // namespace deployment_controller::rollout

@@ -1,28 +1,26 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
+#include "rollout/goal.h"
 #include "rollout/plan.h"
 #include "rollout/rollout.h"
 
-// The on-failure annotation. Without it, everything here is null or empty.
+// The on-failure annotation. For a Deployment without it, these functions return null or nothing.
 namespace deployment_controller::rollout {
 
 // The ReplicaSet of the latest revision that completed with at least one replica.
 const apps::ReplicaSet* LastGood(const Rollout& rollout);
 
-// That ReplicaSet, while it takes the place of a rollout that has failed.
-const apps::ReplicaSet* RestoreTarget(const Rollout& rollout);
+// That ReplicaSet, if the present template has missed its deadline and on-failure is `policy`.
+const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy);
 
-// Under `restore`, gives a change of replicas to the last good revision for as long as the new one
-// has no available pod.
-Steps ScaleLastGood(const Rollout& rollout);
+// Under `restore`: if an autoscaler changes replicas while the new version has no available pod,
+// the last good revision gets the replicas.
+Sizes ScaleLastGood(const Rollout& rollout);
 
-// Under `undo`, the rollback that a failed rollout is due.
+// Whether that applies to a Deployment that is scaled up from 0, where no scaling event shows.
+bool WakesLastGood(const Rollout& rollout);
+
+// Under `undo`: the rollback that is due after a missed deadline.
 Steps UndoFailure(const Rollout& rollout);
-
-// The Warning for a failed rollout with nothing to return to.
-std::optional<Notice> NoGoodRevision(const Rollout& rollout);
 
 }  // namespace deployment_controller::rollout

@@ -21,16 +21,16 @@ int64_t SecondHighestRevision(const Rollout& rollout) {
 RollBack Answer(const Rollout& rollout, int64_t revision) {
   constexpr const char* kNotFound = "DeploymentRollbackRevisionNotFound";
   if (revision == 0) revision = SecondHighestRevision(rollout);
-  if (revision == 0) return {.notice = {kNotFound, "Unable to find last revision."}};
+  if (revision == 0) return {.event = {kNotFound, "Unable to find last revision."}};
 
   for (const apps::ReplicaSet* each : rollout.all) {
     if (RevisionOf(*each) != revision) continue;
     if (!StandsForTemplate(*each, rollout.snapshot)) return RollBackTo(rollout, *each);
-    return {.notice = {"DeploymentRollbackTemplateUnchanged",
-                       "The rollback revision contains the same template as current deployment \"" +
-                           rollout.deployment.id.name + '"'}};
+    return {.event = {"DeploymentRollbackTemplateUnchanged",
+                      "The rollback revision contains the same template as current deployment \"" +
+                          rollout.deployment.id.name + '"'}};
   }
-  return {.notice = {kNotFound, "Unable to find the revision to rollback to."}};
+  return {.event = {kNotFound, "Unable to find the revision to rollback to."}};
 }
 
 }  // namespace
@@ -51,10 +51,10 @@ RollBack RollBackTo(const Rollout& rollout, const apps::ReplicaSet& source) {
   for (const auto& [key, value] : present.Entries()) {
     if (!write.set_annotations.Find(key)) write.remove_annotations.emplace_back(key);
   }
-  write.notice = {"DeploymentRollback",
-                  "Rolled back deployment \"" + rollout.deployment.id.name + "\" to revision " +
-                      std::to_string(RevisionOf(source).value_or(0)),
-                  /*warning=*/false};
+  write.event = {"DeploymentRollback",
+                 "Rolled back deployment \"" + rollout.deployment.id.name + "\" to revision " +
+                     std::to_string(RevisionOf(source).value_or(0)),
+                 /*warning=*/false};
   return write;
 }
 

@@ -37,7 +37,7 @@ Rollout::Rollout(const Snapshot& from)
   if (deployment.recreate) return;
   max_surge = Resolve(deployment.max_surge, desired, /*round_up=*/true);
   max_unavailable = Resolve(deployment.max_unavailable, desired, /*round_up=*/false);
-  // With neither, nothing could ever move.
+  // If both were 0, a rollout could never take its first step.
   if (max_surge == 0 && max_unavailable == 0) max_unavailable = 1;
   max_unavailable = std::min(max_unavailable, desired);
 }

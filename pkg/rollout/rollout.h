@@ -12,31 +12,40 @@ namespace deployment_controller::rollout {
 
 using ReplicaSets = std::vector<const apps::ReplicaSet*>;
 
-// A snapshot in the planner's terms. It points into the snapshot, and lasts while that is
-// unchanged. Counts are 64 bits wide, so that sums of any 32-bit sizes are exact.
+// A snapshot in the planner's terms. The constructor works everything out. It points into the
+// snapshot, so it must be made again after the snapshot has changed. Counts are 64 bits wide, so
+// that no sum of 32-bit sizes overflows.
 struct Rollout {
   explicit Rollout(const Snapshot& from);
 
   const Snapshot& snapshot;
   const apps::Deployment& deployment;
+  // What the Deployment's annotations ask for.
   Policy policy;
-  ReplicaSets all;                            // Claimed, oldest first.
-  const apps::ReplicaSet* current = nullptr;  // The "new" ReplicaSet: the template's.
+  // The ReplicaSets that the Deployment both owns and selects, oldest first.
+  ReplicaSets all;
+  // The ReplicaSet of the present template, which Kubernetes calls the new ReplicaSet. It is null
+  // until it has been created.
+  const apps::ReplicaSet* current = nullptr;
+  // spec.replicas, and the strategy's two limits as numbers of pods. Under Recreate both are 0.
   int64_t desired = 0;
   int64_t max_surge = 0;
   int64_t max_unavailable = 0;
 
+  // The most replicas that all ReplicaSets together may ask for.
   int64_t Ceiling() const { return desired + max_surge; }
+  // The fewest available pods that a rollout must leave.
   int64_t Floor() const { return desired - max_unavailable; }
   int64_t TotalSize() const;
 
-  // Both keep the order of `all`. Active ones have a size above 0.
+  // `all` without one ReplicaSet. An active ReplicaSet is one whose size is above 0.
   ReplicaSets Except(const apps::ReplicaSet* one) const;
   ReplicaSets ActiveExcept(const apps::ReplicaSet* one) const;
 
+  // The ReplicaSet in `all` that has this name, or null.
   const apps::ReplicaSet* Claimed(std::string_view name) const;
 
-  // One above every old revision.
+  // The revision that `current` should have: one above the highest of the others.
   int64_t NextRevision() const;
 
   // kDesiredReplicas and kMaxReplicas, as every resize writes them.

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "rollout/template_identity.h"
-
 namespace deployment_controller::rollout {
 namespace {
 
-// The ReplicaSet controller may be creating pods for the size it last saw. It confirms a new size
-// within milliseconds; when it does not, it is taken to be away and so to create nothing.
+// After a resize, the ReplicaSet controller may still be creating pods for the previous size. It
+// normally confirms the new size within milliseconds. If it takes longer than this, we assume that
+// it is not running, and so creates nothing.
 constexpr std::chrono::milliseconds kConfirmationWait(500);
 
 // The pods that a ReplicaSet has beyond its size: those that terminate, or are about to.
@@ -23,22 +22,35 @@ int64_t SurplusPods(const apps::ReplicaSet& replica_set, const Snapshot& snapsho
   return running - replica_set.size + terminating;
 }
 
-bool PodsDecide(const Rollout& rollout, const apps::ReplicaSet* target) {
-  if (rollout.policy.count_terminating_pods) return !rollout.all.empty();
-  const bool starts = target == nullptr || target->size == 0;
-  return rollout.deployment.recreate && starts && !rollout.Except(target).empty();
-}
-
-Plan WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout,
-                         kube::WallTime now) {
-  const kube::WallTime patience = rollout.snapshot.hints.last_resize + kConfirmationWait;
+std::optional<Wait> WaitForConfirmation(const ReplicaSets& replica_sets, const Rollout& rollout,
+                                        kube::WallTime now) {
+  const kube::WallTime until = rollout.snapshot.hints.last_resize + kConfirmationWait;
   for (const apps::ReplicaSet* each : replica_sets) {
-    if (each->status.observed_generation < each->generation && now < patience) {
-      return {.waiting_for = "ReplicaSet " + each->id.name + " to confirm its size",
-              .replan_at = patience};
+    if (each->status.observed_generation < each->generation && now < until) {
+      return wait_for::SizeConfirmation{each->id.name, until};
     }
   }
-  return {};
+  return std::nullopt;
+}
+
+// What existing pods mean for the growth of one ReplicaSet.
+struct PodCheck {
+  std::optional<Wait> wait;
+  bool pods_decide = false;  // A pod that the cache does not know yet could change the answer.
+};
+
+PodCheck CheckPods(const Rollout& rollout, const apps::ReplicaSet* growing, kube::WallTime now) {
+  PodCheck check;
+  if (rollout.deployment.recreate) {
+    const bool starts = growing == nullptr || growing->size == 0;
+    check = {WaitForOtherVersions(rollout, growing, now),
+             starts && !rollout.Except(growing).empty()};
+  }
+  if (rollout.policy.count_terminating_pods) {
+    if (!check.wait) check.wait = WaitForConfirmation(rollout.all, rollout, now);
+    check.pods_decide = !rollout.all.empty();
+  }
+  return check;
 }
 
 }  // namespace
@@ -51,59 +63,32 @@ int64_t SurgeRoom(const Rollout& rollout) {
   return room;
 }
 
-Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target,
-                          kube::WallTime now) {
-  if (!rollout.deployment.recreate) return {};
+std::optional<Wait> WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target,
+                                         kube::WallTime now) {
   const ReplicaSets others = rollout.Except(target);
   for (const apps::ReplicaSet* other : others) {
     if (const int64_t pods = other->size + SurplusPods(*other, rollout.snapshot); pods > 0) {
-      return {.waiting_for = "the pods of ReplicaSet " + other->id.name + " to end (" +
-                             std::to_string(pods) + " left)"};
+      return wait_for::OldPods{other->id.name, pods};
     }
   }
   return WaitForConfirmation(others, rollout, now);
 }
 
-Plan LimitGrowth(const Rollout& rollout, Steps steps, kube::WallTime now) {
-  Plan plan;
-  int64_t room = SurgeRoom(rollout);
-  for (Step& step : steps) {
-    auto* resize = std::get_if<Resize>(&step.action);
-    auto* create = std::get_if<Create>(&step.action);
-    if (resize == nullptr && create == nullptr) {
-      plan.steps.push_back(std::move(step));
-      continue;
-    }
-    if (create != nullptr) {
-      if (Steps reads = ReadEarlierLookAlikes(rollout); !reads.empty()) return {std::move(reads)};
-    }
-    const apps::ReplicaSet* target = resize != nullptr ? rollout.Claimed(resize->name) : nullptr;
-    const int32_t from = resize != nullptr ? resize->from : 0;
-    int32_t& to = resize != nullptr ? resize->to : create->replica_set.size;
-
-    if (to > from) {
-      Plan wait = WaitForOtherVersions(rollout, target, now);
-      if (wait.waiting_for.empty() && rollout.policy.count_terminating_pods) {
-        wait = WaitForConfirmation(rollout.all, rollout, now);
-      }
-      const int64_t allowed = wait.waiting_for.empty() ? std::max<int64_t>(room, 0) : 0;
-      to = ToCount(std::min<int64_t>(to, from + allowed));
-      if (to == from) {
-        plan.waiting_for = wait.waiting_for.empty() ? "terminating pods to end" : wait.waiting_for;
-        plan.replan_at = wait.replan_at;
-      } else if (PodsDecide(rollout, target) && !rollout.snapshot.facts.pods_are_live) {
-        return {{{ListPods{}, "new pods must wait for old ones that the cache may not know"}}};
-      }
-    }
-    // The pods of a ReplicaSet that shrinks now are still there.
-    if (to > from || !rollout.policy.count_terminating_pods) room -= to - from;
-
-    if (create != nullptr || to != from ||
-        !resize->annotations.Minus(target->annotations).empty()) {
-      plan.steps.push_back(std::move(step));
-    }
+Grant Room::Request(const apps::ReplicaSet* replica_set, int64_t size) {
+  const int64_t from = replica_set != nullptr ? replica_set->size : 0;
+  if (size <= from) {
+    // Where terminating pods count, the pods that are given up take their room until they end.
+    if (!rollout_.policy.count_terminating_pods) free_ += from - size;
+    return {size};
   }
-  return plan;
+  PodCheck pods = CheckPods(rollout_, replica_set, now_);
+  if (pods.wait) return {from, std::move(pods.wait)};
+  if (free_ <= 0) return {from, wait_for::TerminatingPods{}};
+
+  const int64_t growth = std::min(size - from, free_);
+  free_ -= growth;
+  return {.size = from + growth,
+          .needs_live_pods = pods.pods_decide && !rollout_.snapshot.facts.pods_are_live};
 }
 
 }  // namespace deployment_controller::rollout

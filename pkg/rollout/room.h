@@ -1,26 +1,44 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 
 #include "kube/util/clock.h"
-#include "rollout/plan.h"
 #include "rollout/rollout.h"
+#include "rollout/wait.h"
 
-// How far a ReplicaSet may grow. Every growth passes through here, whichever rule wants it.
+// The surge ceiling: how far ReplicaSets may grow. In all functions, a null ReplicaSet stands for
+// one that has yet to be created.
 namespace deployment_controller::rollout {
 
-// The replicas that the surge ceiling leaves free. May be negative.
+// The replicas that replicas + maxSurge leaves free. It is negative above the ceiling.
 int64_t SurgeRoom(const Rollout& rollout);
 
-// Under Recreate, what `target` must wait for while another version may have pods; else empty.
-// `target` is null for a ReplicaSet that is yet to be created.
-Plan WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target,
-                          kube::WallTime now);
+// What `target` must wait for until no other ReplicaSet has pods, or is about to get some.
+std::optional<Wait> WaitForOtherVersions(const Rollout& rollout, const apps::ReplicaSet* target,
+                                         kube::WallTime now);
 
-// Cuts each growth in `steps` down to the room there is, and drops writes left with no effect.
-// Where pods decide about the room, it has them listed first: a cache may not know of them yet.
-// Likewise, a create first has the ReplicaSets read that may stand for its template.
-Plan LimitGrowth(const Rollout& rollout, Steps steps, kube::WallTime now);
+struct Grant {
+  int64_t size = 0;
+  // Set when the ReplicaSet wanted to grow and may not grow at all.
+  std::optional<Wait> wait;
+  // True when `size` rests on cached pods. They must be listed from the server before it is used.
+  bool needs_live_pods = false;
+};
+
+// Hands out the room below the ceiling to the resizes of one batch.
+class Room {
+ public:
+  Room(const Rollout& rollout, kube::WallTime now)
+      : rollout_(rollout), now_(now), free_(SurgeRoom(rollout)) {}
+
+  // Grants as much of `size` as fits. To shrink is always granted.
+  Grant Request(const apps::ReplicaSet* replica_set, int64_t size);
+
+ private:
+  const Rollout& rollout_;
+  const kube::WallTime now_;
+  int64_t free_;
+};
 
 }  // namespace deployment_controller::rollout

@@ -1,18 +1,25 @@
 #pragma once
 
-#include "rollout/plan.h"
+#include "rollout/goal.h"
 #include "rollout/rollout.h"
 
-// Following a change of spec.replicas, without advancing the rollout.
+// The sizes that follow a change of spec.replicas, without advancing the rollout.
 namespace deployment_controller::rollout {
 
 // Whether a ReplicaSet was last sized for another spec.replicas.
 bool SizedForOtherReplicas(const apps::ReplicaSet& replica_set, const Rollout& rollout);
 
-// Whether an active one was.
+// Whether that is so for a ReplicaSet with a size above 0. It means that replicas has changed.
 bool IsScalingEvent(const Rollout& rollout);
 
-// When none is active, `preferred` gets the replicas or, if that is null, the newest.
-Steps Scale(const Rollout& rollout, const apps::ReplicaSet* preferred);
+// Whether several versions have replicas, and the present one does not have all that are wanted.
+bool SharesReplicas(const Rollout& rollout);
+
+// For when they do: each keeps its share of the total.
+Sizes ScaleProportionally(const Rollout& rollout);
+
+// For when they do not: one ReplicaSet gets every replica. If all are empty, that is `preferred`
+// or, if that is null, the newest.
+Sizes ScaleOneVersion(const Rollout& rollout, const apps::ReplicaSet* preferred);
 
 }  // namespace deployment_controller::rollout

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "rollout/annotations.h"
+#include "rollout/completion.h"
 #include "rollout/conditions.h"
 #include "rollout/progress.h"
 #include "rollout/recovery.h"
-#include "rollout/verdict.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -30,7 +30,7 @@ void CopyReplicaFailure(const Rollout& rollout, apps::Conditions& conditions) {
   RemoveCondition(conditions, kReplicaFailure);
 }
 
-// Progress renews a time and a place in the list, which changes nothing for a reader.
+// Ignores the times and the order, which change with every bit of progress.
 bool SayTheSame(const apps::Conditions& before, const apps::Conditions& after) {
   return std::is_permutation(before.begin(), before.end(), after.begin(), after.end(),
                              [](const apps::Condition& a, const apps::Condition& b) {
@@ -41,7 +41,7 @@ bool SayTheSame(const apps::Conditions& before, const apps::Conditions& after) {
 
 }  // namespace
 
-StatusUpdate ComputeStatus(const Rollout& rollout, apps::Timestamp now) {
+StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Timestamp now) {
   const apps::Deployment& deployment = rollout.deployment;
   StatusUpdate update{deployment.status};
   apps::DeploymentStatus& status = update.status;
@@ -55,7 +55,7 @@ StatusUpdate ComputeStatus(const Rollout& rollout, apps::Timestamp now) {
   status.counts = CountReplicas(rollout);
   status.collision_count = std::max(status.collision_count, rollout.snapshot.facts.collision_count);
   SetCondition(status.conditions, Availability(status.counts.available >= rollout.Floor(), now));
-  update.recheck_at = UpdateProgressing(rollout, now, status);
+  update.recheck_at = UpdateProgressing(rollout, goal, now, status);
   if (!deployment.paused && !deployment.deleting) CopyReplicaFailure(rollout, status.conditions);
   return update;
 }

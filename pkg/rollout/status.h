@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "rollout/goal.h"
 #include "rollout/rollout.h"
 
 namespace deployment_controller::rollout {
@@ -15,14 +16,14 @@ struct StatusUpdate {
 };
 
 // The status as Kubernetes defines it. Conditions of other types are kept.
-StatusUpdate ComputeStatus(const Rollout& rollout, apps::Timestamp now);
+StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Timestamp now);
 
 // Sets or removes the condition that names the last good revision.
 void RecordLastGood(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions);
 
 enum class StatusChange {
   kNone,
-  kCountsOnly,  // Nobody waits for it, so it may be merged with the next.
+  kCountsOnly,  // No client waits for such a change, so it may be written with the next.
   kSignificant,
 };
 

@@ -14,11 +14,12 @@ using apps::TemplateDigest;
 constexpr std::string_view kMayBeADefault =
     "the difference may be a default that an apiserver upgrade added";
 
-// As many as the default revisionHistoryLimit keeps, beside the running one.
+// The ten ReplicaSets that the default revisionHistoryLimit keeps, and the one that is running.
 constexpr size_t kMostLookAlikes = 11;
 
-// Both annotations start with "<ReplicaSet>/", since `kubectl rollout undo` and the built-in
-// controller carry them to other ReplicaSets. Then comes a digest and, in the second, "/<shape>".
+// What kSubmittedTemplate ("NAME/DIGEST") and kStoredTemplate ("NAME/DIGEST/SHAPE") say. They count
+// only on the ReplicaSet called NAME, because `kubectl rollout undo` and the built-in controller
+// copy annotations to other ReplicaSets.
 struct TemplateRecord {
   std::optional<TemplateDigest> submitted;
   std::optional<TemplateDigest> stored;
@@ -34,9 +35,10 @@ TemplateRecord RecordOf(const apps::ReplicaSet& replica_set) {
   return {TemplateDigest::Parse(read(kSubmittedTemplate)), TemplateDigest::Parse(stored), shape};
 }
 
-// Whether the two templates are the recorded ones, but for fields that both have gained. What only
-// the Deployment gained is a user's edit. What only the ReplicaSet gained may be a default inside
-// something that admission added.
+// Whether the templates of the Deployment and the ReplicaSet are the recorded ones, apart from
+// fields that both have gained. A field that only the Deployment has gained is a user's edit. A
+// field that only the ReplicaSet has gained is allowed: it may be a default in a sidecar that
+// admission added.
 bool OnlyGainedDefaults(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
   const auto stored_template = snapshot.facts.stored_templates.find(replica_set.id.name);
   if (stored_template == snapshot.facts.stored_templates.end()) return false;
@@ -59,8 +61,8 @@ const AdmissionEdit* UnrecordedEdit(const apps::ReplicaSet& replica_set, const S
   return nullptr;
 }
 
-// Whether admission is known to have made an edit that may not be on record. The first resize would
-// hide one that a crash, or a lost reply, has kept from being recorded.
+// Whether admission has made an edit that may not be recorded yet, as after a crash or a lost
+// reply. It must be recorded before the first resize, which raises the generation and so hides it.
 bool EditedByAdmission(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
   if (UnrecordedEdit(replica_set, snapshot) != nullptr) return true;
   if (replica_set.generation > 1) return false;
@@ -69,7 +71,8 @@ bool EditedByAdmission(const apps::ReplicaSet& replica_set, const Snapshot& snap
          record.submitted->outline != replica_set.digest.outline;
 }
 
-// The ReplicaSets that an upgraded apiserver might show to be the same after all, the latest first.
+// The ReplicaSets whose template may differ from the Deployment's only by new defaults, because it
+// has the same outline. The latest revision comes first.
 ReplicaSets LookAlikes(const Rollout& rollout) {
   ReplicaSets found;
   for (const apps::ReplicaSet* each : rollout.all) {
@@ -98,10 +101,10 @@ Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submi
       {{kSubmittedTemplate, SubmittedAnnotation(name, submitted)},
        {kStoredTemplate, SubmittedAnnotation(name, replica_set.digest) + '/' + shape.ToString()}}};
   if (!RecordOf(replica_set).stored) {
-    record.notice = {"TemplateModified",
-                     "The pod template stored in replica set " + name +
-                         " is not the one submitted: an admission webhook edited it, or the "
-                         "server dropped a field. It stands for the submitted template."};
+    record.event = {"TemplateModified",
+                    "The pod template stored in replica set " + name +
+                        " is not the one submitted: an admission webhook edited it, or the "
+                        "server dropped a field. It stands for the submitted template."};
   }
   return {std::move(record), "a later edit must be told from admission's"};
 }
@@ -114,7 +117,7 @@ TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set, const Snapsho
   if (const AdmissionEdit* edit = UnrecordedEdit(replica_set, snapshot)) return edit->stood_for;
 
   const TemplateRecord record = RecordOf(replica_set);
-  // Until what was stored is on record, only the first generation shows that nobody has edited it.
+  // Without a record of the stored template, only generation 1 proves that nobody has edited it.
   const bool untouched =
       record.stored ? *record.stored == replica_set.digest : replica_set.generation <= 1;
   return untouched ? record.submitted.value_or(replica_set.digest) : replica_set.digest;
@@ -147,7 +150,7 @@ Steps SettleIdentity(const Rollout& rollout) {
     }
   }
   for (const apps::ReplicaSet* each : rollout.all) {
-    // After an upgrade every old ReplicaSet differs from its record, and is best left alone.
+    // After an upgrade, every old ReplicaSet differs from its record. That is not worth a write.
     if (each != rollout.current && !EditedByAdmission(*each, snapshot)) continue;
     const TemplateDigest submitted = TemplateBehind(*each, snapshot);
     if (submitted == each->digest) continue;

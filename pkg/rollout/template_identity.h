@@ -6,26 +6,28 @@
 #include "rollout/plan.h"
 #include "rollout/snapshot.h"
 
-// Which ReplicaSet stands for a Deployment's template. To take an unchanged template for a new one
-// restarts every pod, so this holds even where admission edited the ReplicaSet's copy, and across
-// an apiserver upgrade that adds defaults.
+// Which ReplicaSet stands for a Deployment's template. Mistaking an unchanged template for a new
+// one restarts every pod. So the answer must stay right when admission edits the ReplicaSet's copy,
+// and when an apiserver upgrade adds defaults. docs/template-identity.md explains the method.
 namespace deployment_controller::rollout {
 
 struct Rollout;
 
 bool StandsForTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snapshot);
 
-// The template that was submitted for it, unless someone has edited it since: then its own.
+// The Deployment's template that the ReplicaSet was created for. If somebody has edited the
+// ReplicaSet since, it is the ReplicaSet's own template.
 apps::TemplateDigest TemplateBehind(const apps::ReplicaSet& replica_set, const Snapshot& snapshot);
 
 // The value of kSubmittedTemplate.
 std::string SubmittedAnnotation(std::string_view name, const apps::TemplateDigest& digest);
 
-// Settles doubts about identity by reading, and records what admission did.
+// The reads that tell whether the template has really changed, and the writes that record an edit
+// by admission.
 Steps SettleIdentity(const Rollout& rollout);
 
-// SettleIdentity asks only whether the template has changed. Before a ReplicaSet is created, these
-// reads tell whether it has returned to an earlier one.
+// The reads that tell whether the template is that of an earlier revision. SettleIdentity looks
+// only at the latest, so these must come before a ReplicaSet is created.
 Steps ReadEarlierLookAlikes(const Rollout& rollout);
 
 }  // namespace deployment_controller::rollout

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "rollout/verdict.h"
+#include "rollout/completion.h"
 #include "test/benchmark/compare/arena.h"
 #include "test/benchmark/compare/scenarios.h"
 #include "test/benchmark/objects/pod_spec.h"

@@ -31,13 +31,15 @@ rollout::Snapshot SnapshotWithOldPods(int old_pods) {
 void PlanAndComputeStatus(benchmark::State& state, int old_pods) {
   const rollout::Snapshot snapshot = SnapshotWithOldPods(old_pods);
   const kube::WallTime now = kube::SystemClock().Wall();
-  if (PlanNext(rollout::Rollout(snapshot), now).steps.empty() != (old_pods == 0)) {
+  const rollout::Rollout first(snapshot);
+  if (PlanNext(first, GoalOf(first), now).steps.empty() != (old_pods == 0)) {
     state.SkipWithError("there must be steps to take just when there are old pods");
   }
   for ([[maybe_unused]] auto iteration : state) {
     const rollout::Rollout rollout(snapshot);
-    benchmark::DoNotOptimize(PlanNext(rollout, now));
-    benchmark::DoNotOptimize(ComputeStatus(rollout, kube::api::ToTimestamp(now)));
+    const rollout::Goal goal = GoalOf(rollout);
+    benchmark::DoNotOptimize(PlanNext(rollout, goal, now));
+    benchmark::DoNotOptimize(ComputeStatus(rollout, goal, kube::api::ToTimestamp(now)));
   }
 }
 

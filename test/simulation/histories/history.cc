@@ -79,7 +79,7 @@ class History {
       if (!world_.journal.recording()) return;
       world_.journal.Note("controller", "will ", Describe(step.action), ", because ", step.reason);
     };
-    const auto note_event = [this](const kube::api::Identity&, const rollout::Notice& event) {
+    const auto note_event = [this](const kube::api::Identity&, const rollout::Event& event) {
       world_.journal.Note("controller", "sends ", event.reason, ": ", event.message);
     };
     daemon_.emplace(world_, cluster_, referee_, Mode::kManage,

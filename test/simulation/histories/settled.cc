@@ -32,7 +32,7 @@ class SettledDeployment {
     if (object_.paused) return CheckPaused();
     Require(!object_.annotations.Find(rollout::kRollbackTo), "a rollback request is answered");
 
-    const bool timed_out = VerdictOf(object_) == rollout::kTimedOut;
+    const bool timed_out = ProgressingReasonOf(object_) == rollout::kTimedOut;
     if (timed_out && last_good_ != nullptr && !last_good_->StandsFor(record_.meaning)) {
       Require(object_.annotations.Get(rollout::kOnFailure) == "restore", "a failure is undone");
       return Require(HasEveryReplica(*last_good_), "restore ends on the last good revision");
@@ -71,8 +71,9 @@ class SettledDeployment {
   }
 
   void CheckPaused() {
-    const std::string_view verdict = VerdictOf(object_);
-    Require(!object_.deadline || verdict == rollout::kPaused || verdict == rollout::kTimedOut,
+    const std::string_view progressing = ProgressingReasonOf(object_);
+    Require(!object_.deadline || progressing == rollout::kDeploymentPaused ||
+                progressing == rollout::kTimedOut,
             "a pause shows in the status");
     if (all_.empty() || object_.recreate) return;
     Require(total_size_ >= object_.replicas && total_size_ <= CeilingOf(object_),
@@ -91,16 +92,17 @@ class SettledDeployment {
   void CheckStuck() {
     Require(total_size_ >= object_.replicas, "a stuck rollout asks for all its replicas");
     // A rollout of no replicas succeeds, and scaling it up has no deadline.
-    const bool only_scaled =
-        VerdictOf(object_) == rollout::kNewReplicaSetAvailable && HasEveryReplica(*current_);
-    Require(!object_.deadline || only_scaled || VerdictOf(object_) == rollout::kTimedOut,
+    const bool only_scaled = ProgressingReasonOf(object_) == rollout::kNewReplicaSetAvailable &&
+                             HasEveryReplica(*current_);
+    Require(!object_.deadline || only_scaled || ProgressingReasonOf(object_) == rollout::kTimedOut,
             "a stuck rollout times out");
   }
 
   void CheckComplete() {
     Require(HasEveryReplica(*current_) && ShowsComplete(object_), "the rollout completes");
-    Require(VerdictOf(object_) == (object_.deadline ? rollout::kNewReplicaSetAvailable : ""),
-            "a complete rollout says so");
+    Require(
+        ProgressingReasonOf(object_) == (object_.deadline ? rollout::kNewReplicaSetAvailable : ""),
+        "a complete rollout says so");
     const auto old = std::ranges::count_if(
         all_, [&](const auto* each) { return each != current_ && each != last_good_; });
     Require(old <= object_.history_limit.value_or(old), "the history is cut to its limit");

@@ -4,22 +4,23 @@
 
 namespace deployment_controller::simulation {
 
-DeploymentRecord& ApiServer::CreateDeployment(DeploymentRecord record, const Deed& deed) {
+DeploymentRecord& ApiServer::CreateDeployment(DeploymentRecord record, const Change& change) {
   record.object.generation = 1;
   record.object.created = kube::api::ToTimestamp(clock_.Wall());
-  record.judged = record.meaning;
+  record.progressing_template = record.meaning;
   RenderInto(record);
-  return deployments.Add(std::move(record), deed);
+  return deployments.Add(std::move(record), change);
 }
 
-void ApiServer::CommitSpec(DeploymentRecord& record, const Deed& deed) {
+void ApiServer::CommitSpec(DeploymentRecord& record, const Change& change) {
   ++record.object.generation;
   RenderInto(record);
-  deployments.Commit(record, deed);
+  deployments.Commit(record, change);
 }
 
 ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
-                                              const apps::NewReplicaSet& wanted, const Deed& deed) {
+                                              const apps::NewReplicaSet& wanted,
+                                              const Change& change) {
   ReplicaSetRecord record{.submitted = MeaningOf(owner.digest)};
   record.stored = record.submitted;
   record.stored.injected = record.stored.injected || webhook_;
@@ -35,7 +36,7 @@ ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
                    .min_ready_seconds = owner.min_ready_seconds,
                    .digest = Render(record.stored, upgraded_).digest};
   record.object.labels.Set(apps::kHashLabel, wanted.hash);
-  return replica_sets.Add(std::move(record), deed);
+  return replica_sets.Add(std::move(record), change);
 }
 
 std::vector<ReplicaSetRecord*> ApiServer::ClaimedBy(const apps::Deployment& deployment) {

@@ -13,7 +13,7 @@
 namespace deployment_controller::simulation {
 
 // Who makes a change, and what to call it in the transcript. Both are literals.
-struct Deed {
+struct Change {
   std::string_view actor;
   std::string_view verb;
 };
@@ -46,20 +46,22 @@ class Table {
     return nullptr;
   }
 
-  Record& Add(Record record, const Deed& deed) {
+  Record& Add(Record record, const Change& change) {
     const std::string serial = std::to_string(version_ + 1);
     std::string uid = "00000000-0000-4000-8000-000000000000";
     record.object.id.uid =
         kube::api::Uid(uid.replace(uid.size() - serial.size(), serial.size(), serial));
-    Publish(Event::Type::kAdded, rows.emplace_back(std::move(record)), deed);
+    Publish(Event::Type::kAdded, rows.emplace_back(std::move(record)), change);
     return rows.back();
   }
 
   // Follows each change to a row's object.
-  void Commit(Record& record, const Deed& deed) { Publish(Event::Type::kUpdated, record, deed); }
+  void Commit(Record& record, const Change& change) {
+    Publish(Event::Type::kUpdated, record, change);
+  }
 
-  void Remove(Record& record, const Deed& deed) {
-    Publish(Event::Type::kDeleted, record, deed);
+  void Remove(Record& record, const Change& change) {
+    Publish(Event::Type::kDeleted, record, change);
     rows.remove_if([&](const Record& each) { return &each == &record; });
   }
 
@@ -67,10 +69,10 @@ class Table {
   std::list<Event> unsent;
 
  private:
-  void Publish(typename Event::Type type, Record& record, const Deed& deed) {
+  void Publish(typename Event::Type type, Record& record, const Change& change) {
     record.object.id.version = kube::api::ResourceVersion(std::to_string(++version_));
     unsent.push_back({type, record.object});
-    journal_.Note(deed.actor, deed.verb, ": ", record);
+    journal_.Note(change.actor, change.verb, ": ", record);
   }
 
   uint64_t& version_;
@@ -86,12 +88,12 @@ class ApiServer {
         pods(version_, journal),
         clock_(clock) {}
 
-  DeploymentRecord& CreateDeployment(DeploymentRecord record, const Deed& deed);
+  DeploymentRecord& CreateDeployment(DeploymentRecord record, const Change& change);
   // Follows each change to the spec, the annotations or `meaning`.
-  void CommitSpec(DeploymentRecord& record, const Deed& deed);
+  void CommitSpec(DeploymentRecord& record, const Change& change);
 
   ReplicaSetRecord& CreateReplicaSet(const apps::Deployment& owner,
-                                     const apps::NewReplicaSet& wanted, const Deed& deed);
+                                     const apps::NewReplicaSet& wanted, const Change& change);
   std::vector<ReplicaSetRecord*> ClaimedBy(const apps::Deployment& deployment);
 
   // From now on, a sidecar is added to the template of each new ReplicaSet.

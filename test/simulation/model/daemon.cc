@@ -13,8 +13,9 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
       replica_sets_(world, world.server.replica_sets),
       pods_(world, world.server.pods),
       queue_({}, world.clock),
-      reconciler_(mode, {deployments_.informer, replica_sets_.informer, pods_.informer}, queue_,
-                  cluster, other_, std::move(listener), world.clock) {
+      reconciler_(WritePolicyOf(mode),
+                  {deployments_.informer, replica_sets_.informer, pods_.informer}, queue_, cluster,
+                  other_, std::move(listener), world.clock) {
   cluster_.crashed = false;
   deployments_.Relist();
   replica_sets_.Relist();
@@ -26,9 +27,7 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
 std::optional<controller::Report> Daemon::Work() {
   const std::optional<std::string> key = queue_.TryGet();
   if (!key) return std::nullopt;
-  controller::Report report = Reconcile(*key);
-  queue_.Done(*key);
-  return report;
+  return Reconcile(*key);
 }
 
 controller::Report Daemon::Reconcile(const std::string& key) {
@@ -42,6 +41,7 @@ controller::Report Daemon::Reconcile(const std::string& key) {
     for (const auto& each : replica_sets.List()) referee_.Show(*each);
   }
   controller::Report report = reconciler_.Reconcile(key);
+  FinishKey(queue_, key, report);
   const Outcome outcome = report.outcome;
   if (outcome == Outcome::kError) failing_.insert(key);
   if (outcome == Outcome::kSuccess) failing_.erase(key);

@@ -6,6 +6,7 @@
 
 #include "rollout/annotations.h"
 #include "rollout/conditions.h"
+#include "rollout/stored_sentences.h"
 
 namespace deployment_controller::simulation {
 namespace {
@@ -48,7 +49,7 @@ bool ShowsComplete(const apps::Deployment& deployment) {
          counts.available == deployment.replicas;
 }
 
-std::string_view VerdictOf(const apps::Deployment& deployment) {
+std::string_view ProgressingReasonOf(const apps::Deployment& deployment) {
   const auto* condition = FindCondition(deployment.status.conditions, rollout::kProgressing);
   return condition != nullptr ? condition->reason : std::string_view();
 }

@@ -18,10 +18,10 @@ namespace deployment_controller::simulation {
 struct DeploymentRecord {
   apps::Deployment object;
   Template meaning;
-  Template judged;               // The template that the Progressing condition speaks of.
-  int64_t acted_generation = 0;  // The newest that a write of the controller has rested on.
-  kube::api::Uid last_good;      // The ReplicaSet that the LastGoodRevision condition last named.
-  bool orphaning = false;        // It is being deleted, and its ReplicaSets are to stay.
+  Template progressing_template;  // The template that the Progressing condition speaks of.
+  int64_t acted_generation = 0;   // The newest that a write of the controller has rested on.
+  kube::api::Uid last_good;       // The ReplicaSet that the LastGoodRevision condition last named.
+  bool orphaning = false;         // It is being deleted, and its ReplicaSets are to stay.
 };
 
 // The ReplicaSet controller's work in progress on one ReplicaSet.
@@ -67,7 +67,7 @@ int64_t FloorOf(const apps::Deployment& deployment);
 bool ShowsComplete(const apps::Deployment& deployment);
 
 // The reason of the Progressing condition, if there is one.
-std::string_view VerdictOf(const apps::Deployment& deployment);
+std::string_view ProgressingReasonOf(const apps::Deployment& deployment);
 
 // The ReplicaSet that the LastGoodRevision condition names, if there is one.
 std::string_view LastGoodOf(const apps::Deployment& deployment);

@@ -145,8 +145,8 @@ void Referee::RollingBack(DeploymentRecord& deployment, const rollout::RollBack&
 
   journal_.Require(object.annotations.Get(rollout::kOnFailure) == "undo",
                    "the spec is edited only on request");
-  journal_.Require(VerdictOf(object) == rollout::kTimedOut &&
-                       SameVersion(object, deployment.judged, deployment.meaning),
+  journal_.Require(ProgressingReasonOf(object) == rollout::kTimedOut &&
+                       SameVersion(object, deployment.progressing_template, deployment.meaning),
                    "one undo for each failure");
   const ReplicaSetRecord* source = world_.server.replica_sets.Find(object.id.ns, edit.name);
   journal_.Require(source != nullptr && !source->stored.broken(),
@@ -155,7 +155,7 @@ void Referee::RollingBack(DeploymentRecord& deployment, const rollout::RollBack&
 
 void Referee::Reported(const apps::Deployment& before, DeploymentRecord& after) {
   if (after.object.deleting) return;
-  if (!after.object.paused) CheckVerdict(after);
+  if (!after.object.paused) CheckProgressing(after);
   if (after.object.annotations.Find(rollout::kOnFailure)) CheckLastGood(before, after);
 }
 
@@ -165,16 +165,17 @@ bool Referee::SameVersion(const apps::Deployment& deployment, const Template& a,
   return a == b || std::ranges::any_of(world_.server.ClaimedBy(deployment), is_both);
 }
 
-void Referee::CheckVerdict(DeploymentRecord& after) {
+void Referee::CheckProgressing(DeploymentRecord& after) {
   const apps::Deployment& object = after.object;
-  const Template judged = std::exchange(after.judged, after.meaning);
-  const apps::Condition* verdict = FindCondition(object.status.conditions, rollout::kProgressing);
-  if (verdict == nullptr || SameVersion(object, judged, after.meaning)) return;
+  const Template progressing_template = std::exchange(after.progressing_template, after.meaning);
+  const apps::Condition* progressing =
+      FindCondition(object.status.conditions, rollout::kProgressing);
+  if (progressing == nullptr || SameVersion(object, progressing_template, after.meaning)) return;
 
-  const bool success = verdict->reason == rollout::kNewReplicaSetAvailable;
-  journal_.Require(verdict->reason != rollout::kTimedOut && (!success || ShowsComplete(object)),
-                   "a new template never inherits a verdict", "it was about ", judged);
-  journal_.Require(success || verdict->updated >= pass_began_,
+  const bool success = progressing->reason == rollout::kNewReplicaSetAvailable;
+  journal_.Require(progressing->reason != rollout::kTimedOut && (!success || ShowsComplete(object)),
+                   "a new template never inherits a result", "it was about ", progressing_template);
+  journal_.Require(success || progressing->updated >= pass_began_,
                    "a new template restarts the deadline");
 }
 

@@ -46,7 +46,7 @@ class Referee {
   void CheckViewMovesForward();
   void CheckGrowth(const ReplicaSetRecord& grown, int32_t from);
   void CheckFloor(const apps::ReplicaSet& shrunk, int32_t from);
-  void CheckVerdict(DeploymentRecord& after);
+  void CheckProgressing(DeploymentRecord& after);
   void CheckLastGood(const apps::Deployment& before, DeploymentRecord& after);
   int64_t PodsToExpect(const ReplicaSetRecord& owner) const;
   bool SameVersion(const apps::Deployment& deployment, const Template& a, const Template& b) const;

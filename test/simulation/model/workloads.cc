@@ -12,9 +12,9 @@ constexpr std::chrono::seconds kGracePeriod(2);
 
 apps::Timestamp Now(const World& world) { return kube::api::ToTimestamp(world.clock.Wall()); }
 
-void Terminate(World& world, PodRecord& pod, const Deed& deed) {
+void Terminate(World& world, PodRecord& pod, const Change& change) {
   pod.object.grace_ends = Now(world) + kGracePeriod;
-  world.server.pods.Commit(pod, deed);
+  world.server.pods.Commit(pod, change);
 }
 
 std::vector<PodRecord*> RunningPods(World& world, const apps::ReplicaSet& owner) {

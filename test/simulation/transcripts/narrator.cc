@@ -15,7 +15,9 @@ std::string Text(const auto&... parts) {
 }
 
 explain::Explanation ExplanationOf(World& world, const apps::Deployment& deployment) {
-  rollout::Snapshot snapshot{.deployment = std::make_shared<apps::Deployment>(deployment)};
+  rollout::Snapshot snapshot{
+      .deployment = std::make_shared<apps::Deployment>(deployment),
+      .facts = {.deployment_is_live = true, .pods_are_live = true, .templates_compared = true}};
   for (const ReplicaSetRecord& each : world.server.replica_sets.rows) {
     snapshot.replica_sets.push_back(std::make_shared<apps::ReplicaSet>(each.object));
     snapshot.facts.stored_templates[each.object.id.name] =
@@ -43,7 +45,7 @@ void Narrator::SayStep(const rollout::Step& step) {
   Say(Text(rollout::Describe(step.action), ", because ", step.reason));
 }
 
-void Narrator::SayEvent(const rollout::Notice& event) {
+void Narrator::SayEvent(const rollout::Event& event) {
   if (event.reason == "ScalingReplicaSet") return;  // It only repeats a step.
   Say(Text(event.warning ? "Warning " : "Event ", event.reason, ": ", event.message));
 }

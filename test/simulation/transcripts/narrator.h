@@ -19,7 +19,7 @@ class Narrator {
 
   void Say(std::string_view text);
   void SayStep(const rollout::Step& step);
-  void SayEvent(const rollout::Notice& event);
+  void SayEvent(const rollout::Event& event);
 
   // Tells the counts and the changed conditions, if the stored status is not the last one told.
   void SayStatus();

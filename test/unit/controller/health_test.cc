@@ -20,11 +20,12 @@ TEST(Health, FailsWhileAWorkerIsStuckAndNamesItsKey) {
   kube::cache::ManualInformer<apps::ReplicaSet> replica_sets;
   kube::cache::ManualInformer<apps::Pod> pods;
   kube::metrics::Registry registry;
-  Controller controller(Mode::kManage, {.informers = {deployments, replica_sets, pods},
-                                        .cluster = server,
-                                        .other = server.other,
-                                        .registry = registry,
-                                        .clock = server.clock});
+  Controller controller(WritePolicyOf(Mode::kManage),
+                        {.informers = {deployments, replica_sets, pods},
+                         .cluster = server,
+                         .other = server.other,
+                         .registry = registry,
+                         .clock = server.clock});
   deployments.Update(server.scene.deployment);
   deployments.Flush();
   controller.Start(/*workers=*/1);

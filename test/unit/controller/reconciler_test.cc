@@ -43,9 +43,9 @@ TEST(Reconciler, WritesStatusOnceAndWaitsForItsOwnWrites) {
   rig.queue.Add("default/web");
   EXPECT_EQ(rig.Drain(), Lines{});
   EXPECT_EQ(rig.last_report.outcome, Outcome::kWaiting);
-  rig.clock.Advance(kCachePatience);
+  rig.clock.Advance(kLongestCacheWait);
   rig.Drain();
-  EXPECT_TRUE(rig.last_report.caches_overdue);
+  EXPECT_TRUE(rig.last_report.relist_due);
 }
 
 TEST(Reconciler, MergesStatusWritesThatOnlyMoveCounts) {
@@ -229,7 +229,7 @@ TEST(Modes, ShadowWritesNothingAndReportsAfterFiveSeconds) {
   Rig rig(Settled(), Mode::kShadow);
   rig.scene.deployment.replicas = 11;
   EXPECT_EQ(rig.Run(seconds(4)), Lines{});
-  EXPECT_EQ(rig.last_report.disagreement, "");
+  EXPECT_EQ(rig.last_report.disagreement, std::nullopt);
   EXPECT_EQ(rig.Run(seconds(2)), Lines{});
   EXPECT_EQ(rig.last_report.disagreement, "scale ReplicaSet v1 from 10 to 11");
 }
@@ -241,8 +241,28 @@ TEST(Modes, ShadowHoldsACrashLoopThroughAShortRun) {
     pod.trouble = std::make_shared<apps::Trouble>(
         apps::Trouble{apps::Trouble::Kind::kCrash, "main", "exit code 1", backing_off});
     rig.Run(seconds(2));
-    EXPECT_EQ(rig.last_report.stall_reason, "CrashLoopBackOff");
+    EXPECT_EQ(rig.last_report.stall, diagnosis::Reason::kCrashLoopBackOff);
   }
+}
+
+TEST(Reconciler, GoesOnReportingAStallWhileItWaitsForTheCaches) {
+  Rig rig(Settled());
+  rig.scene.replica_sets[0].status.conditions = {{"ReplicaFailure", "True", "FailedCreate"}};
+  rig.Sync();
+  EXPECT_EQ(rig.Drain(), Lines{"status"});
+  rig.queue.Add("default/web");
+  rig.Drain();
+  EXPECT_EQ(rig.last_report.outcome, Outcome::kWaiting);
+  EXPECT_EQ(rig.last_report.stall, diagnosis::Reason::kFailedCreate);
+}
+
+TEST(Lanes, FollowTheDeploymentsState) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kUrgent);
+  scene.StoreProgressing(rollout::kTimedOut, "v1");
+  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kBackground);
+  ++scene.deployment.generation;
+  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kUrgent);
 }
 
 TEST(Modes, ObserveWritesOnlyItsOwnConditions) {

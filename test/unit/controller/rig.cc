@@ -8,7 +8,7 @@ namespace deployment_controller::controller {
 Rig::Rig(fixtures::Scene initial, Mode mode)
     : scene(std::move(initial)),
       reconciler_(
-          mode, {deployments_, replica_sets_, pods_}, queue, *this, other,
+          WritePolicyOf(mode), {deployments_, replica_sets_, pods_}, queue, *this, other,
           {.on_step = [](const auto&, const auto&) {},
            .on_event = [this](const auto&, const auto& event) { events.push_back(event.reason); }},
           clock) {
@@ -36,7 +36,7 @@ void Rig::Sync() {
 fixtures::Lines Rig::Drain() {
   while (const std::optional<std::string> key = queue.TryGet()) {
     last_report = reconciler_.Reconcile(*key);
-    queue.Done(*key);
+    FinishKey(queue, *key, last_report);
   }
   return std::exchange(requests_, {});
 }

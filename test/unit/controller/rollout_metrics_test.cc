@@ -11,7 +11,7 @@ class RolloutMetricsTest : public testing::Test {
  protected:
   RolloutMetricsTest() {
     scene_.Add("v1", 1, 1);
-    scene_.StoreVerdict(rollout::kNewReplicaSetAvailable, "v1");
+    scene_.StoreProgressing(rollout::kNewReplicaSetAvailable, "v1");
     seen_ = scene_.deployment;
     metrics_.Changed(nullptr, seen_);
   }
@@ -56,17 +56,16 @@ TEST_F(RolloutMetricsTest, CountATimeoutOnceAndScalingNever) {
   EXPECT_TRUE(Shows("rollouts_in_progress 0"));
   scene_.ChangeImage("v2");
   Publish();
-  scene_.StoreVerdict(rollout::kTimedOut, "v2");
+  scene_.StoreProgressing(rollout::kTimedOut, "v2");
   Publish();
   Publish();
   EXPECT_TRUE(Shows(R"(rollouts_total{outcome="timed_out"} 1)"));
 }
 
 TEST_F(RolloutMetricsTest, KeepAStallUntilAPassSaysOtherwise) {
-  metrics_.Reconciled("default/web", {.stall_reason = "NotReady"});
-  metrics_.Reconciled("default/web", {.outcome = Outcome::kWaiting});
+  metrics_.Reconciled("default/web", {.stall = diagnosis::Reason::kNotReady});
   EXPECT_TRUE(Shows(R"(stalled_deployments{reason="NotReady"} 1)"));
-  metrics_.Reconciled("default/web", {.stall_reason = ""});
+  metrics_.Reconciled("default/web", {});
   EXPECT_FALSE(Shows("deployment_stalled{"));
 }
 

@@ -23,19 +23,22 @@ class DiagnosisTest : public testing::Test {
     pod.trouble = std::make_shared<apps::Trouble>(std::move(trouble));
   }
 
-  // Diagnoses, and puts the answer on record as the controller would.
-  Stall Look(int after_seconds = 0) {
-    evidence_.pods.clear();
-    for (const apps::Pod& pod : scene_.pods) evidence_.pods.push_back(&pod);
-    const Diagnosis diagnosis = Diagnose(evidence_, kNow + seconds(after_seconds));
-    evidence_.reported = diagnosis.stall;
+  DiagnosisTest() { scene_.deployment.deadline = seconds(60); }
+
+  // Diagnoses and stores the answer, as the controller would. The next look finds only what is
+  // stored, as after a restart.
+  apps::Condition Look(int after_seconds = 0) {
+    const rollout::Snapshot snapshot = scene_.Snapshot();
+    const Diagnosis diagnosis = Diagnose(rollout::Rollout(snapshot), StoredStall(scene_.deployment),
+                                         kNow + seconds(after_seconds));
     recheck_at_ = diagnosis.recheck_at;
-    return diagnosis.stall.value_or(Stall());
+    apps::Conditions& conditions = scene_.deployment.status.conditions;
+    RecordStall(diagnosis.stall, kNow, conditions);
+    return conditions.empty() ? apps::Condition() : conditions.front();
   }
 
   fixtures::Scene scene_{"v1", 3, 1, 0};
   apps::ReplicaSet& owner_ = scene_.Add("v1", 3, 0);
-  Evidence evidence_{.replica_sets = {&owner_}, .deadline = seconds(60)};
   std::optional<apps::Timestamp> recheck_at_;
 };
 
@@ -53,9 +56,9 @@ TEST_F(DiagnosisTest, TheFirstReasonWins) {
   }
   owner_.status.conditions = {{"ReplicaFailure", "True", "FailedCreate", "quota"}};
   look();
-  evidence_.refused_write = "no";
+  scene_.hints.failed_write = {.message = "no"};
   look();
-  EXPECT_EQ(found, std::vector<std::string>(std::begin(kReasons), std::end(kReasons)));
+  EXPECT_EQ(found, std::vector<std::string>(std::begin(kReasonNames), std::end(kReasonNames)));
 }
 
 TEST_F(DiagnosisTest, NamesOnePodAndCountsAll) {
@@ -72,7 +75,7 @@ TEST_F(DiagnosisTest, NamesOnePodAndCountsAll) {
 TEST_F(DiagnosisTest, HoldsSteadyWhileAPullAlternatesWithItsBackOff) {
   apps::Pod& pod = scene_.AddPod(owner_, "a");
   Show(pod, {Kind::kImagePull, "main", "not found (404)"});
-  const Stall first = Look();
+  const apps::Condition first = Look();
   Show(pod, {Kind::kImagePull, "main", "Back-off pulling image"});
   EXPECT_EQ(Look(), first);
   Show(pod, {Kind::kImagePull, "main", "unauthorized"});
@@ -93,7 +96,7 @@ TEST_F(DiagnosisTest, NamesAnUnreadyContainerThatOnceCrashed) {
 
 TEST_F(DiagnosisTest, HoldsSteadyThroughShortRunsUntilOneLasts) {
   apps::Pod& pod = AddPod("a", Kind::kCrash, "exit code 1");
-  const Stall first = Look();
+  const apps::Condition first = Look();
   Show(pod, {Kind::kCrash, "main", "exit code 1", false, kNow + seconds(10)});
   pod.ready = true;
   EXPECT_EQ(Look(9), first);
@@ -111,7 +114,7 @@ TEST_F(DiagnosisTest, SlowPodsGetTheDeadlineAfterTheirGracePeriod) {
   EXPECT_EQ(Look(360).reason, "");
   EXPECT_EQ(recheck_at_, kNow + seconds(361));
   EXPECT_EQ(Look(361).reason, "PodsTerminating");
-  evidence_.deadline.reset();
+  scene_.deployment.deadline.reset();
   EXPECT_EQ(Look(9999).reason, "");
 }
 

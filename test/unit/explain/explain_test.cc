@@ -14,7 +14,7 @@ Explanation Stalled(const std::string& image) {
   scene.Add("v1", 2, 2);
   scene.AddPod(scene.Add("v2", 1, 0), "v2-a").trouble = std::make_shared<apps::Trouble>(
       apps::Trouble{apps::Trouble::Kind::kImagePull, "main", "not found"});
-  scene.StoreVerdict(rollout::kReplicaSetUpdated, "v2");
+  scene.StoreProgressing(rollout::kReplicaSetUpdated, "v2");
   scene.facts.stored_templates = {{"v1", fixtures::PodTemplate("app:1")},
                                   {"v2", fixtures::PodTemplate(image)}};
   return Explain(scene.Snapshot(), fixtures::kNow + std::chrono::seconds(31));

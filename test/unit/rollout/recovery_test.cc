@@ -4,6 +4,7 @@
 
 #include "rollout/conditions.h"
 #include "rollout/planner.h"
+#include "rollout/warnings.h"
 #include "test/support/fixtures/objects.h"
 
 namespace deployment_controller::rollout {
@@ -14,7 +15,7 @@ using fixtures::Lines;
 using fixtures::Scene;
 
 // "good" has completed and is on record. "bad" is the present template.
-Scene Failing(std::string_view policy, std::string_view verdict) {
+Scene Failing(std::string_view policy, std::string_view progressing) {
   Scene scene("good", 4, 1, 1);
   scene.deployment.annotations.Set(kOnFailure, policy);
   apps::ReplicaSet& good = scene.Add("good", 4, 4);
@@ -25,7 +26,7 @@ Scene Failing(std::string_view policy, std::string_view verdict) {
   scene.Add("also-bad", 0, 0);
   scene.Add("bad", 2, 0);
   scene.deployment.status.observed_generation = scene.deployment.generation;
-  scene.StoreVerdict(verdict, "bad");
+  scene.StoreProgressing(progressing, "bad");
   return scene;
 }
 
@@ -73,7 +74,7 @@ TEST(Undo, IgnoresAnEarlierTemplatesTimeoutAndWaitsWhilePaused) {
   scene.deployment.paused = true;
   EXPECT_TRUE(UndoFailure(Rollout(scene.Snapshot())).empty());
   scene.deployment.paused = false;
-  scene.StoreVerdict(kTimedOut, "also-bad");
+  scene.StoreProgressing(kTimedOut, "also-bad");
   EXPECT_TRUE(UndoFailure(Rollout(scene.Snapshot())).empty());
 }
 
@@ -81,7 +82,7 @@ TEST(LastGood, IsFoundInTheStoredSuccessUnlessThatHadNoReplicas) {
   for (const int32_t replicas : {0, 2}) {
     Scene scene("v1", replicas, 1, 0);
     scene.Add("v1", replicas, replicas);
-    scene.StoreVerdict(kNewReplicaSetAvailable, "v1");
+    scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
     scene.ChangeImage("v2");
     scene.deployment.annotations.Set(kOnFailure, "undo");
     EXPECT_EQ(LastGood(Rollout(scene.Snapshot())) != nullptr, replicas > 0);
@@ -93,7 +94,7 @@ TEST(LastGood, StaysWhenARevisionThatFinishedAtZeroServesOnlyInPart) {
   scene.replica_sets[0].size = 0;
   scene.replica_sets[0].status = {};
   scene.replica_sets[2].status.available = 1;
-  scene.StoreVerdict(kNewReplicaSetAvailable, "bad");
+  scene.StoreProgressing(kNewReplicaSetAvailable, "bad");
   EXPECT_EQ(LastGood(Rollout(scene.Snapshot()))->id.name, "good");
 }
 

@@ -4,6 +4,7 @@
 #include "rollout/conditions.h"
 #include "rollout/new_replica_set.h"
 #include "rollout/planner.h"
+#include "rollout/warnings.h"
 #include "test/support/fixtures/objects.h"
 
 namespace deployment_controller::rollout {
@@ -19,7 +20,7 @@ T FirstStep(const Scene& scene) {
 
 Lines WarningReasons(const Scene& scene) {
   Lines reasons;
-  for (const Notice& each : StandingWarnings(Rollout(scene.Snapshot()))) {
+  for (const Event& each : StandingWarnings(Rollout(scene.Snapshot()))) {
     reasons.push_back(each.reason);
   }
   return reasons;
@@ -87,7 +88,7 @@ TEST(History, DeletesTheLowestEmptyRevisionsOnceComplete) {
   scene.Add("v4", 0, 0).annotations.Set(kRevision, "1");
   scene.Add("v5", 1, 1);
   EXPECT_EQ(scene.Next(), Lines{});
-  scene.StoreVerdict(kNewReplicaSetAvailable, "v5");
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v5");
   EXPECT_EQ(scene.Next(), (Lines{"delete ReplicaSet v4", "delete ReplicaSet v3"}));
 }
 
@@ -107,7 +108,7 @@ TEST(RollbackAnnotation, IsAnsweredAndRemoved) {
     scene.deployment.annotations.Set(kRollbackTo, c.revision);
     const auto answer = FirstStep<RollBack>(scene);
     EXPECT_EQ(answer.name, c.source);
-    EXPECT_EQ(answer.notice.reason, c.reason);
+    EXPECT_EQ(answer.event.reason, c.reason);
     EXPECT_EQ(answer.remove_annotations, Lines{std::string(kRollbackTo)});
   }
 }

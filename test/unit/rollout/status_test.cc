@@ -12,7 +12,7 @@ using fixtures::kNow;
 using fixtures::Scene;
 using std::chrono::seconds;
 
-apps::Condition Verdict(const Scene& scene, apps::Timestamp now = kNow) {
+apps::Condition ProgressingOf(const Scene& scene, apps::Timestamp now = kNow) {
   const StatusUpdate update = scene.Status(now);
   const apps::Condition* found = FindCondition(update.status.conditions, kProgressing);
   return found != nullptr ? *found : apps::Condition();
@@ -23,7 +23,7 @@ Scene Stuck(std::string_view reason) {
   Scene scene("v2", 2, 1, 0);
   scene.Add("v1", 2, 2);
   scene.Add("v2", 1, 0);
-  scene.StoreVerdict(reason, "v2");
+  scene.StoreProgressing(reason, "v2");
   return scene;
 }
 
@@ -49,8 +49,8 @@ TEST(Status, ReportsTerminatingReplicasOnlyWhenAllAreKnown) {
 TEST(Deadline, FiresAfterItsFullTimeAndThenCostsNothing) {
   Scene scene = Stuck(kReplicaSetUpdated);
   EXPECT_EQ(scene.Status().recheck_at, kNow + seconds(601));
-  EXPECT_EQ(Verdict(scene, kNow + seconds(600)).reason, kReplicaSetUpdated);
-  EXPECT_EQ(Verdict(scene, kNow + seconds(601)).message,
+  EXPECT_EQ(ProgressingOf(scene, kNow + seconds(600)).reason, kReplicaSetUpdated);
+  EXPECT_EQ(ProgressingOf(scene, kNow + seconds(601)).message,
             "ReplicaSet \"v2\" has timed out progressing.");
   EXPECT_EQ(scene.Status(kNow + seconds(601)).recheck_at, std::nullopt);
 }
@@ -58,76 +58,77 @@ TEST(Deadline, FiresAfterItsFullTimeAndThenCostsNothing) {
 TEST(Deadline, IsNotArmedForAFinishedDeploymentThatDecays) {
   Scene scene("v1", 2, 1, 0);
   scene.Add("v1", 2, 1);
-  scene.StoreVerdict(kNewReplicaSetAvailable, "v1", kNow - seconds(9999));
-  EXPECT_EQ(Verdict(scene).reason, kNewReplicaSetAvailable);
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v1", kNow - seconds(9999));
+  EXPECT_EQ(ProgressingOf(scene).reason, kNewReplicaSetAvailable);
   EXPECT_EQ(scene.Status().recheck_at, std::nullopt);
 }
 
 TEST(Deadline, StartsAtTheEndOfADrain) {
   Scene scene = Scene::Recreating("v2", 1);
   scene.AddPod(scene.Add("v1", 0, 0), "draining").grace_ends = kNow + seconds(3000);
-  scene.StoreVerdict(kReplicaSetUpdated, "v2");
+  scene.StoreProgressing(kReplicaSetUpdated, "v2");
   EXPECT_EQ(scene.Status().recheck_at, kNow + seconds(3601));
 
   scene.pods.clear();
   scene.Add("v2", 1, 0).status.replicas = 0;
   scene.facts.grew = true;
-  EXPECT_EQ(Verdict(scene, kNow + seconds(2000)).reason, kReplicaSetUpdated);
+  EXPECT_EQ(ProgressingOf(scene, kNow + seconds(2000)).reason, kReplicaSetUpdated);
 }
 
 TEST(Deadline, RunsThroughARefusedCreateAndStays) {
   Scene scene("v1", 2, 1, 0);
   scene.Add("v1", 2, 2);
-  scene.StoreVerdict(kNewReplicaSetAvailable, "v1");
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
   scene.ChangeImage("v2");
-  scene.hints.refusal = {true, "house rule"};
-  EXPECT_EQ(Verdict(scene).message, "house rule");
+  scene.hints.failed_write = {true, "house rule"};
+  EXPECT_EQ(ProgressingOf(scene).message, "house rule");
 
   for (const int elapsed : {0, 300, 601, 700}) {
     scene.deployment.status = scene.Status(kNow + seconds(elapsed)).status;
-    EXPECT_EQ(Verdict(scene).reason, elapsed > 600 ? kTimedOut : kReplicaSetCreateError) << elapsed;
+    EXPECT_EQ(ProgressingOf(scene).reason, elapsed > 600 ? kTimedOut : kReplicaSetCreateError)
+        << elapsed;
   }
   EXPECT_EQ(scene.deployment.status.observed_generation, 2);
 }
 
-TEST(Verdict, NeverOutlivesItsTemplate) {
+TEST(Progressing, NeverOutlivesItsTemplate) {
   for (const std::string_view previous : {kTimedOut, kNewReplicaSetAvailable, kReplicaSetUpdated}) {
     for (const char* image : {"v1", "v3"}) {
       Scene scene = Stuck(previous);
       scene.ChangeImage(image);
-      const apps::Condition verdict = Verdict(scene, kNow + seconds(5000));
-      EXPECT_EQ(verdict.reason, kReplicaSetUpdated) << previous << image;
-      EXPECT_EQ(verdict.updated, kNow + seconds(5000)) << previous << image;
+      const apps::Condition progressing = ProgressingOf(scene, kNow + seconds(5000));
+      EXPECT_EQ(progressing.reason, kReplicaSetUpdated) << previous << image;
+      EXPECT_EQ(progressing.updated, kNow + seconds(5000)) << previous << image;
     }
   }
 }
 
-TEST(Verdict, OutlivesAChangeOfReplicas) {
+TEST(Progressing, OutlivesAChangeOfReplicas) {
   Scene scene = Stuck(kTimedOut);
   ++scene.deployment.generation;
-  EXPECT_EQ(Verdict(scene).reason, kTimedOut);
+  EXPECT_EQ(ProgressingOf(scene).reason, kTimedOut);
 }
 
-TEST(Verdict, RestartsAtTheResumeIfTheTemplateChangedWhilePaused) {
+TEST(Progressing, RestartsAtTheResumeIfTheTemplateChangedWhilePaused) {
   Scene scene = Stuck(kTimedOut);
   scene.deployment.paused = true;
   scene.ChangeImage("v1");
   scene.deployment.status = scene.Status().status;
-  EXPECT_EQ(Verdict(scene).reason, kTimedOut);
+  EXPECT_EQ(ProgressingOf(scene).reason, kTimedOut);
   scene.deployment.paused = false;
   ++scene.deployment.generation;
-  EXPECT_EQ(Verdict(scene).status, "True");
+  EXPECT_EQ(ProgressingOf(scene).status, "True");
 }
 
-TEST(Verdict, PausesResumesAndGoesWithTheDeadline) {
+TEST(Progressing, PausesResumesAndGoesWithTheDeadline) {
   Scene scene = Stuck(kReplicaSetUpdated);
   scene.deployment.paused = true;
   scene.deployment.status = scene.Status().status;
-  EXPECT_EQ(Verdict(scene, kNow + seconds(9999)).reason, kPaused);
+  EXPECT_EQ(ProgressingOf(scene, kNow + seconds(9999)).reason, kDeploymentPaused);
   scene.deployment.paused = false;
-  EXPECT_EQ(Verdict(scene, kNow + seconds(9999)).reason, kResumed);
+  EXPECT_EQ(ProgressingOf(scene, kNow + seconds(9999)).reason, kDeploymentResumed);
   scene.deployment.deadline.reset();
-  EXPECT_EQ(Verdict(scene).reason, "");
+  EXPECT_EQ(ProgressingOf(scene).reason, "");
 }
 
 TEST(StatusChange, MayWaitOnlyIfItMerelyMovesCounts) {

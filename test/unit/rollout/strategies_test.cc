@@ -89,7 +89,7 @@ TEST(Recreate, StartsNothingUntilALiveListShowsNoOldPod) {
   EXPECT_EQ(scene.Next(), Lines{});
   old.status.replicas = 0;
   last.grace_ends = kNow;
-  EXPECT_EQ(scene.Plan().waiting_for, "the pods of ReplicaSet v1 to end (1 left)");
+  EXPECT_EQ(Describe(scene.Plan().wait.value()), "the pods of ReplicaSet v1 to end (1 left)");
   last.finished = true;
   EXPECT_EQ(scene.Next(), Lines{"list the pods"});
   scene.facts.pods_are_live = true;

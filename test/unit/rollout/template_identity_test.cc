@@ -44,7 +44,7 @@ class EditedByAdmission : public testing::Test {
 };
 
 TEST_F(EditedByAdmission, IsRecordedWithOneWarningAndKnownAfterARestart) {
-  EXPECT_TRUE(Record().notice.has_value());
+  EXPECT_TRUE(Record().event.has_value());
   scene_.facts = {};
   EXPECT_EQ(scene_.Next(), Lines{});
   scene_.ChangeImage("v2");
@@ -60,7 +60,7 @@ TEST_F(EditedByAdmission, IsRecordedAgainWhenOurOwnWriteHadItEdited) {
   Record();
   Store(Toleration() + Toleration());
   scene_.hints.unrecorded_edits = {{edited_.id.uid, scene_.deployment.digest, edited_.digest}};
-  EXPECT_FALSE(Record().notice.has_value());
+  EXPECT_FALSE(Record().event.has_value());
   scene_.hints = {};
   EXPECT_EQ(scene_.Next(), Lines{});
 }
@@ -81,7 +81,7 @@ TEST_F(EditedByAdmission, SurvivesDefaultsThatAnUpgradeAdds) {
   EXPECT_EQ(scene_.Next(), Lines{"compare the template with that of ReplicaSet v1"});
 
   scene_.facts = read;
-  EXPECT_FALSE(Record().notice.has_value());
+  EXPECT_FALSE(Record().event.has_value());
   scene_.facts = {};
   EXPECT_EQ(scene_.Next(), Lines{});
 }

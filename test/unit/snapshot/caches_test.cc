@@ -1,13 +1,11 @@
-#include "controller/caches.h"
+#include "snapshot/caches.h"
 
 #include <gtest/gtest.h>
 
-#include "controller/triggers.h"
 #include "kube/cache/manual_informer.h"
-#include "rollout/conditions.h"
 #include "test/support/fixtures/objects.h"
 
-namespace deployment_controller::controller {
+namespace deployment_controller::snapshot {
 namespace {
 
 class CachesTest : public testing::Test {
@@ -56,14 +54,5 @@ TEST_F(CachesTest, TheLaterOfTwoWithOneSelectorHearsOfTheEarlier) {
   EXPECT_EQ(SnapshotOf(later).same_selector, "web");
 }
 
-TEST(Lanes, FollowTheDeploymentsState) {
-  fixtures::Scene scene("v1", 1, 1, 0);
-  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kUrgent);
-  scene.StoreVerdict(rollout::kTimedOut, "v1");
-  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kBackground);
-  ++scene.deployment.generation;
-  EXPECT_EQ(LaneOf(scene.deployment), kube::workqueue::Lane::kUrgent);
-}
-
 }  // namespace
-}  // namespace deployment_controller::controller
+}  // namespace deployment_controller::snapshot

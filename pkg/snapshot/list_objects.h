@@ -5,9 +5,9 @@
 
 #include "kube/client/client.h"
 
-namespace deployment_controller::controller {
+namespace deployment_controller::snapshot {
 
-// Lists past the caches. One item that T::Decode refuses fails the list.
+// Lists from the server, without a cache. The list fails if T::Decode refuses any item.
 template <typename T>
 kube::Result<std::vector<T>> ListObjects(const kube::client::Client& client,
                                          const kube::client::Target& target,
@@ -24,4 +24,4 @@ kube::Result<std::vector<T>> ListObjects(const kube::client::Client& client,
   return objects;
 }
 
-}  // namespace deployment_controller::controller
+}  // namespace deployment_controller::snapshot

@@ -10,7 +10,7 @@
 #include "kube/cache/lister.h"
 #include "rollout/snapshot.h"
 
-namespace deployment_controller::controller {
+namespace deployment_controller::snapshot {
 
 struct Informers {
   kube::cache::Informer<apps::Deployment>& deployments;
@@ -18,22 +18,22 @@ struct Informers {
   kube::cache::Informer<apps::Pod>& pods;
 };
 
-// Who belongs to whom. Indexes make each answer cost only what concerns it, however many other
-// objects share the namespace.
+// Joins a Deployment with its ReplicaSets and pods, for the daemon and for the commands. Thanks to
+// indexes, the cost of an answer does not depend on how many other objects share the namespace.
 //
 // Thread-safe.
 class Caches {
  public:
-  // Adds the indexes.
+  // Adds its indexes to the informers.
   explicit Caches(const Informers& informers);
 
   rollout::Snapshot SnapshotOf(kube::cache::Ptr<apps::Deployment> deployment) const;
 
-  // Null if the controller is no Deployment that the cache has.
+  // Null unless the owner is a Deployment in the cache.
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::Pod& pod) const;
 
-  // The Deployments that would adopt it.
+  // The Deployments that would adopt this ReplicaSet.
   std::vector<kube::cache::Ptr<apps::Deployment>> Selecting(const apps::ReplicaSet& orphan) const;
 
   const kube::cache::Lister<apps::Deployment> deployments;
@@ -46,4 +46,4 @@ class Caches {
   std::string EarlierWithSameSelector(const apps::Deployment& deployment) const;
 };
 
-}  // namespace deployment_controller::controller
+}  // namespace deployment_controller::snapshot

@@ -1,11 +1,11 @@
-#include "controller/caches.h"
+#include "snapshot/caches.h"
 
 #include <algorithm>
 #include <limits>
 #include <set>
 #include <tuple>
 
-namespace deployment_controller::controller {
+namespace deployment_controller::snapshot {
 namespace {
 
 using IndexValues = std::vector<std::string>;
@@ -29,7 +29,7 @@ IndexValues OwnerValue(const T& object) {
   return {object.owner.ToString()};
 }
 
-// Under its namespace, each label's key, and each label.
+// An orphan is indexed under its namespace, under the key of each label, and under each label.
 IndexValues OrphanValues(const apps::ReplicaSet& replica_set) {
   if (!replica_set.owner.empty()) return {};
   IndexValues values = {replica_set.id.ns};
@@ -40,7 +40,8 @@ IndexValues OrphanValues(const apps::ReplicaSet& replica_set) {
   return values;
 }
 
-// For each term of the selector, the index values of which a match must have one.
+// One query for each term of the selector. An orphan that matches the term is indexed under at
+// least one of the query's values.
 std::vector<IndexValues> OrphanQueries(const apps::Deployment& deployment) {
   const std::string& ns = deployment.id.ns;
   std::vector<IndexValues> queries = {{ns}};
@@ -75,7 +76,8 @@ Caches::Caches(const Informers& informers)
 
 rollout::Snapshot Caches::SnapshotOf(kube::cache::Ptr<apps::Deployment> deployment) const {
   rollout::Snapshot snapshot{.same_selector = EarlierWithSameSelector(*deployment)};
-  // Orphans first: one that is adopted between the two reads is then seen twice, not never.
+  // Orphans are read first. In the other order, a ReplicaSet that is adopted between the two reads
+  // would be missed by both.
   snapshot.replica_sets = OrphansFor(*deployment);
   for (auto& owned : replica_sets.ByIndex(kByOwner, deployment->id.uid.ToString())) {
     if (owned->id.ns != deployment->id.ns) continue;
@@ -118,7 +120,7 @@ std::string Caches::EarlierWithSameSelector(const apps::Deployment& deployment) 
   const auto same = deployments.ByIndex(kBySelector, SelectorKey(deployment));
   const apps::Deployment* earliest = nullptr;
   for (const auto& other : same) {
-    // Times are in whole seconds. Of two that are as old, either may be the later.
+    // Creation times are whole seconds, so two Deployments of the same age each name the other.
     if (other->id.name == deployment.id.name || other->created > deployment.created) continue;
     if (earliest == nullptr || other->created < earliest->created) earliest = other.get();
   }
@@ -143,4 +145,4 @@ std::vector<kube::cache::Ptr<apps::Deployment>> Caches::Selecting(
   return selecting;
 }
 
-}  // namespace deployment_controller::controller
+}  // namespace deployment_controller::snapshot

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "diagnosis/stall.h"
+#include "kube/util/clock.h"
+#include "kube/util/result.h"
+#include "kube/workqueue/work_queue.h"
+#include "rollout/policy.h"
+
+namespace deployment_controller::controller {
+
+enum class Outcome { kSuccess, kError, kConflict, kWaiting };
+
+// When a Deployment needs another pass even if no event arrives.
+struct WakeUp {
+  kube::Duration after{};
+  kube::workqueue::Lane lane = kube::workqueue::Lane::kBackground;
+};
+
+// What came of one call of Reconcile. The worker queues the wake-up, and logs and counts the rest.
+struct Report {
+  // The earliest time and the most urgent lane win.
+  void WakeAfter(kube::Duration delay, kube::workqueue::Lane lane);
+
+  Outcome outcome = Outcome::kSuccess;
+  std::optional<WakeUp> wake_up;
+  std::optional<kube::Error> error;
+  // Why the Deployment is stalled, as of the latest diagnosis.
+  std::optional<diagnosis::Reason> stall;
+  // In shadow mode, a write of our plan that the real controller has left undone for too long.
+  std::optional<std::string> disagreement;
+  // The recovery that this pass has begun, if any.
+  rollout::OnFailure recovery = rollout::OnFailure::kNothing;
+  // The caches have lacked a write of ours for so long that they must list again.
+  bool relist_due = false;
+};
+
+// Sets the timer that `report` asks for, and gives the key back to the queue.
+void FinishKey(kube::workqueue::WorkQueue& queue, const std::string& key, const Report& report);
+
+}  // namespace deployment_controller::controller

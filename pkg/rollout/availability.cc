@@ -1,0 +1,57 @@
+#include "rollout/availability.h"
+
+#include <algorithm>
+
+namespace deployment_controller::rollout {
+namespace {
+
+// A status that shows more available pods than the size is out of date: those pods are about to go.
+int64_t LastingPods(const apps::ReplicaSet& replica_set) {
+  return std::min(replica_set.status.available, replica_set.size);
+}
+
+// How many replicas may go without an available pod to replace each of them.
+int64_t UnavailableBudget(const Rollout& rollout, const Goal& goal) {
+  // The target's pods that are not available yet may never be, so they cannot replace any.
+  const int64_t starting = goal.target->size - goal.target->status.available;
+  const int64_t budget = rollout.TotalSize() - rollout.Floor() - starting;
+  // In a restore, replicas that never came up would only take the room that the good pods need.
+  return goal.restoring ? std::max(budget, rollout.TotalSize()) : budget;
+}
+
+}  // namespace
+
+Steps ShrinkOthers(const Rollout& rollout, const Goal& goal) {
+  int64_t budget = UnavailableBudget(rollout, goal);
+  if (budget <= 0) return {};
+
+  Sizes others;  // As the steps so far leave them.
+  int64_t spare = LastingPods(*goal.target) - rollout.Floor();
+  for (const apps::ReplicaSet* other : rollout.ActiveExcept(goal.target)) {
+    others.push_back({other, other->size});
+    spare += LastingPods(*other);
+  }
+
+  Steps steps;
+  // Returns by how much it has shrunk.
+  const auto shrink = [&](Size& other, int64_t at_most, std::string_view reason) -> int64_t {
+    const int64_t by = std::min(at_most, other.replicas - goal.SizeOf(other.replica_set));
+    if (by <= 0) return 0;
+    steps.push_back(rollout.ResizeTo(*other.replica_set, other.replicas - by, reason));
+    std::get<Resize>(steps.back().action).from = ToCount(other.replicas);
+    other.replicas -= by;
+    return by;
+  };
+  for (Size& other : others) {
+    if (budget == 0) break;
+    const int64_t unavailable = other.replicas - other.replica_set->status.available;
+    if (unavailable < 0) return steps;  // Its status is out of date, so wait for the next.
+    budget -=
+        shrink(other, std::min(unavailable, budget), "those replicas are not available anyway");
+  }
+  for (Size& other : others)
+    spare -= shrink(other, spare, "enough pods are available without them");
+  return steps;
+}
+
+}  // namespace deployment_controller::rollout

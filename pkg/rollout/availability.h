@@ -1,0 +1,15 @@
+#pragma once
+
+#include "rollout/goal.h"
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
+
+// The availability floor: how far ReplicaSets may shrink while replicas - maxUnavailable pods stay
+// available.
+namespace deployment_controller::rollout {
+
+// Shrinks the ReplicaSets other than the goal's target, which must exist. The oldest go first. They
+// lose their unavailable replicas, and then as many available ones as the floor allows.
+Steps ShrinkOthers(const Rollout& rollout, const Goal& goal);
+
+}  // namespace deployment_controller::rollout

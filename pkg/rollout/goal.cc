@@ -1,0 +1,90 @@
+#include "rollout/goal.h"
+
+#include "rollout/new_replica_set.h"
+#include "rollout/recovery.h"
+#include "rollout/rollback.h"
+#include "rollout/scaling.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+// Where the two strategies differ in what they want.
+struct Strategy {
+  Pace pace;
+  // The sizes that follow spec.replicas, and leave the rollout where it is.
+  Sizes (*scale)(const Rollout&, const apps::ReplicaSet* target);
+  // Whether a change of replicas is to be followed before the rollout goes on.
+  bool (*scales_first)(const Rollout&, const Goal&);
+};
+
+constexpr Strategy kRollingUpdate = {
+    .pace = Pace::kRollingUpdate,
+    .scale =
+        [](const Rollout& rollout, const apps::ReplicaSet* target) {
+          if (Sizes sizes = ScaleLastGood(rollout); !sizes.empty()) return sizes;
+          return SharesReplicas(rollout) ? ScaleProportionally(rollout)
+                                         : ScaleOneVersion(rollout, target);
+        },
+    // A restore has nothing to share out: the good revision gets every replica anyway.
+    .scales_first =
+        [](const Rollout& rollout, const Goal& goal) {
+          return !goal.restoring && (IsScalingEvent(rollout) || WakesLastGood(rollout));
+        }};
+
+constexpr Strategy kRecreate = {
+    .pace = Pace::kRecreate,
+    .scale =
+        [](const Rollout& rollout, const apps::ReplicaSet* target) {
+          return SharesReplicas(rollout) ? Sizes() : ScaleOneVersion(rollout, target);
+        },
+    // It must not first start more pods of a version that it is about to end.
+    .scales_first =
+        [](const Rollout& rollout, const Goal& goal) {
+          return IsScalingEvent(rollout) && rollout.ActiveExcept(goal.target).empty();
+        }};
+
+// Why the rollout may not advance at all, if that is so.
+std::optional<Wait> Standstill(const Rollout& rollout) {
+  if (rollout.deployment.paused) return wait_for::Resume{};
+  if (SelectorPinsHash(rollout)) return wait_for::FreeHashLabel{};
+  return std::nullopt;
+}
+
+Sizes EveryReplicaTo(const apps::ReplicaSet* target, const Rollout& rollout) {
+  Sizes sizes = {{target, rollout.desired}};
+  for (const apps::ReplicaSet* other : rollout.ActiveExcept(target)) sizes.push_back({other, 0});
+  return sizes;
+}
+
+}  // namespace
+
+int64_t Goal::SizeOf(const apps::ReplicaSet* replica_set) const {
+  for (const Size& each : sizes) {
+    if (each.replica_set == replica_set) return each.replicas;
+  }
+  return replica_set != nullptr ? replica_set->size : 0;
+}
+
+Goal GoalOf(const Rollout& rollout) {
+  const Strategy& strategy = rollout.deployment.recreate ? kRecreate : kRollingUpdate;
+  Goal goal{.target = rollout.current};
+  if (const apps::ReplicaSet* good = ReturnsTo(rollout, OnFailure::kRestore)) {
+    goal = {.target = good, .restoring = true, .hold = wait_for::NewTemplate{good->id.name}};
+  }
+
+  if (std::optional<Wait> standstill = Standstill(rollout)) {
+    goal.hold = std::move(standstill);
+    goal.sizes = strategy.scale(rollout, goal.target);
+  } else if (RequestedRollback(rollout.deployment) && rollout.current == nullptr) {
+    // The template that is being left gets its revision first, as from the built-in controller.
+    goal.sizes = {{nullptr, rollout.desired, "the template is new"}};
+  } else if (strategy.scales_first(rollout, goal)) {
+    goal.sizes = strategy.scale(rollout, goal.target);
+  } else {
+    goal.sizes = EveryReplicaTo(goal.target, rollout);
+    goal.pace = strategy.pace;
+  }
+  return goal;
+}
+
+}  // namespace deployment_controller::rollout

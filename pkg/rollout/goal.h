@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "rollout/rollout.h"
+#include "rollout/wait.h"
+
+// What is wanted of a Deployment's ReplicaSets. moves.h finds the safe way there.
+namespace deployment_controller::rollout {
+
+// The size that one ReplicaSet should get.
+struct Size {
+  // Null stands for the ReplicaSet of the present template while it does not exist yet.
+  const apps::ReplicaSet* replica_set = nullptr;
+  int64_t replicas = 0;
+  // The reason that the step will give. Only Pace::kAtOnce uses it, since the other paces take
+  // several steps, each with a reason of its own.
+  std::string_view reason;
+};
+
+using Sizes = std::vector<Size>;
+
+// How the ReplicaSets get to their sizes.
+enum class Pace {
+  kAtOnce,         // In one batch, in the order of the sizes. No pod is replaced by another.
+  kRollingUpdate,  // The others shrink as the target's pods become available.
+  kRecreate,       // The target starts when the pods of all others have ended.
+};
+
+struct Goal {
+  // The ReplicaSet that should serve in the end. It is null while it has yet to be created.
+  const apps::ReplicaSet* target = nullptr;
+  // True when the target is the last good revision, which stands in for a failed rollout.
+  bool restoring = false;
+  // A ReplicaSet that is not listed keeps its size.
+  Sizes sizes;
+  Pace pace = Pace::kAtOnce;
+  // Why the Deployment stays at these sizes, although its rollout is not complete there.
+  std::optional<Wait> hold;
+
+  int64_t SizeOf(const apps::ReplicaSet* replica_set) const;
+};
+
+// A rollout, a restore, a pause and a change of replicas are all goals.
+Goal GoalOf(const Rollout& rollout);
+
+}  // namespace deployment_controller::rollout

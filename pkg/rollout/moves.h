@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kube/util/clock.h"
+#include "rollout/goal.h"
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
+
+// The safe way toward any goal. Every ReplicaSet that grows must pass room.h, which keeps the surge
+// ceiling. A rolling update shrinks ReplicaSets through availability.h, which keeps the floor.
+namespace deployment_controller::rollout {
+
+// One batch of steps toward `goal`. Without steps, the plan says what has to happen first.
+Plan MoveToward(const Rollout& rollout, const Goal& goal, kube::WallTime now);
+
+}  // namespace deployment_controller::rollout

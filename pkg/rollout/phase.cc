@@ -1,0 +1,41 @@
+#include "rollout/phase.h"
+
+#include "rollout/completion.h"
+#include "rollout/conditions.h"
+#include "rollout/stored_progress.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+Phase PhaseOfUnfinished(const apps::Deployment& deployment) {
+  if (deployment.paused) return Phase::kPaused;
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  if (progressing != nullptr && progressing->reason == kReplicaSetCreateError) {
+    return Phase::kBlocked;
+  }
+  const apps::DeploymentStatus& status = deployment.status;
+  if (status.observed_generation == 0 || status.counts.updated < status.counts.replicas) {
+    return Phase::kRollingOut;
+  }
+  // DeploymentPaused is still stored for a moment after a resume, which by itself is no rollout.
+  const bool at_rest = progressing == nullptr || progressing->reason == kDeploymentPaused ||
+                       progressing->reason == kNewReplicaSetAvailable;
+  return at_rest ? Phase::kScaling : Phase::kRollingOut;
+}
+
+}  // namespace
+
+Phase PhaseOf(const apps::Deployment& deployment) {
+  if (IsComplete(deployment, deployment.status)) return Phase::kComplete;
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  if (progressing != nullptr && progressing->reason == kTimedOut) return Phase::kFailed;
+  return PhaseOfUnfinished(deployment);
+}
+
+Phase PhaseOf(const Rollout& rollout) {
+  if (IsObserved(rollout.deployment) && CurrentIsComplete(rollout)) return Phase::kComplete;
+  if (TemplateTimedOut(rollout)) return Phase::kFailed;
+  return PhaseOfUnfinished(rollout.deployment);
+}
+
+}  // namespace deployment_controller::rollout

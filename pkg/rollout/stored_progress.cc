@@ -1,0 +1,45 @@
+#include "rollout/stored_progress.h"
+
+#include "rollout/annotations.h"
+#include "rollout/completion.h"
+#include "rollout/conditions.h"
+#include "rollout/stored_sentences.h"
+
+namespace deployment_controller::rollout {
+
+const apps::Condition* StoredProgressing(const apps::Deployment& deployment) {
+  return FindCondition(deployment.status.conditions, kProgressing);
+}
+
+bool TemplateChanged(const Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  if (IsObserved(deployment)) return false;
+  const auto& remembered = rollout.snapshot.hints.progressing_template;
+  if (remembered && *remembered != deployment.digest) return true;
+  // Without a ReplicaSet or a memory to go by, assume a change. To restart the deadline without
+  // need does less harm than to report the previous rollout's result for this one.
+  if (rollout.current == nullptr) return !remembered;
+
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  const std::string_view named = progressing != nullptr ? NamedReplicaSet(*progressing) : "";
+  if (named == rollout.current->id.name) return false;
+  // The condition is about a template that has no ReplicaSet, so it is not about the present one.
+  const bool about_a_template = progressing != nullptr && progressing->status != "Unknown";
+  if (!remembered && about_a_template && rollout.Claimed(named) == nullptr) return true;
+  // The Deployment's revision is written together with the condition. If the present template has
+  // another revision, or is about to get one, the condition is older than the template.
+  return (progressing != nullptr && progressing->reason == kTimedOut) ||
+         RevisionOf(*rollout.current) < rollout.NextRevision() ||
+         rollout.current->annotations.Get(kRevision) != deployment.annotations.Get(kRevision);
+}
+
+bool TemplateTimedOut(const Rollout& rollout) {
+  const apps::Condition* progressing = StoredProgressing(rollout.deployment);
+  if (progressing == nullptr || progressing->reason != kTimedOut) return false;
+  if (TemplateChanged(rollout)) return false;
+  // The built-in controller may carry a timeout over to the next template.
+  const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*progressing));
+  return named == nullptr || named == rollout.current;
+}
+
+}  // namespace deployment_controller::rollout

@@ -1,0 +1,57 @@
+#include "rollout/warnings.h"
+
+#include "rollout/new_replica_set.h"
+#include "rollout/recovery.h"
+#include "rollout/stored_progress.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+bool HasNothingToReturnTo(const Rollout& rollout) {
+  const OnFailure policy = rollout.policy.on_failure;
+  return policy != OnFailure::kNothing && TemplateTimedOut(rollout) &&
+         ReturnsTo(rollout, policy) == nullptr;
+}
+
+}  // namespace
+
+std::optional<Event> IgnoredAnnotationsWarning(const Policy& policy) {
+  if (!policy.count_terminating_pods && policy.on_failure != OnFailure::kRestore) {
+    return std::nullopt;
+  }
+  return Event{"AnnotationIgnored",
+               "on-failure: restore and pod-replacement-policy take effect only when "
+               "deployment-controller runs with --mode=manage."};
+}
+
+std::vector<Event> StandingWarnings(const Rollout& rollout) {
+  if (const auto object = rollout.snapshot.Undecodable()) {
+    return {{"Undecodable",
+             Describe(*object) + " cannot be decoded. Nothing is changed until it can."}};
+  }
+  if (rollout.deployment.selector.empty()) {
+    return {{"SelectingAll",
+             "This deployment is selecting all pods. A non-empty selector is required."}};
+  }
+  std::vector<Event> warnings = PolicyWarnings(rollout.deployment.annotations);
+  if (SelectorPinsHash(rollout)) {
+    warnings.push_back({"SelectorPinsHash",
+                        "The selector constrains the label pod-template-hash, which the controller "
+                        "sets, so it cannot match a new replica set. None is created. Create the "
+                        "deployment again without that label in its selector."});
+  }
+  if (const std::string& other = rollout.snapshot.same_selector; !other.empty()) {
+    warnings.push_back(
+        {"SameSelector", "Deployment \"" + other +
+                             "\" has the same selector. Both work, but Services, "
+                             "autoscalers and kubectl cannot tell their pods apart."});
+  }
+  if (HasNothingToReturnTo(rollout)) {
+    warnings.push_back({"NoGoodRevision",
+                        "The rollout passed its progress deadline, and no other revision is known "
+                        "to have completed with at least one replica. Nothing is changed."});
+  }
+  return warnings;
+}
+
+}  // namespace deployment_controller::rollout

@@ -1,0 +1,1 @@
+app_package(snapshot PUBLIC app::rollout kube::cache kube::client)

@@ -1,0 +1,1 @@
+kube_test(snapshot test_fixtures app::snapshot)
