@@ -3,39 +3,50 @@
 #include <algorithm>
 #include <limits>
 
+#include "apps/field_numbers.h"
 #include "apps/object_decoder.h"
 
 namespace deployment_controller::apps {
 namespace {
 
+using wire::BytesOf;
 using wire::Field;
 using wire::ForEachField;
 
 constexpr int32_t kUnlimited = std::numeric_limits<int32_t>::max();
 
+Requirement RequirementOf(std::string_view bytes) {
+  using Fields = proto::LabelSelectorRequirement;
+  Requirement requirement;
+  ForEachField(bytes, [&](const Field& field) {
+    if (field.number == Fields::kKey) requirement.key = field.Bytes();
+    if (field.number == Fields::kOperator) requirement.op = field.Bytes();
+    if (field.number == Fields::kValues) requirement.values.emplace_back(field.Bytes());
+  });
+  return requirement;
+}
+
 Selector SelectorOf(std::string_view bytes) {
+  using Fields = proto::LabelSelector;
   std::vector<StringMap::Entry> labels;
   std::vector<Requirement> expressions;
-  ForEachField(bytes, [&](const Field& term) {
-    if (term.number == 1) labels.push_back(wire::MapEntryOf(term.Bytes()));
-    if (term.number != 2) return;
-    Requirement& requirement = expressions.emplace_back();
-    ForEachField(term.Bytes(), [&](const Field& field) {
-      if (field.number == 1) requirement.key = field.Bytes();
-      if (field.number == 2) requirement.op = field.Bytes();
-      if (field.number == 3) requirement.values.emplace_back(field.Bytes());
-    });
+  ForEachField(bytes, [&](const Field& field) {
+    if (field.number == Fields::kMatchLabels) labels.push_back(wire::MapEntryOf(field.Bytes()));
+    if (field.number == Fields::kMatchExpressions) {
+      expressions.push_back(RequirementOf(field.Bytes()));
+    }
   });
   return {StringMap(std::move(labels)), std::move(expressions)};
 }
 
 CountOrPercent CountOrPercentOf(std::string_view bytes) {
+  using Fields = proto::IntOrString;
   CountOrPercent amount;
   std::string_view text;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) amount.percent = field.Bool();
-    if (field.number == 2) amount.value = std::max(field.Int32(), 0);
-    if (field.number == 3) text = field.Bytes();
+    if (field.number == Fields::kType) amount.percent = field.Bool();
+    if (field.number == Fields::kIntVal) amount.value = std::max(field.Int32(), 0);
+    if (field.number == Fields::kStrVal) text = field.Bytes();
   });
   if (!amount.percent) return amount;
 
@@ -48,24 +59,27 @@ CountOrPercent CountOrPercentOf(std::string_view bytes) {
 }
 
 void TakeStrategy(std::string_view bytes, Deployment& deployment) {
-  deployment.recreate = wire::BytesOf(bytes, 1) == "Recreate";
-  const std::string_view rolling = wire::BytesOf(bytes, 2);
-  deployment.max_unavailable = CountOrPercentOf(wire::BytesOf(rolling, 1));
-  deployment.max_surge = CountOrPercentOf(wire::BytesOf(rolling, 2));
+  using Strategy = proto::DeploymentStrategy;
+  using Rolling = proto::RollingUpdateDeployment;
+  deployment.recreate = BytesOf(bytes, Strategy::kType) == "Recreate";
+  const std::string_view rolling = BytesOf(bytes, Strategy::kRollingUpdate);
+  deployment.max_unavailable = CountOrPercentOf(BytesOf(rolling, Rolling::kMaxUnavailable));
+  deployment.max_surge = CountOrPercentOf(BytesOf(rolling, Rolling::kMaxSurge));
 }
 
 void TakeDeploymentSpec(std::string_view bytes, Deployment& deployment) {
+  using Fields = proto::DeploymentSpec;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) deployment.replicas = std::max(field.Int32(), 0);
-    if (field.number == 2) deployment.selector = SelectorOf(field.Bytes());
-    if (field.number == 3) deployment.pod_template = field.Bytes();
-    if (field.number == 4) TakeStrategy(field.Bytes(), deployment);
-    if (field.number == 5) deployment.min_ready_seconds = field.Int32();
-    if (field.number == 6 && field.Int32() != kUnlimited) {
+    if (field.number == Fields::kReplicas) deployment.replicas = std::max(field.Int32(), 0);
+    if (field.number == Fields::kSelector) deployment.selector = SelectorOf(field.Bytes());
+    if (field.number == Fields::kTemplate) deployment.pod_template = field.Bytes();
+    if (field.number == Fields::kStrategy) TakeStrategy(field.Bytes(), deployment);
+    if (field.number == Fields::kMinReadySeconds) deployment.min_ready_seconds = field.Int32();
+    if (field.number == Fields::kRevisionHistoryLimit && field.Int32() != kUnlimited) {
       deployment.history_limit = std::max(field.Int32(), 0);
     }
-    if (field.number == 7) deployment.paused = field.Bool();
-    if (field.number == 9 && field.Int32() != kUnlimited) {
+    if (field.number == Fields::kPaused) deployment.paused = field.Bool();
+    if (field.number == Fields::kProgressDeadlineSeconds && field.Int32() != kUnlimited) {
       deployment.deadline = std::chrono::seconds(field.Int32());
     }
   });
@@ -75,39 +89,48 @@ void TakeDeploymentSpec(std::string_view bytes, Deployment& deployment) {
 }
 
 Condition DeploymentConditionOf(std::string_view bytes) {
+  using Fields = proto::DeploymentCondition;
   Condition condition;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) condition.type = field.Bytes();
-    if (field.number == 2) condition.status = field.Bytes();
-    if (field.number == 4) condition.reason = field.Bytes();
-    if (field.number == 5) condition.message = field.Bytes();
-    if (field.number == 6) condition.updated = wire::TimeOf(field.Bytes());
-    if (field.number == 7) condition.transitioned = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kType) condition.type = field.Bytes();
+    if (field.number == Fields::kStatus) condition.status = field.Bytes();
+    if (field.number == Fields::kReason) condition.reason = field.Bytes();
+    if (field.number == Fields::kMessage) condition.message = field.Bytes();
+    if (field.number == Fields::kLastUpdateTime) condition.updated = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kLastTransitionTime) {
+      condition.transitioned = wire::TimeOf(field.Bytes());
+    }
   });
   return condition;
 }
 
 void TakeDeploymentStatus(std::string_view bytes, DeploymentStatus& status) {
+  using Fields = proto::DeploymentStatus;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) status.observed_generation = field.Int64();
-    if (field.number == 2) status.counts.replicas = field.Int32();
-    if (field.number == 3) status.counts.updated = field.Int32();
-    if (field.number == 4) status.counts.available = field.Int32();
-    if (field.number == 5) status.counts.unavailable = field.Int32();
-    if (field.number == 6) status.conditions.push_back(DeploymentConditionOf(field.Bytes()));
-    if (field.number == 7) status.counts.ready = field.Int32();
-    if (field.number == 8) status.collision_count = field.Int32();
-    if (field.number == 9) status.counts.terminating = field.Int32();
+    if (field.number == Fields::kObservedGeneration) status.observed_generation = field.Int64();
+    if (field.number == Fields::kReplicas) status.counts.replicas = field.Int32();
+    if (field.number == Fields::kUpdatedReplicas) status.counts.updated = field.Int32();
+    if (field.number == Fields::kAvailableReplicas) status.counts.available = field.Int32();
+    if (field.number == Fields::kUnavailableReplicas) status.counts.unavailable = field.Int32();
+    if (field.number == Fields::kConditions) {
+      status.conditions.push_back(DeploymentConditionOf(field.Bytes()));
+    }
+    if (field.number == Fields::kReadyReplicas) status.counts.ready = field.Int32();
+    if (field.number == Fields::kCollisionCount) status.collision_count = field.Int32();
+    if (field.number == Fields::kTerminatingReplicas) status.counts.terminating = field.Int32();
   });
 }
 
-// A ManagedFieldsEntry is {1 manager, 7 {1 the fields, as JSON}, 8 subresource}.
+// An entry of managedFields lists, as JSON, the fields that its manager set last.
 std::string_view ManagerOfObservedGeneration(std::string_view metadata) {
+  using Entry = proto::ManagedFieldsEntry;
   std::string_view manager;
   ForEachField(metadata, [&](const Field& field) {
-    if (field.number != 17 || wire::BytesOf(field.Bytes(), 8) != "status") return;
-    if (wire::BytesOf(field.Bytes(), 7).find("\"f:observedGeneration\"") != std::string::npos) {
-      manager = wire::BytesOf(field.Bytes(), 1);
+    if (field.number != proto::ObjectMeta::kManagedFields) return;
+    const std::string_view entry = field.Bytes();
+    if (BytesOf(entry, Entry::kSubresource) != "status") return;
+    if (BytesOf(entry, Entry::kFieldsV1).find("\"f:observedGeneration\"") != std::string::npos) {
+      manager = BytesOf(entry, Entry::kManager);
     }
   });
   return manager;

@@ -2,31 +2,39 @@
 
 #include <algorithm>
 
+#include "apps/field_numbers.h"
+
 namespace deployment_controller::apps::wire {
 namespace {
 
 void TakeIfController(std::string_view reference, OwnerReference& controller) {
+  using Fields = proto::OwnerReference;
   OwnerReference owner;
   bool controls = false;
   ForEachField(reference, [&](const Field& field) {
-    if (field.number == 1) owner.kind = field.Bytes();
-    if (field.number == 3) owner.name = field.Bytes();
-    if (field.number == 4) owner.uid = field.Bytes();
-    if (field.number == 6) controls = field.Bool();
+    if (field.number == Fields::kKind) owner.kind = field.Bytes();
+    if (field.number == Fields::kName) owner.name = field.Bytes();
+    if (field.number == Fields::kUid) owner.uid = field.Bytes();
+    if (field.number == Fields::kController) controls = field.Bool();
   });
   if (controls) controller = owner;
 }
 
 void SplitMetadata(Object& object) {
+  using Fields = proto::ObjectMeta;
   ForEachField(object.metadata, [&](const Field& field) {
-    if (field.number == 1) object.id.name = std::string(field.Bytes());
-    if (field.number == 3) object.id.ns = std::string(field.Bytes());
-    if (field.number == 5) object.id.uid = kube::api::Uid(field.Bytes());
-    if (field.number == 6) object.id.version = kube::api::ResourceVersion(field.Bytes());
-    if (field.number == 7) object.generation = field.Int64();
-    if (field.number == 8) object.created = TimeOf(field.Bytes());
-    if (field.number == 9) object.deletion = TimeOf(field.Bytes());
-    if (field.number == 13) TakeIfController(field.Bytes(), object.controller);
+    if (field.number == Fields::kName) object.id.name = std::string(field.Bytes());
+    if (field.number == Fields::kNamespace) object.id.ns = std::string(field.Bytes());
+    if (field.number == Fields::kUid) object.id.uid = kube::api::Uid(field.Bytes());
+    if (field.number == Fields::kResourceVersion) {
+      object.id.version = kube::api::ResourceVersion(field.Bytes());
+    }
+    if (field.number == Fields::kGeneration) object.generation = field.Int64();
+    if (field.number == Fields::kCreationTimestamp) object.created = TimeOf(field.Bytes());
+    if (field.number == Fields::kDeletionTimestamp) object.deletion = TimeOf(field.Bytes());
+    if (field.number == Fields::kOwnerReferences) {
+      TakeIfController(field.Bytes(), object.controller);
+    }
   });
 }
 
@@ -45,12 +53,12 @@ StringMap MapOf(std::string_view message, uint32_t number, std::string_view exce
 
 void SplitObject(std::string_view bytes, Object& object) {
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) {
+    if (field.number == proto::Object::kMetadata) {
       object.metadata = field.Bytes();
       SplitMetadata(object);
     }
-    if (field.number == 2) object.spec = field.Bytes();
-    if (field.number == 3) object.status = field.Bytes();
+    if (field.number == proto::Object::kSpec) object.spec = field.Bytes();
+    if (field.number == proto::Object::kStatus) object.status = field.Bytes();
   });
 }
 
@@ -60,7 +68,9 @@ Timestamp TimeOf(std::string_view time) {
   constexpr int64_t kLatest = 253'402'300'799;
   int64_t seconds = 0;
   ForEachField(time, [&](const Field& field) {
-    if (field.number == 1) seconds = std::clamp(field.Int64(), kEarliest, kLatest);
+    if (field.number == proto::Time::kSeconds) {
+      seconds = std::clamp(field.Int64(), kEarliest, kLatest);
+    }
   });
   return Timestamp(std::chrono::seconds(seconds));
 }
@@ -68,16 +78,18 @@ Timestamp TimeOf(std::string_view time) {
 StringMap::Entry MapEntryOf(std::string_view entry) {
   StringMap::Entry pair;
   ForEachField(entry, [&](const Field& field) {
-    if (field.number == 1) pair.first = field.Bytes();
-    if (field.number == 2) pair.second = field.Bytes();
+    if (field.number == proto::MapEntry::kKey) pair.first = field.Bytes();
+    if (field.number == proto::MapEntry::kValue) pair.second = field.Bytes();
   });
   return pair;
 }
 
-StringMap LabelsOf(std::string_view metadata) { return MapOf(metadata, 11, {}); }
+StringMap LabelsOf(std::string_view metadata) {
+  return MapOf(metadata, proto::ObjectMeta::kLabels, {});
+}
 
 StringMap AnnotationsOf(std::string_view metadata) {
-  return MapOf(metadata, 12, kLastAppliedAnnotation);
+  return MapOf(metadata, proto::ObjectMeta::kAnnotations, kLastAppliedAnnotation);
 }
 
 }  // namespace deployment_controller::apps::wire

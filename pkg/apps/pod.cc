@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "apps/field_numbers.h"
 #include "apps/object_decoder.h"
 #include "kube/util/text.h"
 
@@ -27,16 +28,16 @@ struct Termination {
   Timestamp finished;
 };
 
-// A ContainerState is one of {1 waiting, 2 running, 3 terminated}.
 std::optional<Termination> TerminationOf(std::string_view state) {
-  const std::string_view bytes = BytesOf(state, 3);
+  using Fields = proto::ContainerStateTerminated;
+  const std::string_view bytes = BytesOf(state, proto::ContainerState::kTerminated);
   if (bytes.empty()) return std::nullopt;
   Termination end;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) end.exit_code = field.Int32();
-    if (field.number == 3) end.reason = field.Bytes();
-    if (field.number == 5) end.started = wire::TimeOf(field.Bytes());
-    if (field.number == 6) end.finished = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kExitCode) end.exit_code = field.Int32();
+    if (field.number == Fields::kReason) end.reason = field.Bytes();
+    if (field.number == Fields::kStartedAt) end.started = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kFinishedAt) end.finished = wire::TimeOf(field.Bytes());
   });
   return end;
 }
@@ -60,31 +61,33 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   if (!last->reason.empty() && last->reason != "Error") {
     crash.detail = kube::Printable(last->reason, 64) + ", " + crash.detail;
   }
-  if (const std::string_view running = BytesOf(state, 2); !running.empty()) {
+  const std::string_view running = BytesOf(state, proto::ContainerState::kRunning);
+  if (!running.empty()) {
     crash.proven_at =
-        wire::TimeOf(BytesOf(running, 1)) +
+        wire::TimeOf(BytesOf(running, proto::ContainerStateRunning::kStartedAt)) +
         std::clamp(2 * (last->finished - last->started), kShortestProof, kLongestProof);
   }
   return crash;
 }
 
 std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
+  using Fields = proto::ContainerStatus;
   std::string_view name;
   std::string_view state;
   std::string_view last_state;
   bool ready = false;
   int32_t restarts = 0;
   ForEachField(status, [&](const Field& field) {
-    if (field.number == 1) name = field.Bytes();
-    if (field.number == 2) state = field.Bytes();
-    if (field.number == 3) last_state = field.Bytes();
-    if (field.number == 4) ready = field.Bool();
-    if (field.number == 5) restarts = field.Int32();
+    if (field.number == Fields::kName) name = field.Bytes();
+    if (field.number == Fields::kState) state = field.Bytes();
+    if (field.number == Fields::kLastState) last_state = field.Bytes();
+    if (field.number == Fields::kReady) ready = field.Bool();
+    if (field.number == Fields::kRestartCount) restarts = field.Int32();
   });
-  const std::string_view waiting = BytesOf(state, 1);
-  const std::string_view reason = BytesOf(waiting, 1);
+  const std::string_view waiting = BytesOf(state, proto::ContainerState::kWaiting);
+  const std::string_view reason = BytesOf(waiting, proto::ContainerStateWaiting::kReason);
   const auto quote = [&](Trouble::Kind kind) {
-    const std::string_view message = BytesOf(waiting, 2);
+    const std::string_view message = BytesOf(waiting, proto::ContainerStateWaiting::kMessage);
     return Trouble{.kind = kind,
                    .detail = kube::Printable(message.empty() ? reason : message, kLongestDetail)};
   };
@@ -116,32 +119,40 @@ void KeepGraver(std::optional<Trouble> found, std::optional<Trouble>& kept) {
   if (!kept || rank(*found) < rank(*kept)) kept = std::move(found);
 }
 
-// A PodCondition is {1 type, 2 status, 4 lastTransitionTime, 5 reason, 6 message}.
 void TakePodCondition(std::string_view condition, Pod& pod, std::optional<Trouble>& trouble) {
-  const std::string_view type = BytesOf(condition, 1);
+  using Fields = proto::PodCondition;
+  const auto read = [&](uint32_t number) { return BytesOf(condition, number); };
+  const std::string_view type = read(Fields::kType);
   if (type == "Ready") {
-    pod.ready = BytesOf(condition, 2) == "True";
-    pod.unready_since = std::max(pod.unready_since, wire::TimeOf(BytesOf(condition, 4)));
-    if (!pod.ready && BytesOf(condition, 5) == "ReadinessGatesNotReady") {
+    pod.ready = read(Fields::kStatus) == "True";
+    pod.unready_since =
+        std::max(pod.unready_since, wire::TimeOf(read(Fields::kLastTransitionTime)));
+    if (!pod.ready && read(Fields::kReason) == "ReadinessGatesNotReady") {
       KeepGraver(Trouble{.kind = Trouble::Kind::kUnready,
-                         .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
+                         .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
                  trouble);
     }
-  } else if (type == "PodScheduled" && BytesOf(condition, 2) == "False" &&
-             BytesOf(condition, 5) == "Unschedulable") {
+  } else if (type == "PodScheduled" && read(Fields::kStatus) == "False" &&
+             read(Fields::kReason) == "Unschedulable") {
     KeepGraver(Trouble{.kind = Trouble::Kind::kUnschedulable,
-                       .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
+                       .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
                trouble);
   }
 }
 
 void TakePodStatus(const wire::Object& object, Pod& pod) {
+  using Fields = proto::PodStatus;
   std::optional<Trouble> trouble;
   ForEachField(object.status, [&](const Field& field) {
-    if (field.number == 1) pod.finished = field.Bytes() == "Succeeded" || field.Bytes() == "Failed";
-    if (field.number == 2) TakePodCondition(field.Bytes(), pod, trouble);
-    if (field.number == 8 || field.number == 10) {
-      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/field.number == 10), trouble);
+    if (field.number == Fields::kPhase) {
+      pod.finished = field.Bytes() == "Succeeded" || field.Bytes() == "Failed";
+    }
+    if (field.number == Fields::kConditions) TakePodCondition(field.Bytes(), pod, trouble);
+    if (field.number == Fields::kContainerStatuses) {
+      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/false), trouble);
+    }
+    if (field.number == Fields::kInitContainerStatuses) {
+      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/true), trouble);
     }
   });
   if (pod.ready) pod.unready_since = {};

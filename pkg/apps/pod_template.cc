@@ -2,9 +2,11 @@
 
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <charconv>
 #include <protozero/varint.hpp>
 
+#include "apps/field_numbers.h"
 #include "apps/meta.h"
 #include "apps/object_decoder.h"
 #include "apps/quantity.h"
@@ -45,44 +47,48 @@ struct Link {
 };
 
 constexpr Link kLinks[] = {
-    {Message::kTemplate, 1, Message::kMetadata},
-    {Message::kTemplate, 2, Message::kPod},
-    {Message::kPod, 1, Message::kVolume},
-    {Message::kPod, 2, Message::kContainer},
-    {Message::kPod, 20, Message::kContainer},      // initContainers
-    {Message::kPod, 32, Message::kResourceEntry},  // overhead
-    {Message::kPod, 34, Message::kEphemeralContainer},
-    {Message::kPod, 40, Message::kResources},
-    {Message::kEphemeralContainer, 1, Message::kContainer},
-    {Message::kContainer, 7, Message::kEnvVar},
-    {Message::kContainer, 8, Message::kResources},
-    {Message::kEnvVar, 3, Message::kEnvSource},
-    {Message::kEnvSource, 2, Message::kResourceField},
-    {Message::kResourceField, 3, Message::kQuantity},   // divisor
-    {Message::kResources, 1, Message::kResourceEntry},  // limits
-    {Message::kResources, 2, Message::kResourceEntry},  // requests
-    {Message::kResourceEntry, 2, Message::kQuantity},
-    {Message::kVolume, 2, Message::kVolumeSource},
-    {Message::kVolumeSource, 2, Message::kEmptyDir},
-    {Message::kVolumeSource, 16, Message::kDownwardApi},
-    {Message::kVolumeSource, 26, Message::kProjected},
-    {Message::kVolumeSource, 29, Message::kEphemeralVolume},
-    {Message::kEmptyDir, 2, Message::kQuantity},  // sizeLimit
-    {Message::kDownwardApi, 1, Message::kDownwardItem},
-    {Message::kDownwardItem, 3, Message::kResourceField},
-    {Message::kProjected, 1, Message::kProjection},
-    {Message::kProjection, 2, Message::kDownwardApi},
-    {Message::kEphemeralVolume, 1, Message::kClaimTemplate},
-    {Message::kClaimTemplate, 2, Message::kClaimSpec},
-    {Message::kClaimSpec, 2, Message::kResources},
+    {Message::kTemplate, proto::PodTemplateSpec::kMetadata, Message::kMetadata},
+    {Message::kTemplate, proto::PodTemplateSpec::kSpec, Message::kPod},
+    {Message::kPod, proto::PodSpec::kVolumes, Message::kVolume},
+    {Message::kPod, proto::PodSpec::kContainers, Message::kContainer},
+    {Message::kPod, proto::PodSpec::kInitContainers, Message::kContainer},
+    {Message::kPod, proto::PodSpec::kOverhead, Message::kResourceEntry},
+    {Message::kPod, proto::PodSpec::kEphemeralContainers, Message::kEphemeralContainer},
+    {Message::kPod, proto::PodSpec::kResources, Message::kResources},
+    {Message::kEphemeralContainer, proto::EphemeralContainer::kEphemeralContainerCommon,
+     Message::kContainer},
+    {Message::kContainer, proto::Container::kEnv, Message::kEnvVar},
+    {Message::kContainer, proto::Container::kResources, Message::kResources},
+    {Message::kEnvVar, proto::EnvVar::kValueFrom, Message::kEnvSource},
+    {Message::kEnvSource, proto::EnvVarSource::kResourceFieldRef, Message::kResourceField},
+    {Message::kResourceField, proto::ResourceFieldSelector::kDivisor, Message::kQuantity},
+    {Message::kResources, proto::ResourceRequirements::kLimits, Message::kResourceEntry},
+    {Message::kResources, proto::ResourceRequirements::kRequests, Message::kResourceEntry},
+    {Message::kResourceEntry, proto::MapEntry::kValue, Message::kQuantity},
+    {Message::kVolume, proto::Volume::kVolumeSource, Message::kVolumeSource},
+    {Message::kVolumeSource, proto::VolumeSource::kEmptyDir, Message::kEmptyDir},
+    {Message::kVolumeSource, proto::VolumeSource::kDownwardApi, Message::kDownwardApi},
+    {Message::kVolumeSource, proto::VolumeSource::kProjected, Message::kProjected},
+    {Message::kVolumeSource, proto::VolumeSource::kEphemeral, Message::kEphemeralVolume},
+    {Message::kEmptyDir, proto::EmptyDirVolumeSource::kSizeLimit, Message::kQuantity},
+    {Message::kDownwardApi, proto::DownwardApiVolumeSource::kItems, Message::kDownwardItem},
+    {Message::kDownwardItem, proto::DownwardApiVolumeFile::kResourceFieldRef,
+     Message::kResourceField},
+    {Message::kProjected, proto::ProjectedVolumeSource::kSources, Message::kProjection},
+    {Message::kProjection, proto::VolumeProjection::kDownwardApi, Message::kDownwardApi},
+    {Message::kEphemeralVolume, proto::EphemeralVolumeSource::kVolumeClaimTemplate,
+     Message::kClaimTemplate},
+    {Message::kClaimTemplate, proto::PersistentVolumeClaimTemplate::kSpec, Message::kClaimSpec},
+    {Message::kClaimSpec, proto::PersistentVolumeClaimSpec::kResources, Message::kResources},
 };
 
 Message ChildOf(Message parent, uint32_t field) {
-  constexpr size_t kFields = 41;
+  constexpr size_t kFields = std::ranges::max(kLinks, {}, &Link::field).field + 1;
   static constexpr auto kTable = [] {
     std::array<std::array<Message, kFields>, static_cast<size_t>(Message::kQuantity) + 1> table{};
-    for (const Link& link : kLinks)
+    for (const Link& link : kLinks) {
       table[static_cast<size_t>(link.parent)][link.field] = link.child;
+    }
     return table;
   }();
   return field < kFields ? kTable[static_cast<size_t>(parent)][field] : Message::kOpaque;
@@ -91,9 +97,18 @@ Message ChildOf(Message parent, uint32_t field) {
 // What only users set: labels and annotations; a container's name, image, command and arguments;
 // the names and plain values of its environment.
 bool IsInOutline(Message message, uint32_t field) {
-  if (message == Message::kMetadata) return field == 11 || field == 12;
-  if (message == Message::kContainer) return field <= 4;
-  return message == Message::kEnvVar && field <= 2;
+  using proto::Container;
+  switch (message) {
+    case Message::kMetadata:
+      return field == proto::ObjectMeta::kLabels || field == proto::ObjectMeta::kAnnotations;
+    case Message::kContainer:
+      return field == Container::kName || field == Container::kImage ||
+             field == Container::kCommand || field == Container::kArgs;
+    case Message::kEnvVar:
+      return field == proto::EnvVar::kName || field == proto::EnvVar::kValue;
+    default:
+      return false;
+  }
 }
 
 // Rewrites a template so that equal meanings are equal bytes. Known messages become protobuf
@@ -104,10 +119,11 @@ struct CanonicalForm {
 
   void Add(Message message, std::string_view bytes) {
     wire::ForEachField(bytes, [&](const wire::Field& field) {
-      const bool label = message == Message::kMetadata && field.number == 11;
+      const bool label =
+          message == Message::kMetadata && field.number == proto::ObjectMeta::kLabels;
       if (label && wire::MapEntryOf(field.Bytes()).first == kHashLabel) return;
       if (IsInOutline(message, field.number)) outline += field.raw;
-      if (message == Message::kQuantity && field.number == 1) {
+      if (message == Message::kQuantity && field.number == proto::Quantity::kString) {
         if (const auto quantity = CanonicalQuantity(field.Bytes())) {
           AddGroup(field.number, [&] { whole += *quantity; });
           return;
@@ -123,9 +139,12 @@ struct CanonicalForm {
 
   template <typename AddContent>
   void AddGroup(uint32_t number, const AddContent& add_content) {
-    protozero::write_varint(std::back_inserter(whole), number << 3U | 3U);
+    // A tag is the field's number, followed by three bits for the wire type.
+    constexpr uint32_t kStartGroup = 3;
+    constexpr uint32_t kEndGroup = 4;
+    protozero::write_varint(std::back_inserter(whole), number << 3U | kStartGroup);
     add_content();
-    protozero::write_varint(std::back_inserter(whole), number << 3U | 4U);
+    protozero::write_varint(std::back_inserter(whole), number << 3U | kEndGroup);
   }
 };
 
@@ -177,8 +196,10 @@ std::optional<TemplateDigest> DigestTemplate(std::string_view pod_template) {
 }
 
 std::string_view TemplateOf(std::string_view object) {
+  static_assert(uint32_t{proto::DeploymentSpec::kTemplate} == proto::ReplicaSetSpec::kTemplate);
   try {
-    return wire::BytesOf(wire::BytesOf(object, 2), 3);
+    const std::string_view spec = wire::BytesOf(object, proto::Object::kSpec);
+    return wire::BytesOf(spec, proto::DeploymentSpec::kTemplate);
   } catch (const wire::Malformed&) {
     return {};
   }
@@ -187,8 +208,10 @@ std::string_view TemplateOf(std::string_view object) {
 std::vector<std::string> ImagesOf(std::string_view pod_template) {
   std::vector<std::string> images;
   try {
-    wire::ForEachField(wire::BytesOf(pod_template, 2), [&](const wire::Field& field) {
-      if (field.number == 2) images.emplace_back(wire::BytesOf(field.Bytes(), 2));
+    const std::string_view spec = wire::BytesOf(pod_template, proto::PodTemplateSpec::kSpec);
+    wire::ForEachField(spec, [&](const wire::Field& field) {
+      if (field.number != proto::PodSpec::kContainers) return;
+      images.emplace_back(wire::BytesOf(field.Bytes(), proto::Container::kImage));
     });
   } catch (const wire::Malformed&) {
     return {};

@@ -5,7 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "apps/field_numbers.h"
+
 namespace deployment_controller::bench {
+
+namespace proto = apps::proto;
 
 // A protobuf message that can be written as one expression.
 class Message {
@@ -20,10 +24,11 @@ class Message {
   }
   Message& Add(uint32_t field, const Message& nested) { return Add(field, nested.bytes_); }
 
-  // One entry of a map.
+  // Adds one entry to the map `field`.
   template <typename Value>
   Message& Put(uint32_t field, std::string_view key, const Value& value) {
-    return Add(field, Message().Add(1, key).Add(2, value));
+    return Add(field,
+               Message().Add(proto::MapEntry::kKey, key).Add(proto::MapEntry::kValue, value));
   }
 
   Message& Merge(const Message& other) {

@@ -5,8 +5,8 @@
 
 #include "test/benchmark/objects/message.h"
 
-// The bulk of every object: two containers with probes, settings, resources and volumes. The field
-// numbers are those of core/v1.
+// The spec and status of a realistic pod: two containers with probes, settings, resources and
+// volumes. They make up most of the bytes of every object in the benchmarks.
 namespace deployment_controller::bench {
 
 inline constexpr std::string_view kMainContainer = "server";
@@ -15,10 +15,14 @@ std::string ImageOfRevision(int revision);
 
 Message PodSpec(int revision);
 
-// Of a pod that has been ready since `started`, a Time. `message` is read by no controller.
+// The same spec with a node's name, as a pod has it once it is scheduled.
+Message ScheduledPodSpec(int revision);
+
+// The status of a pod that has been ready since `started`, which is a Time. `message` becomes
+// status.message.
 Message RunningStatus(int revision, const Message& started, std::string_view message);
 
-// What managedFields says of each of the two, as JSON.
+// The JSON with which managedFields lists the fields of that spec, and of that status.
 const std::string& PodSpecFields();
 const std::string& RunningStatusFields();
 

@@ -11,6 +11,8 @@
 namespace deployment_controller::bench {
 namespace {
 
+using proto::ObjectMeta;
+
 constexpr int kSurge = 3;  // 25% of the replicas, rounded up.
 
 std::string Padded(uint64_t number, size_t width) {
@@ -18,81 +20,112 @@ std::string Padded(uint64_t number, size_t width) {
   return std::string(width - digits.size(), '0') + digits;
 }
 
-Message LongAgo() { return Message().Add(1, 1'700'000'000); }
+Message LongAgo() { return Message().Add(proto::Time::kSeconds, 1'700'000'000); }
 
 std::string HashOf(int revision) { return "7c9d5f6b8" + std::to_string(revision); }
 
-// As the map `field`. All services share one of the two, as those of one Helm chart do.
+// The two labels that select a service's pods, as entries of the map `field`. The second label is
+// the same for all services, as it is for the releases of one Helm chart.
 Message SelectorLabels(uint32_t field, const Service& service) {
   return Message()
       .Put(field, "app.kubernetes.io/instance", service.name)
       .Put(field, "app.kubernetes.io/name", "storefront");
 }
 
-// These return parts of an ObjectMeta.
+// The functions from here to ManagedFields return parts of an ObjectMeta.
 
 Message Labels(const Service& service) {
-  return SelectorLabels(11, service)
-      .Put(11, "app.kubernetes.io/part-of", "shop")
-      .Put(11, "environment", "production");
+  return SelectorLabels(ObjectMeta::kLabels, service)
+      .Put(ObjectMeta::kLabels, "app.kubernetes.io/part-of", "shop")
+      .Put(ObjectMeta::kLabels, "environment", "production");
 }
 
 Message LabelsOfRevision(const Service& service, int revision) {
-  return Labels(service).Put(11, apps::kHashLabel, HashOf(revision));
+  return Labels(service).Put(ObjectMeta::kLabels, apps::kHashLabel, HashOf(revision));
 }
 
 Message Annotations(const Service& service, int revision) {
   return Message()
-      .Put(12, rollout::kRevision, std::to_string(revision))
-      .Put(12, "meta.helm.sh/release-name", service.name)
-      .Put(12, "meta.helm.sh/release-namespace", service.ns);
+      .Put(ObjectMeta::kAnnotations, rollout::kRevision, std::to_string(revision))
+      .Put(ObjectMeta::kAnnotations, "meta.helm.sh/release-name", service.name)
+      .Put(ObjectMeta::kAnnotations, "meta.helm.sh/release-namespace", service.ns);
 }
 
 Message Identity(const std::string& ns, const std::string& name, const Stored& stored) {
-  Message metadata = Message().Add(1, name).Add(3, ns);
+  Message metadata = Message().Add(ObjectMeta::kName, name).Add(ObjectMeta::kNamespace, ns);
   if (stored.version == 0) return metadata;
-  return metadata.Add(5, stored.uid)
-      .Add(6, std::to_string(stored.version))
-      .Add(7, 1)
-      .Add(8, LongAgo());
+  return metadata.Add(ObjectMeta::kUid, stored.uid)
+      .Add(ObjectMeta::kResourceVersion, std::to_string(stored.version))
+      .Add(ObjectMeta::kGeneration, 1)
+      .Add(ObjectMeta::kCreationTimestamp, LongAgo());
 }
 
 Message Owner(std::string_view kind, std::string_view name, std::string_view uid) {
   if (uid.empty()) return {};
-  return Message().Add(
-      13,
-      Message().Add(1, kind).Add(3, name).Add(4, uid).Add(5, "apps/v1").Add(6, true).Add(7, true));
+  using Fields = proto::OwnerReference;
+  const Message reference = Message()
+                                .Add(Fields::kKind, kind)
+                                .Add(Fields::kName, name)
+                                .Add(Fields::kUid, uid)
+                                .Add(Fields::kApiVersion, "apps/v1")
+                                .Add(Fields::kController, true)
+                                .Add(Fields::kBlockOwnerDeletion, true);
+  return Message().Add(ObjectMeta::kOwnerReferences, reference);
 }
 
 Message ManagedFields(const Stored& stored) {
+  using Entry = proto::ManagedFieldsEntry;
   const auto entry = [](std::string_view manager, const std::string& fields) {
     return Message()
-        .Add(1, manager)
-        .Add(2, "Update")
-        .Add(4, LongAgo())
-        .Add(6, "FieldsV1")
-        .Add(7, Message().Add(1, fields));
+        .Add(Entry::kManager, manager)
+        .Add(Entry::kOperation, "Update")
+        .Add(Entry::kTime, LongAgo())
+        .Add(Entry::kFieldsType, "FieldsV1")
+        .Add(Entry::kFieldsV1, Message().Add(proto::FieldsV1::kRaw, fields));
   };
-  // One size serves all three kinds: nearly all of it is the pod's spec.
+  // Deployments, ReplicaSets and pods all get these entries. Real ones differ little in size,
+  // because the pod's spec is nearly all of each.
   static const Message managed =
       Message()
-          .Add(17, entry("helm", PodSpecFields()))
-          .Add(17, entry("kube-controller-manager", RunningStatusFields()).Add(8, "status"));
+          .Add(ObjectMeta::kManagedFields, entry("helm", PodSpecFields()))
+          .Add(ObjectMeta::kManagedFields, entry("kube-controller-manager", RunningStatusFields())
+                                               .Add(Entry::kSubresource, "status"));
   return stored.version == 0 ? Message() : managed;
 }
 
 Message TrueCondition(std::string_view type, std::string_view reason, std::string_view message) {
+  using Fields = proto::DeploymentCondition;
   return Message()
-      .Add(1, type)
-      .Add(2, "True")
-      .Add(4, reason)
-      .Add(5, message)
-      .Add(6, LongAgo())
-      .Add(7, LongAgo());
+      .Add(Fields::kType, type)
+      .Add(Fields::kStatus, "True")
+      .Add(Fields::kReason, reason)
+      .Add(Fields::kMessage, message)
+      .Add(Fields::kLastUpdateTime, LongAgo())
+      .Add(Fields::kLastTransitionTime, LongAgo());
+}
+
+Message Template(const Message& labels, int revision) {
+  return Message()
+      .Add(proto::PodTemplateSpec::kMetadata, labels)
+      .Add(proto::PodTemplateSpec::kSpec, PodSpec(revision));
+}
+
+Message DefaultStrategy() {
+  using Rolling = proto::RollingUpdateDeployment;
+  const Message quarter =
+      Message().Add(proto::IntOrString::kType, 1).Add(proto::IntOrString::kStrVal, "25%");
+  return Message()
+      .Add(proto::DeploymentStrategy::kType, "RollingUpdate")
+      .Add(proto::DeploymentStrategy::kRollingUpdate,
+           Message().Add(Rolling::kMaxUnavailable, quarter).Add(Rolling::kMaxSurge, quarter));
 }
 
 std::string Object(const Message& metadata, const Message& spec, const Message& status) {
-  return Message().Add(1, metadata).Add(2, spec).Add(3, status).bytes();
+  return Message()
+      .Add(proto::Object::kMetadata, metadata)
+      .Add(proto::Object::kSpec, spec)
+      .Add(proto::Object::kStatus, status)
+      .bytes();
 }
 
 }  // namespace
@@ -101,24 +134,29 @@ Service::Service(std::string in_namespace, int number)
     : ns(std::move(in_namespace)), name("storefront-api-" + Padded(number, 6)) {}
 
 std::string Service::Deployment(const Stored& stored) const {
-  const Message quarter = Message().Add(1, 1).Add(3, "25%");
+  using Spec = proto::DeploymentSpec;
+  using Status = proto::DeploymentStatus;
   const Message spec =
       Message()
-          .Add(1, kReplicas)
-          .Add(2, SelectorLabels(1, *this))
-          .Add(3, Message().Add(1, Labels(*this)).Add(2, PodSpec(kRevisions)))
-          .Add(4,
-               Message().Add(1, "RollingUpdate").Add(2, Message().Add(1, quarter).Add(2, quarter)))
-          .Add(6, 10)    // revisionHistoryLimit
-          .Add(9, 600);  // progressDeadlineSeconds
+          .Add(Spec::kReplicas, kReplicas)
+          .Add(Spec::kSelector, SelectorLabels(proto::LabelSelector::kMatchLabels, *this))
+          .Add(Spec::kTemplate, Template(Labels(*this), kRevisions))
+          .Add(Spec::kStrategy, DefaultStrategy())
+          .Add(Spec::kRevisionHistoryLimit, 10)
+          .Add(Spec::kProgressDeadlineSeconds, 600);
 
-  Message status = Message().Add(1, 1);
-  for (const uint32_t count : {2, 3, 4, 7}) status.Add(count, kReplicas);
-  status.Add(6, TrueCondition(rollout::kAvailable, "MinimumReplicasAvailable",
-                              "Deployment has minimum availability."));
-  status.Add(6, TrueCondition(rollout::kProgressing, rollout::kNewReplicaSetAvailable,
-                              "ReplicaSet \"" + ReplicaSetName(kRevisions) +
-                                  "\" has successfully progressed."));
+  Message status = Message()
+                       .Add(Status::kObservedGeneration, 1)
+                       .Add(Status::kReplicas, kReplicas)
+                       .Add(Status::kUpdatedReplicas, kReplicas)
+                       .Add(Status::kAvailableReplicas, kReplicas)
+                       .Add(Status::kReadyReplicas, kReplicas);
+  status.Add(Status::kConditions, TrueCondition(rollout::kAvailable, "MinimumReplicasAvailable",
+                                                "Deployment has minimum availability."));
+  status.Add(Status::kConditions,
+             TrueCondition(
+                 rollout::kProgressing, rollout::kNewReplicaSetAvailable,
+                 "ReplicaSet \"" + ReplicaSetName(kRevisions) + "\" has successfully progressed."));
   return Object(Identity(ns, name, stored)
                     .Merge(Labels(*this))
                     .Merge(Annotations(*this, kRevisions))
@@ -130,24 +168,32 @@ std::string Service::ReplicaSetName(int revision) const { return name + '-' + Ha
 
 std::string Service::ReplicaSet(int revision, std::string_view owner_uid,
                                 const Stored& stored) const {
+  using Spec = proto::ReplicaSetSpec;
+  using Status = proto::ReplicaSetStatus;
   const int size = revision == kRevisions ? kReplicas : 0;
   const Message labels = LabelsOfRevision(*this, revision);
-  const Message spec =
-      Message()
-          .Add(1, size)
-          .Add(2, SelectorLabels(1, *this).Put(1, apps::kHashLabel, HashOf(revision)))
-          .Add(3, Message().Add(1, labels).Add(2, PodSpec(revision)));
-
-  Message status = Message().Add(3, 1);
-  for (const uint32_t count : {1, 2, 4, 5}) status.Add(count, size);
-  return Object(Identity(ns, ReplicaSetName(revision), stored)
-                    .Merge(labels)
-                    .Put(12, rollout::kDesiredReplicas, std::to_string(kReplicas))
-                    .Put(12, rollout::kMaxReplicas, std::to_string(kReplicas + kSurge))
-                    .Merge(Annotations(*this, revision))
-                    .Merge(Owner("Deployment", name, owner_uid))
-                    .Merge(ManagedFields(stored)),
-                spec, status);
+  const Message selector =
+      SelectorLabels(proto::LabelSelector::kMatchLabels, *this)
+          .Put(proto::LabelSelector::kMatchLabels, apps::kHashLabel, HashOf(revision));
+  const Message spec = Message()
+                           .Add(Spec::kReplicas, size)
+                           .Add(Spec::kSelector, selector)
+                           .Add(Spec::kTemplate, Template(labels, revision));
+  const Message status = Message()
+                             .Add(Status::kObservedGeneration, 1)
+                             .Add(Status::kReplicas, size)
+                             .Add(Status::kFullyLabeledReplicas, size)
+                             .Add(Status::kReadyReplicas, size)
+                             .Add(Status::kAvailableReplicas, size);
+  return Object(
+      Identity(ns, ReplicaSetName(revision), stored)
+          .Merge(labels)
+          .Put(ObjectMeta::kAnnotations, rollout::kDesiredReplicas, std::to_string(kReplicas))
+          .Put(ObjectMeta::kAnnotations, rollout::kMaxReplicas, std::to_string(kReplicas + kSurge))
+          .Merge(Annotations(*this, revision))
+          .Merge(Owner("Deployment", name, owner_uid))
+          .Merge(ManagedFields(stored)),
+      spec, status);
 }
 
 std::string Service::PodName(int number) const {
@@ -156,7 +202,7 @@ std::string Service::PodName(int number) const {
 
 std::string Service::Pod(int number, std::string_view owner_uid, const Stored& stored,
                          std::string_view status_message) const {
-  static const Message spec = PodSpec(kRevisions).Add(10, "node");
+  static const Message spec = ScheduledPodSpec(kRevisions);
   return Object(Identity(ns, PodName(number), stored)
                     .Merge(LabelsOfRevision(*this, kRevisions))
                     .Merge(Owner("ReplicaSet", ReplicaSetName(kRevisions), owner_uid))

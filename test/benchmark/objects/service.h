@@ -6,7 +6,8 @@
 
 namespace deployment_controller::bench {
 
-// What an apiserver adds to an object. Without a version, the object is one to send to a real one.
+// What an apiserver adds to an object when it stores it. Leave the version at 0 for an object that
+// will be sent to a real apiserver.
 struct Stored {
   std::string uid;
   int64_t version = 0;
@@ -19,7 +20,7 @@ struct Service {
   static constexpr int kRevisions = 5;
   static constexpr int kReplicas = 10;
 
-  // Its name sorts by `number`.
+  // The names of services sort in the order of `number`.
   Service(std::string in_namespace, int number);
 
   std::string Deployment(const Stored& stored = {}) const;
@@ -28,7 +29,7 @@ struct Service {
   std::string ReplicaSet(int revision, std::string_view owner_uid, const Stored& stored = {}) const;
   std::string ReplicaSetName(int revision) const;
 
-  // Another `status_message` is an update that concerns no controller.
+  // Changing `status_message` makes a pod update that gives no controller any work.
   std::string Pod(int number, std::string_view owner_uid, const Stored& stored = {},
                   std::string_view status_message = {}) const;
   std::string PodName(int number) const;

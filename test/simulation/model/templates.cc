@@ -5,12 +5,17 @@
 #include <protozero/pbf_writer.hpp>
 #include <vector>
 
+#include "apps/field_numbers.h"
 #include "apps/meta.h"
 
 namespace deployment_controller::simulation {
 namespace {
 
+namespace proto = apps::proto;
 using protozero::pbf_writer;
+
+// A field of Container that only the upgraded apiserver knows.
+constexpr uint32_t kFutureField = 99;
 
 std::string ImageOf(const Template& meaning) {
   return meaning.broken() ? "broken" : "v" + std::to_string(meaning.image);
@@ -18,25 +23,25 @@ std::string ImageOf(const Template& meaning) {
 
 void AddPair(pbf_writer& parent, uint32_t number, std::string_view key, const char* value) {
   pbf_writer pair(parent, number);
-  pair.add_string(1, std::string(key));
-  pair.add_string(2, value);
+  pair.add_string(proto::MapEntry::kKey, std::string(key));
+  pair.add_string(proto::MapEntry::kValue, value);
 }
 
 std::string EncodeTemplate(const Template& meaning, bool upgraded, bool with_hash) {
   std::string bytes;
   pbf_writer message(bytes);
-  pbf_writer metadata(message, 1);
-  AddPair(metadata, 11, "app", "web");
-  if (with_hash) AddPair(metadata, 11, apps::kHashLabel, "5d4f");
+  pbf_writer metadata(message, proto::PodTemplateSpec::kMetadata);
+  AddPair(metadata, proto::ObjectMeta::kLabels, "app", "web");
+  if (with_hash) AddPair(metadata, proto::ObjectMeta::kLabels, apps::kHashLabel, "5d4f");
   metadata.commit();
 
-  pbf_writer pod(message, 2);
+  pbf_writer pod(message, proto::PodTemplateSpec::kSpec);
   const auto add_container = [&](const char* name, const std::string& image, bool debug) {
-    pbf_writer container(pod, 2);
-    container.add_string(1, name);
-    container.add_string(2, image);
-    if (debug) AddPair(container, 7, "DEBUG", "1");
-    if (upgraded) container.add_string(99, "Default");
+    pbf_writer container(pod, proto::PodSpec::kContainers);
+    container.add_string(proto::Container::kName, name);
+    container.add_string(proto::Container::kImage, image);
+    if (debug) AddPair(container, proto::Container::kEnv, "DEBUG", "1");
+    if (upgraded) container.add_string(kFutureField, "Default");
   };
   add_container("app", ImageOf(meaning), meaning.debug);
   if (meaning.injected) add_container("sidecar", "proxy", false);

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "apps/deployment.h"
+#include "apps/field_numbers.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
 #include "test/support/fixtures/protobuf.h"
@@ -13,26 +14,53 @@ using fixtures::MapEntry;
 using fixtures::Number;
 
 std::string Metadata(const std::string& more = {}) {
-  return Bytes(1, Bytes(1, "web") + Bytes(3, "default") + Bytes(5, "u") + Bytes(6, "7") + more);
+  using Meta = proto::ObjectMeta;
+  return Bytes(proto::Object::kMetadata,
+               Bytes(Meta::kName, "web") + Bytes(Meta::kNamespace, "default") +
+                   Bytes(Meta::kUid, "u") + Bytes(Meta::kResourceVersion, "7") + more);
 }
 
 std::string OwnedBy(std::string_view kind, bool controller) {
-  return Bytes(13, Bytes(1, kind) + Bytes(3, "owner") + Bytes(4, "o") + Number(6, controller));
+  using Owner = proto::OwnerReference;
+  return Bytes(proto::ObjectMeta::kOwnerReferences,
+               Bytes(Owner::kKind, kind) + Bytes(Owner::kName, "owner") + Bytes(Owner::kUid, "o") +
+                   Number(Owner::kController, controller));
+}
+
+std::string StatusManagedBy(std::string_view manager, std::string_view fields) {
+  using Entry = proto::ManagedFieldsEntry;
+  return Bytes(proto::ObjectMeta::kManagedFields,
+               Bytes(Entry::kManager, manager) +
+                   Bytes(Entry::kFieldsV1, Bytes(proto::FieldsV1::kRaw, fields)) +
+                   Bytes(Entry::kSubresource, "status"));
 }
 
 std::string DeploymentBytes() {
-  const std::string percent = Number(1, 1) + Bytes(3, "99999999999999999999%");
-  const auto managed = [](std::string_view manager, std::string_view fields) {
-    return Bytes(17, Bytes(1, manager) + Bytes(7, Bytes(1, fields)) + Bytes(8, "status"));
-  };
-  return Metadata(MapEntry(12, kLastAppliedAnnotation, "{}") + MapEntry(12, "note", "x") +
-                  managed("them", R"({"f:status":{"f:observedGeneration":{}}})") +
-                  managed("us", R"({"f:status":{"f:conditions":{}}})")) +
-         Bytes(2, Number(1, 3) + Bytes(2, MapEntry(1, "app", "web")) +
-                      Bytes(3, fixtures::PodTemplate("v1")) +
-                      Bytes(4, Bytes(2, Bytes(1, Number(2, 4)) + Bytes(2, percent))) +
-                      Number(6, INT32_MAX) + Number(9, INT32_MAX)) +
-         Bytes(3, Number(1, 5) + Number(4, 2) + Bytes(6, Bytes(1, "Available")));
+  using proto::IntOrString;
+  using Rolling = proto::RollingUpdateDeployment;
+  using Spec = proto::DeploymentSpec;
+  using Status = proto::DeploymentStatus;
+  const std::string metadata =
+      MapEntry(proto::ObjectMeta::kAnnotations, kLastAppliedAnnotation, "{}") +
+      MapEntry(proto::ObjectMeta::kAnnotations, "note", "x") +
+      StatusManagedBy("them", R"({"f:status":{"f:observedGeneration":{}}})") +
+      StatusManagedBy("us", R"({"f:status":{"f:conditions":{}}})");
+  const std::string percent =
+      Number(IntOrString::kType, 1) + Bytes(IntOrString::kStrVal, "99999999999999999999%");
+  const std::string rolling = Bytes(Rolling::kMaxUnavailable, Number(IntOrString::kIntVal, 4)) +
+                              Bytes(Rolling::kMaxSurge, percent);
+  const std::string spec =
+      Number(Spec::kReplicas, 3) +
+      Bytes(Spec::kSelector, MapEntry(proto::LabelSelector::kMatchLabels, "app", "web")) +
+      Bytes(Spec::kTemplate, fixtures::PodTemplate("v1")) +
+      Bytes(Spec::kStrategy, Bytes(proto::DeploymentStrategy::kRollingUpdate, rolling)) +
+      Number(Spec::kRevisionHistoryLimit, INT32_MAX) +
+      Number(Spec::kProgressDeadlineSeconds, INT32_MAX);
+  const std::string status =
+      Number(Status::kObservedGeneration, 5) + Number(Status::kAvailableReplicas, 2) +
+      Bytes(Status::kConditions, Bytes(proto::DeploymentCondition::kType, "Available"));
+  return Metadata(metadata) + Bytes(proto::Object::kSpec, spec) +
+         Bytes(proto::Object::kStatus, status);
 }
 
 TEST(Decode, ProjectsADeployment) {
@@ -49,8 +77,9 @@ TEST(Decode, ProjectsADeployment) {
 }
 
 TEST(Decode, KeepsANamedObjectThatIsDamagedAndMarksIt) {
+  const std::string spec = Bytes(proto::ReplicaSetSpec::kTemplate, "\xff\xff");
   const auto damaged =
-      ReplicaSet::Decode(Metadata(OwnedBy("Deployment", true)) + Bytes(2, Bytes(3, "\xff\xff")));
+      ReplicaSet::Decode(Metadata(OwnedBy("Deployment", true)) + Bytes(proto::Object::kSpec, spec));
   EXPECT_TRUE(damaged->undecodable);
   EXPECT_EQ(damaged->owner, kube::api::Uid("o"));
   EXPECT_EQ(ReplicaSet::Decode("\xff\xff").error().code, kube::ErrorCode::kMalformed);
@@ -74,41 +103,74 @@ TEST(Decode, GivesAPodOnlyAControllingReplicaSetAsOwner) {
 TEST(Decode, KeepsAnOwnersNameOnlyWhereThePodsOwnHidesIt) {
   for (const std::string_view name :
        {"owner-x7k2p", "ownex7k2p", "other-x7k2p", "owner-1-x7k2p", "-"}) {
-    const Pod pod = *Pod::Decode(Bytes(1, Bytes(1, name) + OwnedBy("ReplicaSet", true)));
+    const std::string metadata =
+        Bytes(proto::ObjectMeta::kName, name) + OwnedBy("ReplicaSet", true);
+    const Pod pod = *Pod::Decode(Bytes(proto::Object::kMetadata, metadata));
     EXPECT_EQ(pod.OwnerName(), "owner") << name;
     EXPECT_EQ(pod.unusual_owner_name.empty(), name == "owner-x7k2p") << name;
   }
 }
 
-Pod PodWith(const std::string& status) { return *Pod::Decode(Metadata() + Bytes(3, status)); }
+Pod PodWith(const std::string& status) {
+  return *Pod::Decode(Metadata() + Bytes(proto::Object::kStatus, status));
+}
+
+std::string OfContainer(const std::string& status) {
+  return Bytes(proto::PodStatus::kContainerStatuses, status);
+}
+
+std::string OfInitContainer(const std::string& status) {
+  return Bytes(proto::PodStatus::kInitContainerStatuses, status);
+}
+
+std::string State(uint32_t which, const std::string& fields) {
+  return Bytes(proto::ContainerStatus::kState, Bytes(which, fields));
+}
+
+std::string TimeAt(int64_t seconds) { return Number(proto::Time::kSeconds, seconds); }
 
 std::string Waiting(std::string_view reason, std::string_view message) {
-  return Bytes(1, "main") + Bytes(2, Bytes(1, Bytes(1, reason) + Bytes(2, message)));
+  using Fields = proto::ContainerStateWaiting;
+  return Bytes(proto::ContainerStatus::kName, "main") +
+         State(proto::ContainerState::kWaiting,
+               Bytes(Fields::kReason, reason) + Bytes(Fields::kMessage, message));
 }
 
 std::string LastRun(int64_t seconds) {
-  return Bytes(3, Bytes(3, Number(1, 137) + Bytes(3, "OOMKilled") + Bytes(5, Number(1, 1000)) +
-                               Bytes(6, Number(1, 1000 + seconds))));
+  using Fields = proto::ContainerStateTerminated;
+  const std::string terminated =
+      Number(Fields::kExitCode, 137) + Bytes(Fields::kReason, "OOMKilled") +
+      Bytes(Fields::kStartedAt, TimeAt(1000)) + Bytes(Fields::kFinishedAt, TimeAt(1000 + seconds));
+  return Bytes(proto::ContainerStatus::kLastState,
+               Bytes(proto::ContainerState::kTerminated, terminated));
 }
 
 TEST(Decode, FindsAPodsGravestTrouble) {
   const std::string crashing = Waiting("CrashLoopBackOff", "back-off 10s") + LastRun(1);
-  EXPECT_EQ(*PodWith(Bytes(10, crashing)).trouble,
+  EXPECT_EQ(*PodWith(OfInitContainer(crashing)).trouble,
             (Trouble{Trouble::Kind::kCrash, "main", "OOMKilled, exit code 137", true}));
-  EXPECT_EQ(PodWith(Bytes(8, crashing) + Bytes(8, Waiting("ErrImagePull", "no"))).trouble->kind,
-            Trouble::Kind::kImagePull);
-  EXPECT_EQ(PodWith(Bytes(1, "Failed") + Bytes(8, crashing)).trouble, nullptr);
+  EXPECT_EQ(
+      PodWith(OfContainer(crashing) + OfContainer(Waiting("ErrImagePull", "no"))).trouble->kind,
+      Trouble::Kind::kImagePull);
+  EXPECT_EQ(PodWith(Bytes(proto::PodStatus::kPhase, "Failed") + OfContainer(crashing)).trouble,
+            nullptr);
 
-  const std::string init_succeeded = Bytes(2, Bytes(3, Number(1, 0))) + LastRun(1);
-  EXPECT_EQ(PodWith(Bytes(10, init_succeeded)).trouble, nullptr);
+  const std::string init_succeeded = State(proto::ContainerState::kTerminated,
+                                           Number(proto::ContainerStateTerminated::kExitCode, 0)) +
+                                     LastRun(1);
+  EXPECT_EQ(PodWith(OfInitContainer(init_succeeded)).trouble, nullptr);
 
-  const std::string running_again = Bytes(2, Bytes(2, Bytes(1, Number(1, 2000)))) + LastRun(30);
-  EXPECT_EQ(PodWith(Bytes(8, running_again)).trouble->proven_at.time_since_epoch().count(), 2060);
+  const std::string running_again =
+      State(proto::ContainerState::kRunning,
+            Bytes(proto::ContainerStateRunning::kStartedAt, TimeAt(2000))) +
+      LastRun(30);
+  EXPECT_EQ(PodWith(OfContainer(running_again)).trouble->proven_at.time_since_epoch().count(),
+            2060);
 }
 
 TEST(Decode, TakesALongerBackOffForNoChangeOfThePod) {
   const auto crashing = [](std::string_view message) {
-    return PodWith(Bytes(8, Waiting("CrashLoopBackOff", message) + LastRun(1)));
+    return PodWith(OfContainer(Waiting("CrashLoopBackOff", message) + LastRun(1)));
   };
   EXPECT_TRUE(Pod::Unchanged(crashing("back-off 10s"), crashing("back-off 20s")));
   EXPECT_FALSE(Pod::Unchanged(crashing(""), PodWith("")));

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "apps/field_numbers.h"
 #include "apps/replica_set.h"
 #include "apps/template_shape.h"
 #include "test/support/fixtures/objects.h"
@@ -17,7 +18,20 @@ using fixtures::MapEntry;
 using fixtures::Number;
 using fixtures::PodTemplate;
 
-// Each row is one value.
+using proto::Container;
+using proto::ObjectMeta;
+using proto::PodSpec;
+using proto::PodTemplateSpec;
+
+// Fields of PodSpec that the controller knows nothing about.
+constexpr uint32_t kSecurityContext = 14;
+constexpr uint32_t kAffinity = 18;
+constexpr uint32_t kAutomountServiceAccountToken = 21;
+
+// A field that a later version of Kubernetes might add to any message.
+constexpr uint32_t kFutureField = 999;
+
+// Each row spells one value in three ways.
 constexpr const char* kSpellings[][3] = {
     {"1Gi", "1073741824", "1024Mi"}, {"1G", "1e9", "1000M"}, {"500m", "0.5", "5e-1"}};
 
@@ -26,45 +40,56 @@ std::string Nest(const std::vector<uint32_t>& path, std::string payload) {
   return payload;
 }
 
-// Every place of a quantity, from the pod's spec.
+// Each path leads from a PodSpec to a quantity. The numbers are deliberately not taken from
+// field_numbers.h, so that a wrong number there fails the tests.
 const std::vector<std::vector<uint32_t>>& QuantityPaths() {
-  static const std::vector<std::vector<uint32_t>> paths = {{2, 8, 1, 2},
-                                                           {2, 8, 2, 2},
-                                                           {2, 7, 3, 2, 3},
-                                                           {20, 8, 1, 2},
-                                                           {20, 7, 3, 2, 3},
-                                                           {34, 1, 8, 2, 2},
-                                                           {32, 2},
-                                                           {40, 1, 2},
-                                                           {40, 2, 2},
-                                                           {1, 2, 2, 2},
-                                                           {1, 2, 16, 1, 3, 3},
-                                                           {1, 2, 26, 1, 2, 1, 3, 3},
-                                                           {1, 2, 29, 1, 2, 2, 1, 2},
-                                                           {1, 2, 29, 1, 2, 2, 2, 2}};
+  static const std::vector<std::vector<uint32_t>> paths = {
+      {2, 8, 1, 2},               // containers.resources.limits
+      {2, 8, 2, 2},               // containers.resources.requests
+      {2, 7, 3, 2, 3},            // containers.env.valueFrom.resourceFieldRef.divisor
+      {20, 8, 1, 2},              // initContainers.resources.limits
+      {20, 7, 3, 2, 3},           // initContainers.env.valueFrom.resourceFieldRef.divisor
+      {34, 1, 8, 2, 2},           // ephemeralContainers.resources.requests
+      {32, 2},                    // overhead
+      {40, 1, 2},                 // resources.limits
+      {40, 2, 2},                 // resources.requests
+      {1, 2, 2, 2},               // volumes.emptyDir.sizeLimit
+      {1, 2, 16, 1, 3, 3},        // volumes.downwardAPI.items.resourceFieldRef.divisor
+      {1, 2, 26, 1, 2, 1, 3, 3},  // The same, under volumes.projected.sources
+      {1, 2, 29, 1, 2, 2, 1, 2},  // volumes.ephemeral.volumeClaimTemplate.spec.resources.limits
+      {1, 2, 29, 1, 2, 2, 2, 2},  // The same, for requests
+  };
   return paths;
 }
 
-// A template that is all of `meaning`, and spelled as `style` happens to have it.
+// Each number in `meaning` picks one of three values for some part of the template. `style` only
+// picks what must make no difference: the hash label, and the spelling of quantities.
 std::string RandomTemplate(const std::vector<size_t>& meaning, std::mt19937& style) {
-  std::string metadata = MapEntry(11, "app", "web");
-  if (style() % 2 == 0) metadata += MapEntry(11, kHashLabel, std::to_string(style()));
-  metadata += MapEntry(11, "tier", std::to_string(meaning[0]));
-  if (meaning[1] > 0) metadata += MapEntry(12, kHashLabel, std::to_string(meaning[1]));
+  std::string metadata = MapEntry(ObjectMeta::kLabels, "app", "web");
+  if (style() % 2 == 0)
+    metadata += MapEntry(ObjectMeta::kLabels, kHashLabel, std::to_string(style()));
+  metadata += MapEntry(ObjectMeta::kLabels, "tier", std::to_string(meaning[0]));
+  if (meaning[1] > 0)
+    metadata += MapEntry(ObjectMeta::kAnnotations, kHashLabel, std::to_string(meaning[1]));
 
-  const std::string optional_object[] = {"", Bytes(18, ""), Bytes(18, Bytes(1, ""))};
-  const std::string optional_flag[] = {"", Number(21, 0), Number(21, 1)};
-  const std::string argument_order[] = {Bytes(4, "a") + Bytes(4, "b"),
-                                        Bytes(4, "b") + Bytes(4, "a"), Bytes(4, "ab")};
-  const std::string unknown_field[] = {"", Number(999, 0), Bytes(999, "1Gi")};
-  const std::string text_like_a_quantity = Bytes(7, Bytes(2, kSpellings[0][meaning[2]]));
-  std::string spec =
-      Bytes(2, argument_order[meaning[3]] + text_like_a_quantity + unknown_field[meaning[4]]) +
-      optional_object[meaning[5]] + optional_flag[meaning[6]];
+  const std::string optional_object[] = {"", Bytes(kAffinity, ""),
+                                         Bytes(kAffinity, Bytes(kFutureField, ""))};
+  const std::string optional_flag[] = {"", Number(kAutomountServiceAccountToken, 0),
+                                       Number(kAutomountServiceAccountToken, 1)};
+  const std::string argument_order[] = {Bytes(Container::kArgs, "a") + Bytes(Container::kArgs, "b"),
+                                        Bytes(Container::kArgs, "b") + Bytes(Container::kArgs, "a"),
+                                        Bytes(Container::kArgs, "ab")};
+  const std::string unknown_field[] = {"", Number(kFutureField, 0), Bytes(kFutureField, "1Gi")};
+  const std::string text_like_a_quantity =
+      Bytes(Container::kEnv, Bytes(proto::EnvVar::kValue, kSpellings[0][meaning[2]]));
+  std::string spec = Bytes(PodSpec::kContainers, argument_order[meaning[3]] + text_like_a_quantity +
+                                                     unknown_field[meaning[4]]) +
+                     optional_object[meaning[5]] + optional_flag[meaning[6]];
   for (size_t i = 0; i < QuantityPaths().size(); ++i) {
-    spec += Nest(QuantityPaths()[i], Bytes(1, kSpellings[meaning[7 + i]][style() % 3]));
+    spec += Nest(QuantityPaths()[i],
+                 Bytes(proto::Quantity::kString, kSpellings[meaning[7 + i]][style() % 3]));
   }
-  return Bytes(1, metadata) + Bytes(2, spec);
+  return Bytes(PodTemplateSpec::kMetadata, metadata) + Bytes(PodTemplateSpec::kSpec, spec);
 }
 
 std::vector<size_t> RandomMeaning(std::mt19937& dice) {
@@ -102,21 +127,27 @@ TEST(TemplateProperty, FieldsThatWeNeverHeardOfReachTheReplicaSetIntact) {
       return Bytes(100 + dice() % 10'000, noise);
     };
     const std::string in_metadata = unknown();
-    const std::string rest = Bytes(2, Bytes(2, unknown()) + unknown()) + unknown();
+    const std::string rest =
+        Bytes(PodTemplateSpec::kSpec, Bytes(PodSpec::kContainers, unknown()) + unknown()) +
+        unknown();
     fixtures::Scene scene("v1", 1, 1, 0);
-    const std::string app = MapEntry(11, "app", "web");
-    scene.SetTemplate(Bytes(1, app + in_metadata) + rest);
+    const std::string app = MapEntry(ObjectMeta::kLabels, "app", "web");
+    scene.SetTemplate(Bytes(PodTemplateSpec::kMetadata, app + in_metadata) + rest);
 
     const std::string posted = EncodeReplicaSet(scene.deployment, {"web-x", "x", 1, {}});
     EXPECT_EQ(TemplateOf(posted),
-              Bytes(1, app + MapEntry(11, kHashLabel, "x") + in_metadata) + rest);
+              Bytes(PodTemplateSpec::kMetadata,
+                    app + MapEntry(ObjectMeta::kLabels, kHashLabel, "x") + in_metadata) +
+                  rest);
     EXPECT_EQ(ReplicaSet::Decode(posted)->digest, scene.deployment.digest);
   }
 }
 
 // Clusters hold these texts, so no release may compute them differently.
 TEST(TemplateDigest, IsFrozen) {
-  const std::string pod_template = PodTemplate("v1", Nest({32, 2}, Bytes(1, "1Ki")));
+  const std::string pod_template = PodTemplate(
+      "v1",
+      Nest({PodSpec::kOverhead, proto::MapEntry::kValue}, Bytes(proto::Quantity::kString, "1Ki")));
   const TemplateDigest digest = DigestTemplate(pod_template).value();
   EXPECT_EQ(digest.ToString(), "38c3f18db35c7b0f981286f6e7bb80ec7c006079d5891227");
   EXPECT_EQ(TemplateDigest::Parse(digest.ToString()), digest);
@@ -124,21 +155,41 @@ TEST(TemplateDigest, IsFrozen) {
             "567pv5.ch068m.grmx1b.toubrl.trrgku.yd03mt.17i5rin.17wc2xr.1ewio5j.1kwhyng.1ymz6mn.");
 }
 
+TEST(TemplateDigest, IsFrozenForEveryFieldThatItTreatsSpecially) {
+  // Every small field number occurs, so the digest changes if the outline gains or loses a field.
+  const std::string env_var = Bytes(proto::EnvVar::kName, "a") + Bytes(proto::EnvVar::kValue, "b");
+  std::string metadata;
+  std::string container = Bytes(Container::kEnv, env_var);
+  for (uint32_t field = 1; field < 30; ++field) {
+    metadata += Bytes(field, "");
+    container += Bytes(field, "");
+  }
+  std::string spec = Bytes(PodSpec::kContainers, container);
+  for (const auto& path : QuantityPaths())
+    spec += Nest(path, Bytes(proto::Quantity::kString, "1Ki"));
+  const std::string pod_template =
+      Bytes(PodTemplateSpec::kMetadata, metadata) + Bytes(PodTemplateSpec::kSpec, spec);
+  EXPECT_EQ(DigestTemplate(pod_template).value().ToString(),
+            "93ffca55a02e01a8ac486833f5da568cf25eca506887f4d4");
+}
+
 TEST(TemplateDigest, OutlineIgnoresWhatAnUpgradeCouldAdd) {
   const auto outline = [](const std::string& bytes) {
     return DigestTemplate(bytes).value().outline;
   };
-  EXPECT_EQ(outline(PodTemplate("v1")), outline(PodTemplate("v1", Number(77, 1))));
+  EXPECT_EQ(outline(PodTemplate("v1")), outline(PodTemplate("v1", Number(kFutureField, 1))));
   EXPECT_NE(outline(PodTemplate("v1")), outline(PodTemplate("v2")));
 }
 
 TEST(TemplateShape, SeparatesGainedFieldsFromTheRest) {
-  const std::string before = PodTemplate("v1", Bytes(14, ""));
+  const std::string before = PodTemplate("v1", Bytes(kSecurityContext, ""));
   const auto shape = TemplateShape::Parse(TemplateShape::Of({before}).ToString()).value();
-  const auto after = shape.Apply(PodTemplate("v1", Bytes(14, Number(50, 1)) + Number(77, 0)));
+  const auto after = shape.Apply(PodTemplate(
+      "v1", Bytes(kSecurityContext, Number(kFutureField, 1)) + Number(kFutureField, 0)));
   EXPECT_EQ(after.inside, DigestTemplate(before));
   EXPECT_EQ(after.outside.size(), 2);
-  EXPECT_NE(shape.Apply(PodTemplate("v2", Bytes(14, ""))).inside, DigestTemplate(before));
+  EXPECT_NE(shape.Apply(PodTemplate("v2", Bytes(kSecurityContext, ""))).inside,
+            DigestTemplate(before));
 }
 
 }  // namespace
