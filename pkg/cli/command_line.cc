@@ -1,25 +1,44 @@
 #include "cli/command_line.h"
 
+#include <gflags/gflags.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <array>
 
-#include "cli/arguments.h"
+#include "cli/flag_reader.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
+#include "cli/rewrite.h"
+#include "cli/version.h"
 #include "kube/api/object_names.h"
 
 namespace deployment_controller::cli {
 namespace {
 
-kube::Result<Command> TakeCommand(Arguments& arguments) {
-  std::vector<std::string>& words = arguments.words;
-  if (!words.empty() && words.front() == "help") {
-    arguments.help = true;
-    words.erase(words.begin());
-  }
-  if (arguments.version) return Command::kVersion;
+// Has gflags set every flag, and returns the arguments that are not flags, in their order.
+kube::Result<std::vector<std::string>> ParseFlags(std::span<const std::string_view> arguments) {
+  // gflags would put the words after "--" in front of the earlier words, so it does not get them.
+  const auto end_of_flags = std::ranges::find(arguments, "--");
+  kube::Result<std::vector<std::string>> rewritten =
+      RewriteForGflags({arguments.begin(), end_of_flags});
+  if (!rewritten) return rewritten;
+
+  rewritten->insert(rewritten->begin(), kProgram);
+  std::vector<char*> pointers;
+  for (std::string& argument : *rewritten) pointers.push_back(argument.data());
+  int argc = static_cast<int>(pointers.size());
+  char** argv = pointers.data();
+  gflags::ParseCommandLineNonHelpFlags(&argc, &argv, /*remove_flags=*/true);
+
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (end_of_flags != arguments.end()) words.insert(words.end(), end_of_flags + 1, arguments.end());
+  return words;
+}
+
+// Takes the subcommand, if there is one, off the front of `words`.
+kube::Result<Command> TakeCommand(std::vector<std::string>& words) {
+  if (ValueOf("version") == "true") return Command::kVersion;
   if (words.empty()) return Command::kDaemon;
 
   for (const Command command : {Command::kPreflight, Command::kExplain, Command::kVersion}) {
@@ -41,17 +60,14 @@ kube::Error Misplaced(const Flag& flag, Command command) {
   return {.message = "--" + flag.name + " does not apply to " + std::string(CommandWord(command))};
 }
 
-kube::Result<void> AssignAll(const std::vector<Assignment>& assignments, Command command) {
-  for (const Assignment& assignment : assignments) {
-    if (!Accepts(command, assignment.flag.group)) return Misplaced(assignment.flag, command);
-    if (kube::Result<void> assigned = Assign(assignment); !assigned) return assigned;
-  }
-  // Ignoring --dry-run would be worse than refusing it: the cluster checks do write.
-  for (const Assignment& assignment : assignments) {
-    const Flag& flag = assignment.flag;
-    if (flag.group == Group::kNode && flag.name != "node" && !FLAGS_node) {
+// Refuses the flags that `command` would ignore. For example, preflight without --node makes test
+// writes to the cluster, which a user who gave --dry-run does not expect.
+kube::Result<void> CheckThatFlagsApply(Command command) {
+  for (const Flag& flag : AllFlags()) {
+    const bool lacks_node =
+        flag.group == Group::kNode && flag.name != "node" && ValueOf("node") != "true";
+    if (flag.given && (!Accepts(command, flag.group) || lacks_node))
       return Misplaced(flag, command);
-    }
   }
   return {};
 }
@@ -89,26 +105,26 @@ kube::Result<std::string> TakeDeploymentName(std::vector<std::string>& words) {
 }  // namespace
 
 kube::Result<Options> ParseCommandLine(std::span<const std::string_view> arguments) {
-  kube::Result<Arguments> split = SplitArguments(arguments);
-  if (!split) return split.error();
-  const kube::Result<Command> command = TakeCommand(*split);
+  kube::Result<std::vector<std::string>> words = ParseFlags(arguments);
+  if (!words) return words.error();
+  const bool help_word = !words->empty() && words->front() == "help";
+  if (help_word) words->erase(words->begin());
+  const kube::Result<Command> command = TakeCommand(*words);
   if (!command) return command.error();
-  if (split->help) return Options{.command = *command, .help = true};
+  if (help_word || ValueOf("help") == "true") return Options{.command = *command, .help = true};
 
-  if (const kube::Result<void> assigned = AssignAll(split->assignments, *command); !assigned) {
-    return assigned.error();
-  }
+  if (const kube::Result<void> apply = CheckThatFlagsApply(*command); !apply) return apply.error();
   kube::Result<Options> options = ReadFlagValues();
   if (!options) return options;
   options->command = *command;
 
   if (*command == Command::kExplain) {
-    const kube::Result<std::string> name = TakeDeploymentName(split->words);
+    const kube::Result<std::string> name = TakeDeploymentName(*words);
     if (!name) return name.error();
     options->explain.name = *name;
   }
-  if (!split->words.empty()) {
-    return kube::Error{.message = "unexpected word \"" + split->words.front() + "\"; see --help"};
+  if (!words->empty()) {
+    return kube::Error{.message = "unexpected word \"" + words->front() + "\"; see --help"};
   }
   return options;
 }

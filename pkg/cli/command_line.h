@@ -11,7 +11,9 @@ namespace deployment_controller::cli {
 // Reads the arguments after the program's name. Flags may stand on either side of the subcommand,
 // and a later one overrides an earlier one. An error names the argument at fault.
 //
-// Sets glog's flags, which are global: call it before any other thread starts.
+// gflags does the parsing. If it meets an unknown flag or a value of the wrong type, it prints the
+// error and ends the process with status 1. The flags are global, so call this before any other
+// thread starts.
 kube::Result<Options> ParseCommandLine(std::span<const std::string_view> arguments);
 
 }  // namespace deployment_controller::cli

@@ -5,16 +5,87 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 #include <sstream>
-#include <utility>
 
-#include "cli/arguments.h"
+#include "cli/flag_reader.h"
 #include "cli/flags.h"
 #include "kube/api/object_names.h"
 #include "kube/client/internal/url.h"
 #include "kube/leaderelection/options.h"
-#include "kube/util/duration.h"
+
+// Defines a flag for gflags, and lists it for --help. The optional last argument is the letter of
+// its short form. Only this file reads the FLAGS_ variables: the rest of the program gets Options.
+#define DEFINE_FLAG(type, name, default_value, group, placeholder, help, ...) \
+  DEFINE_##type(name, default_value, help);                                   \
+  const deployment_controller::cli::RegisterListing listing_of_##name(        \
+      {#name, deployment_controller::cli::Group::group, placeholder, __VA_ARGS__})
+
+DEFINE_FLAG(string, kubeconfig, "", kConnection, "FILE",
+            "The kubeconfig file. Without it: $KUBECONFIG, then the Pod's service account, then "
+            "~/.kube/config.");
+DEFINE_FLAG(string, context, "", kConnection, "NAME",
+            "The kubeconfig context to use in place of the current one.");
+DEFINE_FLAG(string, master, "", kConnection, "URL",
+            "The apiserver's address, in place of the kubeconfig's.");
+DEFINE_FLAG(string, namespace, "", kConnection, "NAME",
+            "The one namespace to work in. Without it, the controller works in all of them, and "
+            "explain in the context's namespace.",
+            'n');
+
+DEFINE_FLAG(string, mode, "manage", kController, "MODE",
+            "manage replaces the built-in controller, observe reports beside it, and shadow "
+            "writes nothing.");
+DEFINE_FLAG(double, kube_api_qps, 20, kController, "NUMBER",
+            "Requests a second to the apiserver. 0 or less means no limit.");
+DEFINE_FLAG(int32, kube_api_burst, 30, kController, "COUNT",
+            "Requests that may go out at once before that rate applies.");
+DEFINE_FLAG(int32, concurrent_deployment_syncs, 5, kController, "COUNT",
+            "Deployments that are worked on at the same time.");
+DEFINE_FLAG(string, min_resync_period, "12h", kController, "DURATION",
+            "The least time before unchanged objects are looked at again. 0 means never.");
+DEFINE_FLAG(string, watch_idle_timeout, "75s", kController, "DURATION",
+            "A watch that stays silent this long is opened again.");
+DEFINE_FLAG(string, metrics_bind_address, ":8080", kController, "[HOST]:PORT",
+            "Where /metrics, /healthz and /readyz are served. 0 turns them off.");
+DEFINE_FLAG(string, ignore_preflight_errors, "", kController, "CHECK,...",
+            "Checks whose errors count as warnings, or all.");
+
+DEFINE_FLAG(bool, leader_elect, true, kLeaderElection, "",
+            "Work only while holding a Lease, so that replicas can stand by.");
+DEFINE_FLAG(string, leader_elect_lease_duration, "15s", kLeaderElection, "DURATION",
+            "How long a standby waits for a silent leader before it takes over.");
+DEFINE_FLAG(string, leader_elect_renew_deadline, "10s", kLeaderElection, "DURATION",
+            "How long a leader may fail to renew the Lease before it stops.");
+DEFINE_FLAG(string, leader_elect_retry_period, "2s", kLeaderElection, "DURATION",
+            "The time between tries to take or renew the Lease.");
+DEFINE_FLAG(string, leader_elect_resource_name, "deployment-controller", kLeaderElection, "NAME",
+            "The Lease's name.");
+DEFINE_FLAG(string, leader_elect_resource_namespace, "kube-system", kLeaderElection, "NAME",
+            "The Lease's namespace.");
+
+DEFINE_FLAG(bool, node, false, kNode, "",
+            "Check that this host can run a real node. The cluster is then not checked.");
+DEFINE_FLAG(string, node_name, "", kNode, "NAME", "The node's name. Without it: the host name.");
+DEFINE_FLAG(string, ports, "2379,2380,6443,10250,10257,10259", kNode, "PORT,...",
+            "TCP ports that must be free.");
+DEFINE_FLAG(string, clean_paths, "/etc/kubernetes/manifests,/var/lib/kubelet", kNode, "PATH,...",
+            "Paths that must be absent, or empty folders.");
+DEFINE_FLAG(string, cri_socket, "/run/containerd/containerd.sock", kNode, "PATH",
+            "containerd's socket.");
+DEFINE_FLAG(string, etcd_servers, "", kNode, "URL,...",
+            "An external etcd. Without it, the etcd on PATH is checked.");
+DEFINE_FLAG(string, etcd_cafile, "", kNode, "FILE",
+            "The CA that signed the external etcd's certificate.");
+DEFINE_FLAG(string, etcd_certfile, "", kNode, "FILE",
+            "The client certificate for the external etcd.");
+DEFINE_FLAG(string, etcd_keyfile, "", kNode, "FILE",
+            "The key of the client certificate for the external etcd.");
+DEFINE_FLAG(string, images, "", kNode, "IMAGE,...", "Images that the node needs.");
+DEFINE_FLAG(string, image_pull_policy, "IfNotPresent", kNode, "POLICY",
+            "Never, IfNotPresent or Always.");
+DEFINE_FLAG(bool, dry_run, false, kNode, "", "Say which images would be pulled, and pull none.");
+
+DEFINE_FLAG(string, output, "", kExplain, "FORMAT", "json prints JSON, for scripts.", 'o');
 
 namespace deployment_controller::cli {
 namespace {
@@ -23,12 +94,6 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr int kMostWorkers = 1000;
-// Far from the 292 years at which a time plus a duration overflows.
-constexpr kube::Duration kLongestDuration = std::chrono::hours(100'000);
-
-std::string ValueOf(const char* flag) {
-  return gflags::GetCommandLineFlagInfoOrDie(flag).current_value;
-}
 
 std::vector<std::string> SplitList(const std::string& text) {
   std::vector<std::string> items;
@@ -40,50 +105,11 @@ std::vector<std::string> SplitList(const std::string& text) {
   return items;
 }
 
-// Whether `text` is something, then `separator`, then digits.
+// Whether `text` looks like "reflector=4", with `separator` in place of the equals sign.
 bool EndsInNumber(const std::string& text, char separator) {
   const size_t at = text.find_last_not_of("0123456789");
   return at != std::string::npos && at > 0 && text[at] == separator && at + 1 < text.size();
 }
-
-// Keeps the first complaint, so that its callers read as a list of fields.
-class FlagReader {
- public:
-  const std::optional<kube::Error>& error() const { return error_; }
-
-  void Require(bool holds, const char* flag, std::string_view expectation) {
-    if (!holds && !error_) error_ = BadValue(flag, ValueOf(flag), expectation);
-  }
-
-  // For a rule that spans several flags, or a value that must not be quoted.
-  void RequireOf(std::string_view flags, const kube::Result<void>& verdict) {
-    if (!verdict && !error_) error_ = verdict.error().Wrap(flags);
-  }
-
-  kube::Duration DurationOf(const char* flag, kube::Duration least) {
-    const kube::Result<kube::Duration> parsed = kube::ParseDuration(ValueOf(flag));
-    Require(static_cast<bool>(parsed), flag, "expected a duration such as 15s or 1m30s");
-    if (!parsed) return least;
-    Require(*parsed >= least, flag, "must be at least " + kube::FormatDuration(least));
-    Require(*parsed <= kLongestDuration, flag,
-            "must be at most " + kube::FormatDuration(kLongestDuration));
-    return *parsed;
-  }
-
-  template <typename T>
-  T OneOf(const char* flag, std::initializer_list<std::pair<const char*, T>> choices) {
-    std::string names;
-    for (const auto& [name, choice] : choices) {
-      if (strcasecmp(name, ValueOf(flag).c_str()) == 0) return choice;
-      names += (names.empty() ? "" : ", ") + std::string(name);
-    }
-    Require(false, flag, "expected one of " + names);
-    return choices.begin()->second;
-  }
-
- private:
-  std::optional<kube::Error> error_;
-};
 
 constexpr std::string_view kNamespaceRule =
     "a namespace is up to 63 lower-case letters, digits and dashes";
@@ -122,7 +148,7 @@ std::optional<kube::metrics::Address> ReadMetricsAddress(FlagReader& reader) {
   return address;
 }
 
-// The checks quote these URLs, so none may hold a password.
+// Preflight prints these URLs in its findings, so they must not hold a password.
 kube::Result<void> ValidateEtcdEndpoint(const std::string& endpoint) {
   if (endpoint.find('@') != std::string::npos) {
     return kube::Error{.message = "a URL must not hold a user or password"};
@@ -151,7 +177,7 @@ preflight::NodeSettings ReadNode(FlagReader& reader) {
                                                {"Always", PullPolicy::kAlways}}),
       .dry_run = FLAGS_dry_run};
 
-  // The kubelet's flag takes a URL, and ctr's a path.
+  // Users know the socket as a URL from the kubelet's flag, but ctr needs a path.
   constexpr std::string_view kScheme = "unix://";
   if (node.runtime_socket.starts_with(kScheme)) node.runtime_socket.erase(0, kScheme.size());
   reader.Require(!node.runtime_socket.empty(), "cri-socket", "expected a path");
@@ -160,7 +186,7 @@ preflight::NodeSettings ReadNode(FlagReader& reader) {
     reader.RequireOf("--etcd-servers", ValidateEtcdEndpoint(endpoint));
   }
   for (const std::string& image : node.images) {
-    // Only a digest, which has no slash, may follow an @.
+    // In a valid name only a digest follows the @, and a digest has no slash.
     if (image.find('/', image.find('@')) == std::string::npos) continue;
     reader.RequireOf("--images", kube::Error{.message = "a name must not hold a user or password"});
   }
@@ -173,7 +199,7 @@ preflight::NodeSettings ReadNode(FlagReader& reader) {
   return node;
 }
 
-// glog silently ignores what it cannot read in these.
+// glog would silently ignore a malformed value of these two flags.
 void CheckLoggingFlags(FlagReader& reader) {
   reader.Require(std::ranges::all_of(SplitList(ValueOf("vmodule")),
                                      [](const auto& item) { return EndsInNumber(item, '='); }),

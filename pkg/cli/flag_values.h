@@ -5,7 +5,7 @@
 
 namespace deployment_controller::cli {
 
-// Turns what gflags now holds into Options, or fails on the first value that makes no sense.
+// Turns the values that gflags has parsed into Options. Fails on the first invalid value.
 kube::Result<Options> ReadFlagValues();
 
 }  // namespace deployment_controller::cli

@@ -1,65 +1,57 @@
 #pragma once
 
-#include <gflags/gflags_declare.h>
-
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/options.h"
 
-// gflags holds the values. Only this package reads them: the rest of the program gets Options.
-DECLARE_string(kubeconfig);
-DECLARE_string(context);
-DECLARE_string(master);
-DECLARE_string(namespace);
-DECLARE_string(mode);
-DECLARE_double(kube_api_qps);
-DECLARE_int32(kube_api_burst);
-DECLARE_int32(concurrent_deployment_syncs);
-DECLARE_string(min_resync_period);
-DECLARE_string(watch_idle_timeout);
-DECLARE_string(metrics_bind_address);
-DECLARE_string(ignore_preflight_errors);
-DECLARE_bool(leader_elect);
-DECLARE_string(leader_elect_lease_duration);
-DECLARE_string(leader_elect_renew_deadline);
-DECLARE_string(leader_elect_retry_period);
-DECLARE_string(leader_elect_resource_name);
-DECLARE_string(leader_elect_resource_namespace);
-DECLARE_bool(node);
-DECLARE_string(node_name);
-DECLARE_string(ports);
-DECLARE_string(clean_paths);
-DECLARE_string(cri_socket);
-DECLARE_string(etcd_servers);
-DECLARE_string(etcd_cafile);
-DECLARE_string(etcd_certfile);
-DECLARE_string(etcd_keyfile);
-DECLARE_string(images);
-DECLARE_string(image_pull_policy);
-DECLARE_bool(dry_run);
-DECLARE_string(output);
-
+// What the program knows about each flag besides its value: how --help shows it, and which
+// subcommands take it. The flags themselves are defined in flag_values.cc, and by glog.
 namespace deployment_controller::cli {
 
-// In the order of --help.
+// The sections of --help, in their order. A subcommand takes all the flags of a group, or none.
 enum class Group { kConnection, kController, kLeaderElection, kNode, kExplain, kLogging };
 
+// The placeholder of the flags that take INFO, WARNING, ERROR or FATAL.
+inline constexpr char kSeverity[] = "SEVERITY";
+
+// What gflags does not record about a flag.
+struct Listing {
+  const char* name;
+  Group group;
+  const char* placeholder = "";  // What --help shows for the value. Empty for a switch.
+  char letter = 0;               // The short form, if there is one.
+  const char* help = nullptr;    // Replaces the text that gflags has.
+};
+
+// Adds one of our flags to AllFlags. DEFINE_FLAG makes these before main starts.
+struct RegisterListing {
+  explicit RegisterListing(const Listing& listing);
+};
+
 struct Flag {
-  std::string name;  // As people write it: ours with dashes, glog's with underscores.
+  std::string name;  // As --help spells it: ours with dashes, and glog's with underscores.
   Group group = Group::kLogging;
-  std::string placeholder;  // What --help shows for the value. Empty for a switch.
-  char letter = 0;          // Its short form, if any.
-  std::string help;         // Empty for glog's rarer flags.
-  std::string type;         // gflags' name for it, such as "int32".
+  std::string placeholder;
+  char letter = 0;
+  std::string help;  // Empty for glog's rarer flags, which --help only names.
+  std::string type;  // gflags' name for the type, such as "int32".
   std::string default_value;
+  bool given = false;  // Whether the command line has set the flag.
 
   bool IsSwitch() const { return type == "bool"; }
 };
 
-// Ours, then glog's.
+// Returns our flags in the order of their definitions, and then glog's.
 std::vector<Flag> AllFlags();
+
+// Finds one of AllFlags. Dashes and underscores in `name` mean the same.
+std::optional<Flag> FindFlag(const std::string& name);
+
+// Whether `name` is a flag of gflags itself that this program does not offer, such as --flagfile.
+bool IsHiddenFlag(const std::string& name);
 
 bool Accepts(Command command, Group group);
 

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "cli/arguments.h"
+#include "cli/flag_reader.h"
 #include "cli/version.h"
 #include "kube/util/text.h"
 #include "kube/util/wait.h"

@@ -28,7 +28,7 @@ struct ExplainOptions {
   bool json = false;
 };
 
-// The command line, checked. The defaults are those of the flags, in flags.cc.
+// The command line, checked. The defaults are those of the flags, in flag_values.cc.
 struct Options {
   Command command = Command::kDaemon;
   bool help = false;  // When set, only `command` is filled in.

@@ -76,7 +76,7 @@ TEST_F(Lifecycle, ABadStartEndsWithOneLineThatNamesTheCause) {
       "bad-ca",
       KubeconfigText("server: 'https://" + dead_end_ + "', certificate-authority: broken"));
   const std::pair<Words, std::string> cases[] = {
-      {{"--no-such-flag"}, "--no-such-flag"},
+      {{"--no-such-flag"}, "no-such-flag"},
       {{"stray\nword"}, "stray\\nword"},
       {{"--leader-elect", "false"}, "--leader-elect=false"},
       {{"--log_dir=" + broken}, "Not a directory"},

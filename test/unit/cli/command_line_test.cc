@@ -148,14 +148,14 @@ TEST(CommandLine, NamesWhatIsWrong) {
     const char* line;
     const char* want;
   } cases[] = {
-      {"--token=secret", "unknown flag --token; see --help"},
       {"--flagfile=x", "unknown flag --flagfile"},
-      {"-x", "unknown flag -x"},
-      {"--=", "unknown flag --"},
       {"--kubeconfig", "--kubeconfig needs a value"},
       {"--ignore-preflight-errors --mode=shadow", "--ignore-preflight-errors needs a value"},
       {"preflight --node --images --dry-run", "--images needs a value"},
-      {"--help=true", "--help takes no value"},
+      {"--noleader-elect=true", "--noleader-elect takes no value"},
+      {"explain --logtostderr false", "write --logtostderr=false"},
+      {"--context -- web", "--context needs a value"},
+      {"--minloglevel=4", "--minloglevel: expected INFO"},
       {"--leader-elect-resource-name=a..b", "--leader-elect-resource-name: a name is"},
       {"preflight --node --cri-socket=unix://", "--cri-socket: expected a path"},
       {"preflight --node --etcd-servers=a,b:0", "--etcd-servers: the URL's port"},
@@ -163,12 +163,9 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"run", "unexpected word \"run\""},
       {"preflight now", "unexpected word \"now\""},
       {"--leader-elect false", "write --leader-elect=false"},
-      {"--leader-elect=maybe", "\"maybe\" for --leader-elect: expected true or false"},
       {"--mode=watch", "\"watch\" for --mode: expected one of manage, observe, shadow"},
-      {"--kube-api-qps=fast", "--kube-api-qps: expected a number"},
       {"--kube-api-qps=nan", "--kube-api-qps: expected a number"},
       {"--kube-api-burst=0", "--kube-api-burst: must be at least 1"},
-      {"--kube-api-burst=99999999999", "--kube-api-burst: expected a whole number"},
       {"--concurrent-deployment-syncs=0", "expected 1 to 1000"},
       {"--min-resync-period=30", "--min-resync-period: expected a duration"},
       {"--min-resync-period=-1s", "--min-resync-period: must be at least 0"},
@@ -182,7 +179,6 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"--stderrthreshold=LOUD", "expected INFO, WARNING, ERROR, FATAL"},
       {"--vmodule=reflector", "--vmodule: expected PATTERN=LEVEL"},
       {"--log_backtrace_at=main.cc", "--log_backtrace_at: expected FILE:LINE"},
-      {"-vloud", "\"loud\" for --v"},
       {"-ojson", "--output applies only to explain"},
       {"--node", "--node applies only to preflight"},
       {"preflight --dry-run", "--dry-run applies only to preflight --node"},
@@ -202,10 +198,33 @@ TEST(CommandLine, NamesWhatIsWrong) {
   }
 }
 
+TEST(CommandLineDeathTest, GflagsNamesAnUnknownFlagOrAValueOfTheWrongType) {
+  const struct {
+    const char* line;
+    const char* want;
+  } cases[] = {
+      {"--password=hunter2", "unknown command line flag 'password'"},
+      {"--password hunter2", "unknown command line flag 'password'"},
+      {"--password hunter2 --help", "unknown command line flag 'password'"},
+      {"-x", "unknown command line flag 'x'"},
+      {"--leader-elect=maybe", "illegal value 'maybe' specified for bool flag 'leader_elect'"},
+      {"--kube-api-qps=fast", "illegal value 'fast' specified for double flag 'kube_api_qps'"},
+      {"--kube-api-burst=99999999999",
+       "illegal value '99999999999' specified for int32 flag 'kube_api_burst'"},
+      {"-vloud", "illegal value 'loud' specified for int32 flag 'v'"},
+  };
+  for (const auto& c : cases) {
+    // The pattern matches the whole of standard error, so no password can be in it.
+    EXPECT_EXIT(Parsed(c.line), testing::ExitedWithCode(1),
+                "^ERROR: " + std::string(c.want) + "\n$")
+        << c.line;
+  }
+}
+
 TEST(CommandLine, RefusesAPasswordWithoutQuotingIt) {
   for (const std::string flag :
        {"--etcd-servers=https://a,https://bob:hunter2@b", "--etcd-servers=bob:1/hunter2@b",
-        "--images=bob:hunter2@registry/app", "--password=hunter2"}) {
+        "--images=bob:hunter2@registry/app"}) {
     const gflags::FlagSaver saver;
     const kube::Result<Options> options = ParseWords("preflight --node " + flag);
     ASSERT_FALSE(options) << flag;
@@ -217,6 +236,14 @@ TEST(CommandLine, RefusesAPasswordWithoutQuotingIt) {
 TEST(CommandLine, TakesAValueThatStartsWithDashesWhereItIsUnmistakable) {
   EXPECT_EQ(Parsed("--kube-api-qps -1").qps, -1);
   EXPECT_EQ(Parsed("--context=--odd").connection.context, "--odd");
+  EXPECT_EQ(Parsed("--context -v4").connection.context, "-v4");
+}
+
+TEST(CommandLine, PrefersALongNameToAShortForm) {
+  EXPECT_TRUE(Parsed("preflight -node").node);
+  EXPECT_FALSE(Parsed("-noleader-elect").leader_election.enabled);
+  EXPECT_EQ(Parsed("-version").command, Command::kVersion);
+  EXPECT_EQ(Parsed("-nodes").ns, "odes");
 }
 
 TEST(Help, ListsExactlyTheFlagsThatACommandTakes) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kube/util/result.h"
+
+namespace deployment_controller::cli {
+
+// Rewrites the spellings that users of Kubernetes expect and gflags does not know. For example,
+// -v4 becomes --v=4, -nshop becomes --namespace=shop, and --minloglevel=ERROR becomes
+// --minloglevel=2.
+//
+// Fails on the mistakes that gflags would accept in silence, such as `--leader-elect false`. Every
+// other mistake is left for gflags to report. `arguments` must not contain "--".
+kube::Result<std::vector<std::string>> RewriteForGflags(
+    std::span<const std::string_view> arguments);
+
+}  // namespace deployment_controller::cli
