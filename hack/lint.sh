@@ -2,13 +2,13 @@
 # Runs every linter, and fails if any of them objects.
 #
 #   hack/lint.sh                 All of them
-#   hack/lint.sh format shell    Only these, of: format shell python tidy
+#   hack/lint.sh format shell    Only these, of: format shell python dependencies tidy
 #   FOLDERS=pkg/rollout hack/lint.sh tidy    clang-tidy on the folders that match
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 cd "$ROOT" || exit
 
-# Runs a command on the files that match some patterns, if there are any: PATTERN... -- COMMAND...
+# on_files PATTERN... -- COMMAND... runs the command on the files that match, if there are any.
 on_files() {
   local patterns=()
   while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
@@ -22,8 +22,10 @@ lint_shell() { on_files '*.sh' .ci/run -- shellcheck; }
 
 lint_python() { on_files '*.py' -- mypy --strict; }
 
-# Goes through the unity build's one translation unit for each folder, so that the system's
-# headers are parsed once a folder and not once a file.
+lint_dependencies() { hack/check-dependencies.py; }
+
+# The unity build has one translation unit for each folder. clang-tidy reads those, so that it
+# parses the system's headers once for a folder and not once for every file.
 lint_tidy() {
   packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
   build::configure test || return
@@ -35,10 +37,10 @@ lint_tidy() {
 }
 
 linters=("$@")
-((${#linters[@]})) || linters=(format shell python tidy)
+((${#linters[@]})) || linters=(format shell python dependencies tidy)
 for linter in "${linters[@]}"; do
   declare -F "lint_$linter" >/dev/null ||
-    log::fatal "unknown linter '$linter': choose from format, shell, python and tidy"
+    log::fatal "unknown linter '$linter': choose from format, shell, python, dependencies and tidy"
 done
 
 packages::ensure "${PACKAGES_LINT[@]}"
