@@ -4,7 +4,9 @@
 #   hack/test.sh                       Everything
 #   hack/test.sh -R rollout            Arguments go to ctest
 #   SUITES="cache util" hack/test.sh   Builds and runs only these GoogleTest programs
-#   PRESET=asan hack/test.sh           Another of CMake's presets: asan, tsan or dev
+#   SUITES=e2e.failover hack/test.sh   Only this part of the program e2e
+#   PRESET=asan hack/test.sh           Builds with another of CMake's presets: asan, tsan or dev
+#   DAEMON_PRESET=tsan hack/test.sh    Builds only the daemon under test with another preset
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 
@@ -16,14 +18,19 @@ selection=()
 packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_TEST[@]}"
 # shellcheck disable=SC2119 # No programs beyond the control plane.
 kubernetes::use
-build::targets "$preset" "${suites[@]/%/_test}"
+programs=("${suites[@]%%.*}")
+build::targets "$preset" "${programs[@]/%/_test}"
+if [[ -n ${DAEMON_PRESET:-} ]]; then
+  build::targets "$DAEMON_PRESET" deployment-controller
+  export DAEMON_PROGRAM=$ROOT/build/$DAEMON_PRESET/bin/deployment-controller
+fi
 
-# A race must end the process: a test that kills its daemon would never see the exit code.
+# By default a race only changes the exit code, which a test that kills its daemon never sees.
 export TSAN_OPTIONS="halt_on_error=1 suppressions='$ROOT/test/tsan-suppressions.txt' ${TSAN_OPTIONS:-}"
 
 # The sanitizers of g++ 12 cannot cope with the address randomization of recent kernels.
 launcher=()
-if [[ $preset == *san ]] && setarch --addr-no-randomize true 2>/dev/null; then
+if [[ $preset == *san || ${DAEMON_PRESET:-} == *san ]] && setarch --addr-no-randomize true 2>/dev/null; then
   launcher=(setarch --addr-no-randomize)
 fi
 exec "${launcher[@]}" ctest --test-dir "$ROOT/build/$preset" --parallel "${JOBS:-2}" \

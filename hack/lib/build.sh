@@ -9,7 +9,9 @@ build::targets() {
   shift
   log::status "Building ${*:-everything} in build/$preset"
   build::configure "$preset"
-  cmake --build "$ROOT/build/$preset" --parallel "${JOBS:-$(nproc)}" --target "${@:-all}" >&2
+  # With paths relative to the checkout, ccache can share objects between presets and checkouts.
+  CCACHE_BASEDIR=$ROOT \
+    cmake --build "$ROOT/build/$preset" --parallel "${JOBS:-$(nproc)}" --target "${@:-all}" >&2
 }
 
 # Prints the most recently built copy of a program, or fails.
