@@ -1,4 +1,4 @@
-// A server whose replies have no end.
+// Runs the daemon against a server that sends far larger replies than the daemon may hold.
 
 #include <atomic>
 
@@ -14,12 +14,22 @@ using namespace std::string_literals;
 
 constexpr int kFloodMib = 512;
 
-// Three informers may each hold an object of the largest size, in a buffer that has just doubled.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr double kMostGrowthMib = kFloodMib;  // They add memory of their own to each byte.
-#else
+// Each of the three informers may hold an object of the largest size, 16 MiB, in a buffer that has
+// just doubled.
 constexpr double kMostGrowthMib = 3 * 2 * 16;
-#endif
+
+// ThreadSanitizer needs about four more bytes for each byte that the daemon uses, and
+// AddressSanitizer holds up to 256 MiB of freed memory back.
+constexpr double kMostGrowthUnderSanitizerMib = 320;
+
+static_assert(1.5 * kMostGrowthUnderSanitizerMib < kFloodMib,
+              "a daemon that keeps most of one flood must fail the test");
+
+// The daemon may come from another build than this test, so the compiler's macros cannot tell.
+bool RunsUnderSanitizer(const Process& process) {
+  const std::string maps = ReadFile("/proc/" + std::to_string(process.pid()) + "/maps");
+  return Mentions(maps, "/libasan") || Mentions(maps, "/libtsan");
+}
 
 struct Flood {
   std::string start;
@@ -56,7 +66,8 @@ TEST(Floods, AreRefusedUnderACapOnMemory) {
     flooding = true;
     Await("the complaint",
           [&] { return HttpGet(port, "/readyz").body.find(flood.complaint) != std::string::npos; });
-    EXPECT_LT(PeakResidentMib(daemon) - before, kMostGrowthMib);
+    EXPECT_LT(PeakResidentMib(daemon) - before,
+              RunsUnderSanitizer(daemon) ? kMostGrowthUnderSanitizerMib : kMostGrowthMib);
     EXPECT_FALSE(daemon.ExitCode()) << daemon.Log();
   }
 }
