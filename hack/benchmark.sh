@@ -9,7 +9,7 @@
 #   --deployments=300 --rollouts=20 --crowd=100   The scenarios' sizes; 0 leaves one out
 #   --rounds=3
 #
-#   DAEMON_PROGRAM  Another deployment-controller than this checkout's.
+#   DAEMON_PROGRAM  The deployment-controller to measure, in place of this checkout's.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 
@@ -29,7 +29,7 @@ run_comparison() {
   log::status "The chart is $OUTPUT/comparison.svg"
 }
 
-# Replaces what stands between the page's two marks.
+# Replaces the text between the two "results" comments in docs/performance.md.
 update_docs() {
   local page=$ROOT/docs/performance.md
   {

@@ -14,8 +14,9 @@ archive=$folder/deployment-controller.tar
 name=$(awk '$1 == "image:" { print $2 }' "$ROOT/deploy/base/workload.yaml")
 mkdir -p "$folder/tmp"
 
-# Keeps layers and the compiler's cache under build/, apart from the machine's own images. In a
-# mount namespace, since buildah leaves mounts behind that would keep build/ from being removed.
+# Runs buildah with its layers and the compiler's cache under build/, apart from the machine's own
+# images. It gets its own mount namespace, because it leaves mounts behind that would keep build/
+# from being removed.
 builder() {
   TMPDIR=$folder/tmp unshare --mount buildah --root "$folder/storage" --runroot "$folder/run" "$@"
 }

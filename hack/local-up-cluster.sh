@@ -68,7 +68,7 @@ wants_node() { [[ $START_MODE != nokubelet ]]; }
 wants_real_node() { [[ $CONTAINER_RUNTIME == containerd ]]; }
 wants_controller() { wants_control_plane && [[ $CONTROLLER_MODE != none ]]; }
 
-# Everything that can be refused is refused here, before the minutes that a build takes.
+# Checks everything that can be checked early, because a build takes minutes.
 prepare_machine() {
   PLATFORM=$(platform::detect)
   if wants_real_node; then node::require_possible; fi
@@ -84,7 +84,7 @@ prepare_machine() {
   if wants_control_plane; then
     settings::choose_ports
     etcd::require_version
-    # A new start forgets the last one's processes, so that nothing could stop them.
+    # A new start erases the records of the last start's processes. Nothing could stop them then.
     if running=$(process::first_running); then
       log::fatal "a cluster already runs from $CERT_DIR, or at least its $running does:" \
         "stop it with hack/local-down-cluster.sh, or set another CERT_DIR"
@@ -110,7 +110,7 @@ find_or_build_programs() {
   if wants_controller || wants_real_node; then
     [[ -x $CONTROLLER ]] || log::fatal "there is no deployment-controller in $binaries"
   fi
-  # A package holds the daemon alone.
+  # With -o, the folder may come from a package, which has no sim-kubelet.
   SIM_KUBELET=$binaries/sim-kubelet
   if wants_node && ! wants_real_node && [[ ! -x $SIM_KUBELET ]]; then
     SIM_KUBELET=$(build::latest sim-kubelet) ||
@@ -156,7 +156,7 @@ TEXT
 }
 
 clean_up() {
-  # A second Ctrl-C, or a reader that has gone away, must not cut this short.
+  # A second Ctrl-C, or a closed output pipe, must not interrupt the clean-up.
   trap '' INT TERM HUP PIPE
   set +e
   process::abort_step
@@ -171,7 +171,7 @@ parse_arguments "$@"
 settings::validate
 trap clean_up EXIT
 if [[ $ENABLE_DAEMON == true ]]; then
-  # Its caller takes status 0 to mean that the cluster is up.
+  # The caller takes status 0 to mean that the cluster is up.
   trap 'log::fatal "interrupted before the cluster was up"' INT TERM HUP
 else
   trap "exit 0" INT TERM HUP

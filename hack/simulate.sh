@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Plays seeded histories to the controller's logic, in an optimized build of the simulator.
+# Builds the simulator with optimization, and runs the controller's logic through seeded histories.
 #
 #   hack/simulate.sh                 One million histories
 #   hack/simulate.sh COUNT [FIRST]   COUNT histories, from the seed FIRST
-#   hack/simulate.sh --replay SEED [COUNT]   The transcripts of one, or of COUNT
+#   hack/simulate.sh --replay SEED [COUNT]   Prints the transcript of one history, or of COUNT
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 

@@ -3,7 +3,7 @@
 # memory, descriptors, threads or metric series grow.
 #
 #   hack/soak.sh                    Twenty minutes of the release build
-#   hack/soak.sh PATH               Of another deployment-controller
+#   hack/soak.sh PATH               The same with another deployment-controller
 #   SOAK_DURATION=8h hack/soak.sh
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"

@@ -159,7 +159,8 @@ take_over() {
   before=$(web_containers)
   deploy manage statefulset
   process::stop built-in-controller
-  # Only an answered change shows that the new controller has been through the Deployment.
+  # This harmless edit raises the generation. Once that is observed, we know that the new controller
+  # has reconciled the Deployment.
   kubectl patch deployment web --patch '{"spec": {"revisionHistoryLimit": 9}}'
   finish_rollout 2 deployment-controller
   [[ $(web_containers) == "$before" ]] || log::fatal "the takeover replaced a container"

@@ -6,7 +6,7 @@
 #   hack/test-scale.sh limit     Kubernetes' limit of 150,000 pods, with relists
 #   hack/test-scale.sh growth    From 300 Deployments to 3,000
 #
-#   DAEMON_PROGRAM  Another deployment-controller than this checkout's.
+#   DAEMON_PROGRAM  The deployment-controller to measure, in place of this checkout's.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Restarts one etcd under each of several Kubernetes versions, and fails if the daemon then creates
-# or resizes a ReplicaSet.
+# Upgrades one cluster through several Kubernetes versions, keeping its etcd data. Fails if the
+# daemon creates or resizes a ReplicaSet after an upgrade.
 #
 #   hack/test-upgrade.sh                             From 1.31 to 1.34, with the release build
 #   hack/test-upgrade.sh PATH                        With another deployment-controller

@@ -19,18 +19,18 @@
 namespace deployment_controller {
 namespace {
 
-// We promise to be gone 2 s after SIGTERM.
+// The manual promises that the daemon exits within 2 s of SIGTERM.
 constexpr std::chrono::milliseconds kDaemonGrace(1800);
 
-int Refuse(const kube::Error& error) {
+int ReportFailure(const kube::Error& error) {
   std::cerr << cli::kProgram << ": " << kube::Printable(error.message, 4096) << '\n';
   return EXIT_FAILURE;
 }
 
-int ExitStatus(const kube::Result<void>& ending) {
-  if (ending) return EXIT_SUCCESS;
-  const bool on_stderr = cli::Logging::RecordExit(ending.error());
-  return on_stderr ? EXIT_FAILURE : Refuse(ending.error());
+int ExitStatus(const kube::Result<void>& result) {
+  if (result) return EXIT_SUCCESS;
+  const bool on_stderr = cli::Logging::RecordExit(result.error());
+  return on_stderr ? EXIT_FAILURE : ReportFailure(result.error());
 }
 
 kube::Result<void> StartDaemon(const cli::Options& options) {
@@ -48,13 +48,13 @@ kube::Result<void> StartExplain(const cli::Options& options) {
 
 int Dispatch(const std::vector<std::string_view>& arguments) {
   const kube::Result<cli::Options> options = cli::ParseCommandLine(arguments);
-  if (!options) return Refuse(options.error());
+  if (!options) return ReportFailure(options.error());
   if (options->help) {
     std::cout << cli::Help(options->command);
     return EXIT_SUCCESS;
   }
   const kube::Result<cli::Logging> logging = cli::Logging::Start();
-  if (!logging) return Refuse(logging.error());
+  if (!logging) return ReportFailure(logging.error());
 
   switch (options->command) {
     case cli::Command::kDaemon:
@@ -77,6 +77,6 @@ int main(int argc, char** argv) {
   deployment_controller::KeepHeapSmall();
   const int status = deployment_controller::Dispatch({argv + 1, argv + argc});
   if (std::cout.flush() && std::ferror(stdout) == 0) return status;
-  return deployment_controller::Refuse(
+  return deployment_controller::ReportFailure(
       {kube::ErrorCode::kUnavailable, "cannot write to standard output"});
 }

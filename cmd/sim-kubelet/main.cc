@@ -1,4 +1,5 @@
-// A Node whose pods run no process. It keeps no state, so any signal may end it.
+// Simulates a Node: it reports its pods as running, but starts no process for them. The program
+// keeps no state, so any signal may end it.
 
 #include <gflags/gflags.h>
 #include <glog/logging.h>
@@ -32,7 +33,7 @@ int Run() {
   const kube::Result<kube::client::Config> config =
       kube::client::LoadConfig({.kubeconfig = FLAGS_kubeconfig});
   if (!config) return Refuse(config.error().message);
-  // It does the work of many kubelets, so it takes no limit on its requests.
+  // This program does the work of many kubelets, so its requests are not rate-limited.
   const kube::Result<kube::client::Client> client =
       kube::client::Client::Connect(*config, {.user_agent = "sim-kubelet", .qps = 0});
   if (!client) return Refuse(client.error().message);

@@ -12,11 +12,11 @@ namespace {
 
 constexpr kube::api::Resource kNodes{.version = "v1", .plural = "nodes", .kind = "Node"};
 
-// The control plane gives a Node up after 50 s of silence.
+// The control plane marks a Node as unreachable after 50 s without a heartbeat.
 constexpr std::chrono::seconds kHeartbeatPeriod(10);
 
 nlohmann::json NodeStatus(kube::api::Timestamp ready_since, kube::api::Timestamp now) {
-  // More than anybody will ask of it, so that only a deliberate request is unschedulable.
+  // The capacity is huge, so that a pod is unschedulable only if it asks for too much on purpose.
   const nlohmann::json capacity = {{"cpu", "1000"}, {"memory", "4Ti"}, {"pods", "10000"}};
   const nlohmann::json ready = {{"type", "Ready"},
                                 {"status", "True"},

@@ -45,7 +45,7 @@ kube::Result<void> Apply(const kube::client::Client& client, const Pod& pod,
   kube::client::Target target{.resource = Pod::kResource, .ns = pod.id.ns, .name = pod.id.name};
   if (!step.status_patch.empty()) {
     VLOG(2) << pod.id.Key() << ": " << step.status_patch;
-    // The version keeps a step that was worked out from a stale view from being taken.
+    // With the resourceVersion, the apiserver refuses the patch if our copy of the pod was stale.
     nlohmann::json patch = nlohmann::json::parse(step.status_patch);
     patch["metadata"]["resourceVersion"] = pod.id.version.text();
     target.subresource = "status";
@@ -64,7 +64,7 @@ void Sync(const kube::client::Client& client, const Pod& pod, kube::workqueue::W
   if (step.next) queue.AddAfter(key, *step.next - now);
 
   const kube::Result<void> applied = Apply(client, pod, step);
-  // After a conflict or a deletion, the watch brings the news.
+  // A conflict or a deleted pod needs no retry, because the watch will deliver that change.
   if (applied || applied.error().code == kube::ErrorCode::kConflict ||
       applied.error().code == kube::ErrorCode::kNotFound) {
     queue.Forget(key);

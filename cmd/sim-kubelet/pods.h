@@ -6,7 +6,7 @@
 
 namespace deployment_controller::sim {
 
-// Takes the Node's pods through their lives, for as long as the process runs.
+// Updates the status of the Node's pods as they start, fail and stop. Never returns.
 void RunPods(const kube::client::Client& client, const std::string& node_name);
 
 }  // namespace deployment_controller::sim

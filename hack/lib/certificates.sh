@@ -3,7 +3,8 @@
 
 CERTIFICATES_AUTHORITY=local-cluster-ca
 
-# A real cluster's folder has files of the same names, and its authority cannot be made again.
+# A real cluster's folder has files with the same names as ours. Overwriting its CA would do damage
+# that cannot be undone.
 certificates::require_own_folder() {
   [[ ! -s $CERT_DIR/ca.crt ||
     $(openssl x509 -in "$CERT_DIR/ca.crt" -noout -subject 2>&1) == *"$CERTIFICATES_AUTHORITY" ]] ||
@@ -18,7 +19,8 @@ certificates::request() {
     log::fatal "could not make the certificate $name: $output"
 }
 
-# certificates::issue AUTHORITY NAME SUBJECT [ALTERNATIVE_NAMES]: with the last, also for a server.
+# certificates::issue AUTHORITY NAME SUBJECT [ALTERNATIVE_NAMES] makes a client certificate. With
+# alternative names, a server can use the certificate too.
 certificates::issue() {
   local authority=$CERT_DIR/$1 use=(-addext extendedKeyUsage=clientAuth)
   [[ -z ${4:-} ]] || use=(-addext "extendedKeyUsage=serverAuth,clientAuth" -addext "subjectAltName=$4")
@@ -27,7 +29,7 @@ certificates::issue() {
 }
 
 certificates::generate() {
-  # The administrator's comes last, so that it stands for the whole set.
+  # admin.crt is made last. If it exists, all the other certificates exist too.
   if [[ $REUSE_CERTS == true ]] &&
     openssl x509 -checkend 86400 -in "$CERT_DIR/admin.crt" -noout &>/dev/null; then
     log::status "Reusing the certificates in $CERT_DIR"
@@ -36,7 +38,7 @@ certificates::generate() {
   log::status "Making certificates in $CERT_DIR"
   rm -f "$CERT_DIR/admin.crt"
 
-  # etcd has an authority of its own: whoever it admits is beyond RBAC.
+  # etcd has a CA of its own, because any client that etcd accepts can bypass RBAC.
   certificates::request etcd-ca /CN=local-etcd-ca
   certificates::issue etcd-ca etcd /CN=etcd IP:127.0.0.1
   certificates::issue etcd-ca etcd-client /CN=kube-apiserver

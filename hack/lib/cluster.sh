@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # The local cluster's control plane, its simulated node, and the daemon.
 
-# What to put before a command to run it on the cluster's network. A real node has its own.
+# The prefix that runs a command on the cluster's network. It is empty unless the cluster has a real
+# node, which needs a network namespace.
 IN_NETWORK=()
 
 cluster::kubectl() {
@@ -98,7 +99,7 @@ cluster::start_simulated_node() {
   process::await sim-kubelet cluster::node_takes_pods
 }
 
-# Ready, and rid of the taint that a new node carries.
+# Succeeds once the node is Ready and has lost the taint that every new node carries.
 cluster::node_takes_pods() {
   local state
   state=$(cluster::kubectl get node "$NODE_NAME" --output \
@@ -106,7 +107,8 @@ cluster::node_takes_pods() {
   [[ $state == True* && $state != *not-ready* && $state != *unreachable* ]]
 }
 
-# Runs until a component ends. One that only fails its probe is reported, once, and may recover.
+# Runs until a component exits. A component that only fails its readiness probe is reported once,
+# and may recover.
 cluster::monitor() {
   local -A probes=([kube-apiserver]=cluster::apiserver_is_ready
     [deployment-controller]=cluster::controller_is_ready)

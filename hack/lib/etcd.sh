@@ -13,7 +13,8 @@ etcd::require_version() {
       "Kubernetes needs etcd $ETCD_MINIMUM_VERSION or later"
 }
 
-# The default ETCD_DIR is ours. Another is only if a local cluster began the data in it.
+# Refuses to start if that would erase somebody else's data. The data counts as ours if it is in the
+# default ETCD_DIR, or if a local cluster left its mark there.
 etcd::require_own_data() {
   [[ $PRESERVE_ETCD == true || $ETCD_DIR == "$CERT_DIR/etcd" || ! -e $ETCD_DIR/member ||
     -f $ETCD_DIR/$ETCD_MARK ]] ||

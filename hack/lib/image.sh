@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Fills the file systems of container images.
 
-# Prints the shared libraries that a program loads, with the loader. None, for a static one.
+# Prints the shared libraries that a program loads, and the loader. Prints nothing for a static
+# program.
 image::libraries_of() { ldd "$1" 2>/dev/null | grep --only-matching '/[^ ]*' || true; }
 
 # image::add_program ROOT PROGRAM PATH copies a program to ROOT/PATH, with what it loads.

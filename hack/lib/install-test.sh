@@ -5,7 +5,7 @@
 #   BUILD_DIR  A configured build to use in place of build/release.
 #   JOBS       How many compilers run at once.
 
-# install_test::prepare NAME builds the programs and empties WORK. Its path is the same on
+# install_test::prepare NAME builds the programs and empties WORK. WORK has the same path on
 # every run, so that ccache knows the sources in it.
 install_test::prepare() {
   packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_PACKAGING[@]}"

@@ -8,8 +8,8 @@
 KUBE_DEFAULT_VERSION=1.34.3
 KUBE_CONTROL_PLANE_PROGRAMS=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 
-# Prints the folder to put first on PATH to have the control plane, kubectl, and any further
-# programs named.
+# kubernetes::bin_dir [PROGRAM...] prints a folder to put first on PATH. That provides the control
+# plane, kubectl, and the programs named.
 kubernetes::bin_dir() {
   local programs=("${KUBE_CONTROL_PLANE_PROGRAMS[@]}" "$@")
   local version=${KUBE_VERSION:-$KUBE_DEFAULT_VERSION}
@@ -37,7 +37,7 @@ kubernetes::bin_dir() {
   echo "$prefix/bin"
 }
 
-# Puts them on this shell's PATH.
+# Puts that folder on this shell's PATH.
 kubernetes::use() {
   local folder
   folder=$(kubernetes::bin_dir "$@")

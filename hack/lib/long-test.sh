@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Runs the suites of test/e2e/long.
 #
-#   PRESET  The build that holds them: test, unless it is set.
+#   PRESET  The preset with which the suites are built. The default is test.
 
 # long_test::prepare [DAEMON] installs and builds what they need. Without a path, the daemon is the
 # release build.

@@ -2,8 +2,8 @@
 # A real node: containerd, kubelet and kube-proxy. They would change the machine's network, mounts
 # and kernel settings, so they get namespaces of their own, which two idle processes hold open:
 #
-#   network     for the whole cluster; its two ports are forwarded from the machine's loopback
-#   namespaces  mounts, processes, host name and IPC, for the node; ending it ends every Pod
+#   network     Holds the whole cluster's network. Two ports are forwarded from the machine.
+#   namespaces  Holds the node's mounts, processes, host name and IPC. Every Pod ends with it.
 
 NODE_SAMPLE_IMAGE=localhost/web
 
@@ -120,7 +120,8 @@ JSON
   rm -r "$folder"
 }
 
-# Control groups belong to no namespace. The kernel removes only those that are empty.
+# The node's control groups outlive its namespaces, so they are removed here. This is safe, because
+# the kernel refuses to remove a group that is still in use.
 node::remove_leftovers() {
   [[ -d $RUN_DIR/node ]] || return 0
   find /sys/fs/cgroup/k8s.io /sys/fs/cgroup/*/k8s.io -depth -type d -delete 2>/dev/null || true

@@ -4,21 +4,21 @@
 
 PROCESS_STARTED=() # The names that this shell started, in order.
 
-# Prints when a process began, which tells it from a later one with the same number. Fails for
-# one that has ended.
-process::birth() {
+# Prints the start time of a process, or fails if the process has ended. The start time tells it
+# from a later process that reuses the ID.
+process::start_time() {
   local stat fields
   stat=$(cat "/proc/$1/stat" 2>/dev/null) || return 1
   read -ra fields <<<"${stat##*) }"
   [[ ${fields[0]} != Z ]] && echo "${fields[19]}"
 }
 
-# Prints a component's process ID, or fails if it is not running. One that ended at once has no
-# birth on record.
+# Prints a component's process ID, or fails if it is not running. A component that exited at once
+# has no start time in its record.
 process::id() {
-  local pid birth
-  [[ -f $RUN_DIR/$1.pid ]] && read -r pid birth <"$RUN_DIR/$1.pid" &&
-    [[ -n $birth && $(process::birth "$pid") == "$birth" ]] && echo "$pid"
+  local pid start_time
+  [[ -f $RUN_DIR/$1.pid ]] && read -r pid start_time <"$RUN_DIR/$1.pid" &&
+    [[ -n $start_time && $(process::start_time "$pid") == "$start_time" ]] && echo "$pid"
 }
 
 process::is_running() { process::id "$1" >/dev/null; }
@@ -37,11 +37,11 @@ process::first_running() {
 process::start() {
   local name=$1 tie_to_us=()
   shift
-  # Covers the one ending that no trap sees: SIGKILL.
+  # No trap runs if this script gets SIGKILL, so the kernel is told to kill the component then.
   [[ ${ENABLE_DAEMON:-} == true ]] || tie_to_us=(setpriv --pdeathsig KILL)
   PROCESS_STARTED+=("$name")
   setsid "${tie_to_us[@]}" "$@" </dev/null >"$LOG_DIR/$name.log" 2>&1 &
-  echo "$! $(process::birth $!)" >"$RUN_DIR/$name.pid"
+  echo "$! $(process::start_time $!)" >"$RUN_DIR/$name.pid"
   echo "$name" >>"$RUN_DIR/order"
 }
 
@@ -87,8 +87,9 @@ process::stop_in_reverse() {
   for ((index = $#; index > 0; index--)); do process::stop "${!index}"; done
 }
 
-# Runs a command or function to its end. Bash holds a trap back while a foreground command runs;
-# this way the trap runs at once, and process::abort_step ends the command with its children.
+# Runs a command or function in the background, and waits for it. Bash would delay a trap until a
+# foreground command ends. This way the trap runs at once, and can call process::abort_step to end
+# the command and its children.
 process::run_step() {
   set -m
   "$@" </dev/null &

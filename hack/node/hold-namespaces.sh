@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The first process of the node with the given name and address: hides the machine's files and
-# settings from the kubelet, and keeps the namespaces open. For hack/lib/node.sh.
+# hack/lib/node.sh runs this as the node's first process, with the node's name and address. It hides
+# the machine's files and settings from the kubelet, and keeps the namespaces open.
 set -euo pipefail
 
 if (($$ != 1)); then

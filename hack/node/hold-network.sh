@@ -11,7 +11,8 @@ ip link set lo up
 ip link add node0 type bridge
 ip address add "$1/24" dev node0
 ip link set node0 up
-# It leads nowhere, but the kubelet looks for it, and a packet for a Service needs some route.
+# This route leads nowhere. The kubelet looks for a default route, and a packet for a Service needs
+# some route.
 ip route add default dev node0
 echo 1 >/proc/sys/net/ipv4/ip_forward
 

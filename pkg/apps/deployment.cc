@@ -13,6 +13,8 @@ using wire::BytesOf;
 using wire::Field;
 using wire::ForEachField;
 
+// In revisionHistoryLimit and progressDeadlineSeconds, the largest value means that there is no
+// limit.
 constexpr int32_t kUnlimited = std::numeric_limits<int32_t>::max();
 
 Requirement RequirementOf(std::string_view bytes) {
@@ -50,7 +52,7 @@ CountOrPercent CountOrPercentOf(std::string_view bytes) {
   });
   if (!amount.percent) return amount;
 
-  // The server takes any number of digits.
+  // The apiserver accepts any number of digits, so the value must stop growing before it overflows.
   int64_t value = 0;
   for (const char digit : text.substr(0, text.find_first_not_of("0123456789"))) {
     value = std::min<int64_t>(value * 10 + (digit - '0'), kUnlimited);

@@ -16,6 +16,7 @@
 
 namespace deployment_controller::apps {
 
+// The value of maxSurge or maxUnavailable, such as 2 or "25%".
 struct CountOrPercent {
   int32_t value = 0;
   bool percent = false;
@@ -29,7 +30,7 @@ struct DeploymentCounts {
   int32_t ready = 0;
   int32_t available = 0;
   int32_t unavailable = 0;
-  std::optional<int32_t> terminating;
+  std::optional<int32_t> terminating;  // Empty if the status does not have the field.
 
   bool operator==(const DeploymentCounts&) const = default;
 };
@@ -43,7 +44,7 @@ struct DeploymentStatus {
   bool operator==(const DeploymentStatus&) const = default;
 };
 
-// What the controller reads of a Deployment.
+// The parts of a Deployment that the controller reads.
 struct Deployment {
   static constexpr kube::api::Resource kResource{"apps", "v1", "deployments", "Deployment",
                                                  kube::api::Encoding::kProtobuf};
@@ -52,24 +53,24 @@ struct Deployment {
   kube::api::Identity id;
   int64_t generation = 0;
   Timestamp created;
-  bool deleting = false;
-  bool undecodable = false;
+  bool deleting = false;     // It has a deletionTimestamp.
+  bool undecodable = false;  // Decode could not read all of it, so other fields may be missing.
   StringMap annotations;
 
   int32_t replicas = 0;
   Selector selector;
-  std::string pod_template;  // As the server sent it.
+  std::string pod_template;  // The protobuf bytes, exactly as the apiserver sent them.
   TemplateDigest digest;
-  bool recreate = false;
+  bool recreate = false;  // The strategy is Recreate, and not RollingUpdate.
   CountOrPercent max_surge;
   CountOrPercent max_unavailable;
   int32_t min_ready_seconds = 0;
-  std::optional<int32_t> history_limit;  // Empty: keep everything.
+  std::optional<int32_t> history_limit;  // Empty if every old ReplicaSet is kept.
   bool paused = false;
-  std::optional<std::chrono::seconds> deadline;
+  std::optional<std::chrono::seconds> deadline;  // progressDeadlineSeconds. Empty if there is none.
 
   DeploymentStatus status;
-  std::string observed_by;  // The field manager that last moved status.observedGeneration.
+  std::string observed_by;  // The field manager that last changed status.observedGeneration.
 
   bool operator==(const Deployment&) const = default;
 };

@@ -12,7 +12,8 @@ using kube::api::Timestamp;  // The epoch stands for "not set".
 
 inline constexpr std::string_view kHashLabel = "pod-template-hash";
 
-// Never cached: it is as large as the object, and nothing here reads or copies it.
+// The decoders drop this annotation. It is as large as the whole object, and the controller neither
+// reads nor copies it.
 inline constexpr std::string_view kLastAppliedAnnotation =
     "kubectl.kubernetes.io/last-applied-configuration";
 

@@ -63,7 +63,8 @@ void SplitObject(std::string_view bytes, Object& object) {
 }
 
 Timestamp TimeOf(std::string_view time) {
-  // The years 1 to 9999, which RFC 3339 can write and our arithmetic cannot overflow on.
+  // Times are clamped to the years 1 to 9999. RFC 3339 can write those, and arithmetic on them
+  // cannot overflow.
   constexpr int64_t kEarliest = -62'135'596'800;
   constexpr int64_t kLatest = 253'402'300'799;
   int64_t seconds = 0;

@@ -11,7 +11,7 @@
 #include "kube/api/identity.h"
 #include "kube/util/result.h"
 
-// What the decoders of this package's objects share.
+// The steps that the decoders of Deployments, ReplicaSets and pods share.
 namespace deployment_controller::apps::wire {
 
 struct OwnerReference {
@@ -20,7 +20,8 @@ struct OwnerReference {
   std::string_view uid;
 };
 
-// An object's three parts, with its metadata split up. Points into the object's bytes.
+// An object's metadata, spec and status as bytes, with the common metadata fields decoded. The
+// views point into the object's bytes.
 struct Object {
   kube::api::Identity id;
   int64_t generation = 0;
@@ -32,7 +33,7 @@ struct Object {
   std::string_view status;
 };
 
-// Fills `object` as far as the bytes allow before it throws.
+// If the bytes are damaged, this throws, and `object` keeps the fields that came before the damage.
 void SplitObject(std::string_view bytes, Object& object);
 
 Timestamp TimeOf(std::string_view time);
@@ -40,8 +41,8 @@ StringMap::Entry MapEntryOf(std::string_view entry);
 StringMap LabelsOf(std::string_view metadata);
 StringMap AnnotationsOf(std::string_view metadata);
 
-// An object that has a name but cannot be read whole is returned marked: were it skipped, it would
-// look absent and be created again.
+// Fails only if the object has no name. A damaged object with a name is returned with `undecodable`
+// set. If it were skipped, the controller would think that it is missing and create it again.
 template <typename T>
 kube::Result<T> DecodeObject(std::string_view bytes, void (*take_metadata)(const Object&, T&),
                              void (*take_rest)(const Object&, T&)) {

@@ -16,10 +16,11 @@ using wire::ForEachField;
 
 constexpr size_t kLongestDetail = 512;
 
-// A container is over its crashes once it has run twice as long as the last time, within these
-// bounds. The kubelet itself forgets a crash after ten minutes.
-constexpr std::chrono::seconds kShortestProof(10);
-constexpr std::chrono::seconds kLongestProof(600);
+// A container that crashed counts as recovered once its new run has lasted twice as long as the run
+// that crashed. That wait is at least 10 s. It is at most ten minutes, after which the kubelet
+// itself forgets a crash.
+constexpr std::chrono::seconds kShortestStableRun(10);
+constexpr std::chrono::seconds kLongestStableRun(600);
 
 struct Termination {
   int32_t exit_code = 0;
@@ -49,12 +50,13 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   const std::optional<Termination> last = ended ? ended : TerminationOf(last_state);
   if (!last && !backing_off) return std::nullopt;
 
-  // Neither the restart count nor the kubelet's message, which change with every attempt.
+  // The detail leaves out the restart count and the kubelet's message. Both change with every
+  // restart, and each change would count as news about the pod.
   Trouble crash{
       .kind = Trouble::Kind::kCrash, .detail = "no exit code", .backing_off = backing_off};
   if (!last) return crash;
   // The kubelet may show a container as terminated for much of its back-off.
-  if (ended && restarts >= 2 && ended->finished - ended->started < kLongestProof) {
+  if (ended && restarts >= 2 && ended->finished - ended->started < kLongestStableRun) {
     crash.backing_off = true;
   }
   crash.detail = "exit code " + std::to_string(last->exit_code);
@@ -65,7 +67,7 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   if (!running.empty()) {
     crash.proven_at =
         wire::TimeOf(BytesOf(running, proto::ContainerStateRunning::kStartedAt)) +
-        std::clamp(2 * (last->finished - last->started), kShortestProof, kLongestProof);
+        std::clamp(2 * (last->finished - last->started), kShortestStableRun, kLongestStableRun);
   }
   return crash;
 }
@@ -111,7 +113,7 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
   return trouble;
 }
 
-void KeepGraver(std::optional<Trouble> found, std::optional<Trouble>& kept) {
+void KeepMoreSerious(std::optional<Trouble> found, std::optional<Trouble>& kept) {
   if (!found) return;
   const auto rank = [](const Trouble& each) {
     return std::pair(each.kind, each.kind == Trouble::Kind::kCrash && !each.backing_off);
@@ -128,15 +130,15 @@ void TakePodCondition(std::string_view condition, Pod& pod, std::optional<Troubl
     pod.unready_since =
         std::max(pod.unready_since, wire::TimeOf(read(Fields::kLastTransitionTime)));
     if (!pod.ready && read(Fields::kReason) == "ReadinessGatesNotReady") {
-      KeepGraver(Trouble{.kind = Trouble::Kind::kUnready,
-                         .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
-                 trouble);
+      KeepMoreSerious(Trouble{.kind = Trouble::Kind::kUnready,
+                              .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
+                      trouble);
     }
   } else if (type == "PodScheduled" && read(Fields::kStatus) == "False" &&
              read(Fields::kReason) == "Unschedulable") {
-    KeepGraver(Trouble{.kind = Trouble::Kind::kUnschedulable,
-                       .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
-               trouble);
+    KeepMoreSerious(Trouble{.kind = Trouble::Kind::kUnschedulable,
+                            .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
+                    trouble);
   }
 }
 
@@ -149,17 +151,18 @@ void TakePodStatus(const wire::Object& object, Pod& pod) {
     }
     if (field.number == Fields::kConditions) TakePodCondition(field.Bytes(), pod, trouble);
     if (field.number == Fields::kContainerStatuses) {
-      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/false), trouble);
+      KeepMoreSerious(ContainerTrouble(field.Bytes(), /*init=*/false), trouble);
     }
     if (field.number == Fields::kInitContainerStatuses) {
-      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/true), trouble);
+      KeepMoreSerious(ContainerTrouble(field.Bytes(), /*init=*/true), trouble);
     }
   });
   if (pod.ready) pod.unready_since = {};
   if (trouble && !pod.finished) pod.trouble = std::make_shared<const Trouble>(std::move(*trouble));
 }
 
-// The ReplicaSet controller adds a dash and a suffix to the ReplicaSet's name, unless that is long.
+// The ReplicaSet controller names a pod after its ReplicaSet, plus a dash and a random suffix. It
+// shortens a very long name first, and then this function's answer is wrong.
 std::string_view UsualOwnerName(std::string_view pod_name) {
   return pod_name.substr(0, pod_name.rfind('-'));
 }

@@ -11,9 +11,9 @@
 
 namespace deployment_controller::apps {
 
-// The gravest thing that a pod's status shows.
+// The most serious problem that a pod's status shows.
 struct Trouble {
-  // The gravest first.
+  // The most serious kind comes first.
   enum class Kind {
     kImagePull,
     kInvalidImageName,
@@ -24,36 +24,41 @@ struct Trouble {
   };
 
   Kind kind = Kind::kImagePull;
-  std::string container;
-  std::string detail;
-  // For a crash: the kubelet waits before the next attempt. Without it, the container has crashed
-  // before and is being tried again.
+  std::string container;  // Empty if the problem is with the whole pod.
+  std::string detail;     // Text for people, such as the kubelet's message or the exit code.
+  // Only for a crash. True while the kubelet waits before it restarts the container. False if the
+  // container has crashed before and the kubelet is trying it again.
   bool backing_off = false;
-  // For a container that runs after a crash: when it has clearly outlived its last run.
+  // Only for a container that is running again after a crash. If it is still running at this time,
+  // it counts as recovered.
   Timestamp proven_at;
   bool container_ready = false;
 
   bool operator==(const Trouble&) const = default;
 };
 
-// What the controller reads of a pod.
+// The parts of a pod that the controller reads.
 struct Pod {
   static constexpr kube::api::Resource kResource{"", "v1", "pods", "Pod",
                                                  kube::api::Encoding::kProtobuf};
   static kube::Result<Pod> Decode(std::string_view bytes);
 
-  // Whether all but the resourceVersion is the same, so that nobody needs to hear of the update.
+  // Whether an update changed nothing here but the resourceVersion. The informer then does not call
+  // its handlers.
   static bool Unchanged(const Pod& before, const Pod& after);
 
   kube::api::Identity id;
-  kube::api::Uid owner;            // Empty unless a ReplicaSet controls it.
-  std::string unusual_owner_name;  // Empty when the pod's own name gives it away.
-  Timestamp grace_ends;            // deletionTimestamp
+  kube::api::Uid owner;  // Empty unless a ReplicaSet controls the pod.
+  // To save memory, the owner's name is stored only if it cannot be derived from the pod's name.
+  // Read it with OwnerName().
+  std::string unusual_owner_name;
+  Timestamp grace_ends;  // The deletionTimestamp, which is when the grace period ends.
+  // When the Ready condition last changed, or else when the pod was created. Unset while ready.
   Timestamp unready_since;
   bool ready = false;
-  bool finished = false;  // Succeeded or Failed.
-  bool undecodable = false;
-  std::shared_ptr<const Trouble> trouble;  // Null for most pods.
+  bool finished = false;                   // The phase is Succeeded or Failed.
+  bool undecodable = false;                // Decode could not read all of it.
+  std::shared_ptr<const Trouble> trouble;  // Null if the pod is healthy or finished.
 
   std::string_view OwnerName() const;
   bool terminating() const { return grace_ends != Timestamp(); }

@@ -14,7 +14,8 @@
 namespace deployment_controller::apps {
 namespace {
 
-// The messages on the way to a label or a quantity. Everything else is opaque.
+// The digest ignores the hash label and the spelling of quantities, so it must look inside the
+// messages that can contain those. It takes every other message as opaque bytes.
 enum class Message {
   kOpaque,
   kTemplate,
@@ -40,6 +41,7 @@ enum class Message {
   kQuantity,
 };
 
+// Says that a field of the message `parent` holds the message `child`.
 struct Link {
   Message parent;
   uint32_t field;
@@ -94,8 +96,9 @@ Message ChildOf(Message parent, uint32_t field) {
   return field < kFields ? kTable[static_cast<size_t>(parent)][field] : Message::kOpaque;
 }
 
-// What only users set: labels and annotations; a container's name, image, command and arguments;
-// the names and plain values of its environment.
+// The outline holds only fields that users set and the apiserver never defaults. These are labels,
+// annotations, and each container's name, image, command, arguments and plain environment
+// variables.
 bool IsInOutline(Message message, uint32_t field) {
   using proto::Container;
   switch (message) {
@@ -111,8 +114,8 @@ bool IsInOutline(Message message, uint32_t field) {
   }
 }
 
-// Rewrites a template so that equal meanings are equal bytes. Known messages become protobuf
-// groups, which need no length.
+// Rewrites a template so that two templates with the same meaning have the same bytes. The messages
+// that it looks inside are written as protobuf groups, because a group needs no length in front.
 struct CanonicalForm {
   std::string whole;
   std::string outline;
@@ -150,7 +153,7 @@ struct CanonicalForm {
 
 // The first 128 bits of SHA-256.
 std::array<uint64_t, 2> ShortSha256(std::string_view bytes) {
-  // Fetched once: naming the algorithm at each call costs more than the hashing.
+  // Looking the algorithm up by name costs more than the hashing, so it is done only once.
   static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
   if (EVP_Digest(bytes.data(), bytes.size(), sum.data(), nullptr, algorithm, nullptr) != 1) {

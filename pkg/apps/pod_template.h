@@ -7,15 +7,17 @@
 #include <string_view>
 #include <vector>
 
-// Pod templates as protobuf. They are never decoded whole, so that a field which this program has
-// never heard of counts like any other.
+// Functions on the protobuf bytes of a pod template. A template is never decoded into a struct. A
+// field that a later Kubernetes adds therefore counts like any other field.
 namespace deployment_controller::apps {
 
-// What a template means. ReplicaSets store digests in annotations, so the method is frozen.
+// Hashes of a template. Two templates with the same meaning have the same digest. ReplicaSets store
+// digests in annotations, so no release may change how a digest is computed.
 struct TemplateDigest {
-  // Of the parts that users change most, and that no apiserver upgrade changes.
+  // Covers the fields that users change most, such as images. An upgrade of the apiserver changes
+  // none of them.
   uint64_t outline = 0;
-  // Of everything, but for the hash label and the spelling of quantities.
+  // Covers everything except the pod-template-hash label. "1Gi" and "1024Mi" hash the same.
   std::array<uint64_t, 2> whole{};
 
   std::string ToString() const;
@@ -24,13 +26,14 @@ struct TemplateDigest {
   bool operator==(const TemplateDigest&) const = default;
 };
 
-// Relies on the apiserver writing fields, and map entries, in a fixed order. Empty for bad bytes.
+// Returns nothing for bad bytes. The digest relies on the apiserver writing fields and map entries
+// in a fixed order.
 std::optional<TemplateDigest> DigestTemplate(std::string_view pod_template);
 
-// The template of a whole ReplicaSet or Deployment. Empty for bad bytes.
+// Finds the template in the bytes of a ReplicaSet or Deployment. Returns nothing for bad bytes.
 std::string_view TemplateOf(std::string_view object);
 
-// Of the containers that are not init containers, in order.
+// Returns the images of the template's containers, in order. Init containers are left out.
 std::vector<std::string> ImagesOf(std::string_view pod_template);
 
 }  // namespace deployment_controller::apps

@@ -36,7 +36,7 @@ std::optional<Multiplier> ParseSuffix(std::string_view suffix) {
   return Multiplier{.power_of_10 = exponent};
 }
 
-// On decimal text, because 8Ei does not fit 64 bits and a double is not exact.
+// Works on decimal digits, because 8Ei does not fit an int64_t and a double is not exact.
 void MultiplyBy1024(std::string& digits) {
   int carry = 0;
   for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {

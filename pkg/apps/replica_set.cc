@@ -98,7 +98,8 @@ std::string EncodeSelector(Selector selector, std::string_view hash) {
   return bytes;
 }
 
-// `message` with `replacement` where its field `number` was or, by the order of fields, would be.
+// Returns `message` with its field `number` replaced. If the field is absent, `replacement` is
+// inserted so that the fields stay in the order of their numbers.
 std::string ReplaceField(std::string_view message, uint32_t number, std::string_view replacement) {
   std::string before;
   std::string after;

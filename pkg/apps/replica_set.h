@@ -20,13 +20,14 @@ struct ReplicaSetStatus {
   int32_t replicas = 0;
   int32_t ready = 0;
   int32_t available = 0;
-  std::optional<int32_t> terminating;
+  std::optional<int32_t> terminating;  // Empty if the status does not have the field.
   Conditions conditions;
 
   bool operator==(const ReplicaSetStatus&) const = default;
 };
 
-// What the controller reads of a ReplicaSet: a digest stands in for the template.
+// The parts of a ReplicaSet that the controller reads. To save memory, only the digest of the
+// template is kept.
 struct ReplicaSet {
   static constexpr kube::api::Resource kResource{"apps", "v1", "replicasets", "ReplicaSet",
                                                  kube::api::Encoding::kProtobuf};
@@ -35,9 +36,9 @@ struct ReplicaSet {
   kube::api::Identity id;
   int64_t generation = 0;
   Timestamp created;
-  bool deleting = false;
-  bool undecodable = false;
-  kube::api::Uid owner;  // The controller's, of any kind. Empty for an orphan.
+  bool deleting = false;     // It has a deletionTimestamp.
+  bool undecodable = false;  // Decode could not read all of it, so other fields may be missing.
+  kube::api::Uid owner;      // The controlling owner, whatever its kind. Empty for an orphan.
   StringMap labels;
   StringMap annotations;
 
@@ -50,7 +51,7 @@ struct ReplicaSet {
   bool operator==(const ReplicaSet&) const = default;
 };
 
-// What a new ReplicaSet does not take from its Deployment.
+// The fields of a new ReplicaSet that are not copied from its Deployment.
 struct NewReplicaSet {
   std::string name;
   std::string hash;
@@ -58,7 +59,8 @@ struct NewReplicaSet {
   StringMap annotations;
 };
 
-// The protobuf to post. The template's bytes are spliced in, so unknown fields arrive intact.
+// Returns the protobuf that creates the ReplicaSet. The template is copied as bytes, so fields that
+// this program does not know arrive intact.
 // `owner` must not be marked undecodable.
 std::string EncodeReplicaSet(const Deployment& owner, const NewReplicaSet& wanted);
 

@@ -24,10 +24,11 @@ struct Selector {
   bool empty() const { return match_labels.empty() && expressions.empty(); }
   bool Matches(const StringMap& labels) const;
 
-  // Whether what the selector asks of the label `key`, if anything, allows this value.
+  // Whether the label `key` may have this value. The selector's terms for other labels are ignored.
   bool Admits(std::string_view key, std::string_view value) const;
 
-  // As a labelSelector parameter has it. The order of terms and values plays no part.
+  // Formats the selector for a labelSelector query parameter. Terms and values are sorted, so their
+  // order in the selector makes no difference.
   std::string ToString() const;
 
   bool operator==(const Selector&) const = default;

@@ -7,7 +7,8 @@
 namespace deployment_controller::apps {
 namespace {
 
-// These take one byte. Spelled out, they are a quarter of a cached ReplicaSet.
+// Each of these texts is stored as one byte. Stored in full, they would make up a quarter of a
+// cached ReplicaSet.
 constexpr std::string_view kCommonTexts[] = {
     "app.kubernetes.io/component",
     "app.kubernetes.io/instance",
@@ -25,8 +26,8 @@ constexpr std::string_view kCommonTexts[] = {
 };
 constexpr size_t kCommonCount = std::size(kCommonTexts);
 
-// A text starts with a varint: its place among the common ones, or else their count plus its
-// length.
+// A common text is stored as a varint of its index in kCommonTexts. Any other text is stored as a
+// varint of kCommonCount plus its length, followed by its bytes.
 void AppendText(std::string& packed, std::string_view text) {
   const size_t place = std::ranges::find(kCommonTexts, text) - kCommonTexts;
   const std::string_view spelled = place < kCommonCount ? std::string_view() : text;

@@ -10,14 +10,14 @@
 
 namespace deployment_controller::apps {
 
-// Labels or annotations, sorted by key and packed into one buffer: a third of the memory of a
-// std::map, for objects that are cached by the hundred thousand and seldom edited.
+// Labels or annotations, sorted by key and packed into one buffer. This takes a third of the memory
+// of a std::map. It suits objects that are cached by the hundred thousand and seldom edited.
 class StringMap {
  public:
   using Entry = std::pair<std::string_view, std::string_view>;
 
   StringMap() = default;
-  // Of several entries with one key, the last counts.
+  // If several entries have the same key, the last one counts.
   explicit StringMap(std::vector<Entry> entries);
   StringMap(std::initializer_list<Entry> entries) : StringMap(std::vector<Entry>(entries)) {}
 
@@ -25,7 +25,7 @@ class StringMap {
   std::optional<std::string_view> Find(std::string_view key) const;
   std::string_view Get(std::string_view key) const { return Find(key).value_or(""); }
 
-  // In key order. The views last as long as this map is unchanged.
+  // Returns the entries in key order. The views are valid until this map changes.
   std::vector<Entry> Entries() const;
 
   void Set(std::string_view key, std::string_view value) { Merge({{key, value}}); }

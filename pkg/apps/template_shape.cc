@@ -17,8 +17,8 @@ uint32_t PathOf(uint32_t parent, uint32_t field) {
   return mixed ^ (mixed >> 15U);
 }
 
-// Without a schema, a string that happens to parse passes for a message. That does no harm, since
-// the same string passes for the same message each time.
+// Protobuf encodes strings and messages alike, so a string that happens to parse is taken for a
+// message. That does no harm, because the same string always gives the same paths.
 bool LooksLikeMessage(std::string_view bytes, int depth) {
   try {
     wire::ForEachField(bytes, [](const wire::Field&) {});

@@ -12,9 +12,13 @@
 
 namespace deployment_controller::apps {
 
-// The set of field paths that some templates use. It lets a digest taken before an apiserver
-// upgrade be checked against the same template afterwards, when it has gained defaults.
-// ReplicaSets store shapes in annotations, so the method is frozen.
+// Records which fields some templates use, without their values.
+//
+// An upgraded apiserver may add new defaults to a template, which changes the template's digest.
+// Removing the fields that are not in the old shape gives the old digest back, and so shows that
+// the template is still the same.
+//
+// ReplicaSets store shapes in annotations, so no release may change how a shape is computed.
 class TemplateShape {
  public:
   static TemplateShape Of(std::initializer_list<std::string_view> pod_templates);
@@ -23,8 +27,10 @@ class TemplateShape {
   static std::optional<TemplateShape> Parse(std::string_view text);
 
   struct Split {
-    std::optional<TemplateDigest> inside;  // Of the template without the other fields.
-    std::set<std::pair<uint32_t, std::string>> outside;  // Those fields, by path and content.
+    // The digest of the template, counting only the fields that are in the shape.
+    std::optional<TemplateDigest> inside;
+    // The path and the bytes of each field that is not in the shape.
+    std::set<std::pair<uint32_t, std::string>> outside;
   };
   Split Apply(std::string_view pod_template) const;
 
@@ -32,7 +38,7 @@ class TemplateShape {
   void Collect(std::string_view message, uint32_t path, int depth);
   std::string Prune(std::string_view message, uint32_t path, int depth, Split& split) const;
 
-  std::set<uint32_t> paths_;  // Hashed.
+  std::set<uint32_t> paths_;  // For each field, a hash of the field numbers that lead to it.
 };
 
 }  // namespace deployment_controller::apps

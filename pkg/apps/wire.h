@@ -5,8 +5,8 @@
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
 
-// Reading protobuf, for this package's source files only. Everything here throws Malformed on
-// bad bytes, and the package's public functions catch it.
+// Reads protobuf. Only this package's source files may include this header. Its functions throw
+// Malformed on bad bytes, and the package's public functions catch that.
 namespace deployment_controller::apps::wire {
 
 using Malformed = protozero::exception;
@@ -54,7 +54,8 @@ void ForEachField(std::string_view message, Visit&& visit) {
   }
 }
 
-// The payload of a field that occurs once; empty if it is absent.
+// Returns the bytes of a string or message field, or nothing if the field is absent. If the field
+// occurs several times, the last one counts.
 inline std::string_view BytesOf(std::string_view message, uint32_t number) {
   std::string_view found;
   ForEachField(message, [&](const Field& field) {

@@ -6,7 +6,7 @@
 
 namespace deployment_controller::cli {
 
-// What --help prints for `command`: its usage and the flags it takes, in 80 columns.
+// Returns what --help prints for `command`: its usage and its flags, wrapped at 80 columns.
 std::string Help(Command command);
 
 }  // namespace deployment_controller::cli

@@ -19,7 +19,7 @@ kube::Result<Logging> Logging::Start() {
   if (FLAGS_log_dir.empty() && gflags::GetCommandLineFlagInfoOrDie("logtostderr").is_default) {
     FLAGS_logtostderr = true;
   }
-  // glog would complain on standard error at every line, and lose the line.
+  // If glog cannot write to the folder, it drops every line and complains on standard error.
   if (!FLAGS_logtostderr && !FLAGS_log_dir.empty() &&
       access((FLAGS_log_dir + "/.").c_str(), W_OK | X_OK) != 0) {
     return BadValue("log_dir", FLAGS_log_dir, std::generic_category().message(errno));

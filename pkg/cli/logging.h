@@ -6,8 +6,8 @@
 
 namespace deployment_controller::cli {
 
-// glog, set up as its flags say, for as long as this lives. Lines go to standard error unless
-// --log_dir is given. One per process.
+// Sets glog up as its flags say, and flushes the log regularly while this object lives. Lines go to
+// standard error unless --log_dir is given. A process may have only one such object.
 class Logging {
  public:
   // Fails if --log_dir cannot be written to.
@@ -17,8 +17,8 @@ class Logging {
   Logging& operator=(Logging&&) = default;
   ~Logging() { Flush(); }
 
-  // Puts the reason for exiting in the log files, if there are any. Returns whether that has put
-  // it on standard error too.
+  // Writes the reason for exiting to the log files, if there are any. Returns true if glog also
+  // copied it to standard error, so that the caller need not print it.
   static bool RecordExit(const kube::Error& reason);
 
   // Writes out what is buffered. Thread-safe.

@@ -12,9 +12,11 @@
 namespace deployment_controller::cli {
 namespace {
 
-sem_t signal_arrived;  // Posting one is among the few things that a handler may do.
+// A signal handler may do very little, but it may post a semaphore.
+sem_t signal_arrived;
 
-// Handlers, since a child such as a credential plugin would inherit a blocked or ignored signal.
+// Signals are handled rather than blocked or ignored. A child process, such as a credential plugin,
+// would inherit a blocked or ignored signal, but it does not inherit a handler.
 void HandleSignal(int number, void (*handler)(int)) {
   struct sigaction action {};
   action.sa_handler = handler;
@@ -33,7 +35,8 @@ void WatchForSignal(const std::stop_token& finished, const std::stop_source& sig
   while (sem_wait(&signal_arrived) != 0) PCHECK(errno == EINTR);
   if (finished.stop_requested()) return;
 
-  // Stop callbacks run on the thread that asks, and one that hangs must not hold up the deadline.
+  // request_stop runs the stop callbacks on the calling thread. It gets a thread of its own, so
+  // that a callback that hangs cannot delay the forced exit below.
   const std::jthread notifier([&] { signalled.request_stop(); });
   if (!kube::wait::Sleep(grace, finished)) return;
 
@@ -47,7 +50,7 @@ void WatchForSignal(const std::stop_token& finished, const std::stop_source& sig
 ShutdownSignal::ShutdownSignal(kube::Duration grace) {
   PCHECK(sem_init(&signal_arrived, 0, 0) == 0);
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
-    if (number == SIGHUP && IsIgnored(number)) continue;  // As under nohup.
+    if (number == SIGHUP && IsIgnored(number)) continue;  // nohup ignores SIGHUP.
     HandleSignal(number, [](int) { sem_post(&signal_arrived); });
   }
   HandleSignal(SIGPIPE, [](int) {});

@@ -8,7 +8,8 @@
 namespace deployment_controller::cli {
 
 // Turns SIGTERM, SIGINT and SIGHUP into a stop token, and makes SIGPIPE harmless. If this object
-// still lives `grace` after a signal, it ends the process with status 1. One per process.
+// still exists when `grace` has passed after a signal, it ends the process with status 1. A process
+// may have only one such object.
 class ShutdownSignal {
  public:
   explicit ShutdownSignal(kube::Duration grace);

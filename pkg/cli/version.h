@@ -12,7 +12,7 @@ std::string Version();
 // The HTTP library of this build: "curl" or "cpprest".
 std::string Transport();
 
-// The apiserver takes the field manager from it.
+// The apiserver uses the part before the slash as the field manager of our writes.
 std::string UserAgent();
 
 }  // namespace deployment_controller::cli

@@ -11,7 +11,8 @@ constexpr seconds kFailureShown{2};
 constexpr seconds kFirstBackOff{10};
 constexpr seconds kLongestBackOff{300};
 
-// The number in "WORD-NUMBER", or `fallback` after a bare WORD. Nothing, without the word.
+// Returns the number in "WORD-NUMBER", or `fallback` if the image has the word without a number.
+// Returns nothing if the image does not have the word.
 std::optional<int> NumberAfter(std::string_view image, std::string_view word, int fallback) {
   const size_t at = image.find(word);
   if (at == std::string_view::npos) return std::nullopt;
@@ -25,11 +26,11 @@ std::optional<int> NumberAfter(std::string_view image, std::string_view word, in
 struct Attempt {
   int number = 0;
   seconds start = kCreateTime;
-  seconds back_off = kFirstBackOff;  // The wait that follows it.
+  seconds back_off = kFirstBackOff;  // The wait after this attempt fails.
   std::optional<seconds> previous_start;
 };
 
-// The latest attempt to have begun by `age`, when each takes `length` to fail.
+// Returns the latest attempt that has begun by `age`. Each attempt fails after `length`.
 Attempt AttemptAt(seconds age, seconds length) {
   Attempt attempt;
   while (attempt.start + length + attempt.back_off <= age) {

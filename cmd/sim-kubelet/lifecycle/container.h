@@ -8,8 +8,8 @@ namespace deployment_controller::lifecycle {
 
 using std::chrono::seconds;
 
-// What an image asks for, by words anywhere in its name or tag. Other images start and stop within
-// a second.
+// How a simulated container behaves. Words anywhere in the image's name or tag choose this. Without
+// any of the words, a container starts and stops within a second.
 struct Behaviour {
   bool pull_error = false;       // "pull-error"
   std::optional<int> exit_code;  // "crash-loop", or "crash-loop-CODE"
@@ -35,15 +35,16 @@ enum class Stage {
 struct ContainerState {
   Stage stage = Stage::kCreating;
   std::optional<seconds> until;  // When the stage ends, if ever.
-  seconds started{0};            // Of the latest run.
+  seconds started{0};            // When the latest run began.
   int restarts = 0;
   seconds back_off{0};
-  std::optional<seconds> last_failed_start;  // Of the run that `lastState` shows.
+  std::optional<seconds> last_failed_start;  // When the run in `lastState` began.
 };
 
 inline constexpr seconds kRunBeforeCrash{2};
 
-// A function of age alone, so that the node keeps no state and can be restarted at any time.
+// The state depends only on the pod's age, so sim-kubelet keeps no state and can be restarted at
+// any time.
 // Failures alternate with back-offs that double from 10 s to 5 minutes, as under a real kubelet.
 ContainerState StateAt(const Behaviour& behaviour, seconds age);
 

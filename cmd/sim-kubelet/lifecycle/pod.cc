@@ -15,7 +15,7 @@ using nlohmann::json;
 constexpr seconds kStopTime{1};
 constexpr int kKilledForMemory = 137;
 
-// A member that may be absent. Null, which has no members either, stands in for it.
+// Returns null for an absent member. Null has no members either, so calls can be nested.
 const json& Member(const json& object, const char* key) {
   static const json absent;
   const auto found = object.find(key);
@@ -85,7 +85,7 @@ json Describe(const json& container, const ContainerState& state, int exit_code,
   return status;
 }
 
-// A pod's containers of one kind, at one moment.
+// The state of a pod's init containers, or of its main containers, at one moment.
 struct Containers {
   json statuses = json::array();
   bool all_started = true;
@@ -110,7 +110,8 @@ void AddBlocked(Containers& containers, const json& container) {
   containers.all_started = containers.all_ready = false;
 }
 
-// Each holds back those after it until it would turn ready. It then completes, unless a sidecar.
+// An init container blocks the ones after it until a main container with its image would turn
+// ready. It then completes, unless it is a sidecar, which keeps running.
 Containers InitContainers(const json& spec, Timestamp start, Timestamp now) {
   Containers init;
   for (const json& container : Member(spec, "initContainers")) {
@@ -127,7 +128,7 @@ Containers InitContainers(const json& spec, Timestamp start, Timestamp now) {
   return init;
 }
 
-// The patch merges conditions by type, so it names only those that change.
+// The apiserver merges conditions by type, so the patch lists only those that change.
 void SetCondition(json& changes, const json& status, const char* type, bool holds, Timestamp now) {
   const char* value = holds ? "True" : "False";
   for (const json& condition : Member(status, "conditions")) {
@@ -174,7 +175,8 @@ Step Terminate(const json& pod, Timestamp deadline, Timestamp now) {
   }
   if (now < stopped) return {.next = stopped};
 
-  // First the status, since a finalizer may keep the object: it must not look as if it served.
+  // The status is updated before the pod is deleted. A finalizer may keep the pod in the API, and
+  // it must not look ready then.
   json changes = {{"phase", "Succeeded"}};
   SetCondition(changes, Member(pod, "status"), "ContainersReady", false, now);
   SetCondition(changes, Member(pod, "status"), "Ready", false, now);

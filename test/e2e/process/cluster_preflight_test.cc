@@ -94,7 +94,7 @@ TEST_F(ClusterPreflight, DeletesItsProbeWhenInterrupted) {
 
 TEST_F(ClusterPreflight, DeletesItsProbeThroughLostRepliesAndPassingFailures) {
   FaultProxy proxy(*plane);
-  // To the client, the 404 looks like a create that has yet to go through.
+  // To the client, the 404 looks like a create that the server has not finished yet.
   proxy.Inject({{"^POST .*/deployments", Fault::Kind::kLoseReply},
                 {"^DELETE", Fault::Kind::kAnswer, Refusal(404)},
                 {"^DELETE", Fault::Kind::kAnswer, Refusal(503)},
@@ -168,7 +168,8 @@ TEST_F(ClusterPreflight, TheShippedRolesSufficeForTheirModeAndNoHigher) {
     const Outcome own = RunToEnd(Preflight(
         account.kubeconfig, {"--mode=" + mode, "--leader-elect-resource-namespace=default"}));
     EXPECT_EQ(own.exit_code, 0) << own.err;
-    EXPECT_EQ(own.err.empty(), mode == "shadow") << own.err;  // The others may not make the probe.
+    EXPECT_EQ(own.err.empty(), mode == "shadow")
+        << own.err;  // The other roles cannot create the probe.
 
     const Outcome more = RunToEnd(Preflight(account.kubeconfig));
     EXPECT_EQ(more.exit_code, 1);

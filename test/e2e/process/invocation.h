@@ -21,7 +21,7 @@ inline Command Controller(const Words& words, const Words& more = {}) {
   return command;
 }
 
-// `cluster` and `user` are the insides of YAML flow mappings.
+// `cluster` and `user` are YAML fields separated by commas, such as "server: a, proxy-url: b".
 inline std::string KubeconfigText(const std::string& cluster, const std::string& user = "") {
   return "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\n"
          "clusters: [{name: c, cluster: {" +

@@ -11,7 +11,8 @@
 namespace kube::test {
 namespace {
 
-// The program's life with no apiserver. Its kubeconfig and proxy draw two warnings at the start.
+// Starts and stops the program without an apiserver. The kubeconfig and the proxy each cause a
+// warning at the start.
 class Lifecycle : public testing::Test {
  protected:
   Command With(const Words& words) const {
@@ -21,7 +22,7 @@ class Lifecycle : public testing::Test {
     return command;
   }
 
-  // The standard error of a daemon that is stopped once it serves.
+  // Starts a daemon, stops it as soon as it serves /healthz, and returns its standard error.
   std::string ShortLife(const Words& flags, int signal = SIGTERM) const {
     const TempDir scratch;
     Process daemon(With(flags), scratch / "stderr");
@@ -124,7 +125,7 @@ TEST_F(Lifecycle, AnExpiredCertificateStopsTheStartUnlessThatIsIgnored) {
       folder_.Write("expired", KubeconfigText("server: 'https://" + dead_end_ + "'",
                                               "client-certificate: crt, client-key: key"));
   const std::string finding = " CertificateExpiry]: the client certificate in " + folder_ / "crt";
-  // It lasts for the second in which it was made.
+  // The certificate is valid only during the second in which it was made.
   ASSERT_TRUE(Eventually([&] {
     return Mentions(RunToEnd(With({"preflight", expired})).err, "[ERROR" + finding);
   }));
@@ -176,7 +177,8 @@ TEST_F(Lifecycle, UnderNohupAHangUpIsIgnored) {
   command.argv.insert(command.argv.begin(), "nohup");
   Process daemon(command, folder_ / "stderr");
   AwaitServing(daemon);
-  // The kernel's own record, since nothing shows that a signal was dropped.
+  // An ignored signal has no visible effect, so the test reads the kernel's mask of ignored
+  // signals.
   const std::string status = ReadFile("/proc/" + std::to_string(daemon.pid()) + "/status");
   const std::string label = "SigIgn:";
   const uint64_t ignored =

@@ -14,7 +14,7 @@ namespace {
 // `preflight --node` on this machine, with a containerd and a registry of the test's own.
 class NodePreflight : public testing::Test {
  protected:
-  // What depends on how this machine is set up is ignored here, and has unit tests.
+  // The checks that depend on how this machine is set up are ignored here. They have unit tests.
   Outcome Preflight(const Words& flags) const {
     Command command = Controller(
         {"preflight", "--node", "--node-name=localhost",
@@ -22,7 +22,7 @@ class NodePreflight : public testing::Test {
          "--ignore-preflight-errors=IsPrivilegedUser,NumCPU,Mem,Kernel,Cgroups,IPForward,Programs,"
          "KubeletVersion"},
         flags);
-    // A systemctl that knows no service keeps the test away from the machine's own.
+    // This fake systemctl knows no service, so the test never looks at the machine's real services.
     std::filesystem::permissions(folder_.Write("systemctl", "#!/bin/sh\nexit 3\n"),
                                  std::filesystem::perms::owner_all);
     command.env = {{"PATH", folder_ / ":" + std::getenv("PATH")},

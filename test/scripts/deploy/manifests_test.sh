@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What deploy/ must be, as far as that shows without a cluster. Takes the project's version.
+# Checks deploy/ as far as that is possible without a cluster. The argument is the project's
+# version.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
 
@@ -25,7 +26,7 @@ test_manage_needs_no_deployment_controller_to_start() {
 
 test_monitoring_renders() { expect_contains "$(render monitoring)" "kind: ServiceMonitor"; }
 
-# As docs/switching.md has it.
+# This is the overlay that docs/switching.md shows.
 test_an_overlay_names_the_image() {
   cp --recursive "$ROOT/deploy" .
   install -D -m 644 /dev/stdin overlay/kustomization.yaml <<'YAML'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The functions of hack/lib whose mistakes a run of the local cluster would seldom show.
+# Tests those functions of hack/lib in which a run of the local cluster would seldom reveal a bug.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
 source "$ROOT/hack/lib/settings.sh"
@@ -18,7 +18,7 @@ test_a_later_process_with_the_same_number_is_not_stopped() {
   sleep 120 &
   echo "$! 1" >earlier.pid
   process::stop earlier
-  process::birth $! >/dev/null || fail "it was stopped"
+  process::start_time $! >/dev/null || fail "it was stopped"
 }
 
 test_the_ports_that_are_found_avoid_those_that_were_given() {

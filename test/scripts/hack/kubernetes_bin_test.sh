@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Where hack/kubernetes-bin.sh finds Kubernetes' programs.
+# Tests where hack/kubernetes-bin.sh finds Kubernetes' programs.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# What hack/local-up-cluster.sh refuses before it starts anything.
+# Tests what hack/local-up-cluster.sh refuses before it starts anything.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../harness.sh"
 
 script=$ROOT/hack/local-up-cluster.sh
 
-# up [VARIABLE=VALUE...], with no programs to run.
+# up [VARIABLE=VALUE...] runs the script without giving it any programs to start.
 up() { env "CERT_DIR=$PWD/cluster" "API_SECURE_PORT=$(unused_port)" "$@" "$script" -o "$PWD"; }
 
 test_help_names_every_setting() {

@@ -7,7 +7,8 @@ binaries=$(realpath "${1:?the folder of deployment-controller and sim-kubelet}")
 
 is_up_or_has_ended() { grep '^export KUBECONFIG=' output || ! kill -0 "$cluster"; }
 
-# start [VARIABLE=VALUE...] starts it as a terminal would, and follows its instructions.
+# start [VARIABLE=VALUE...] starts the cluster as a user would, and runs the export lines that it
+# prints.
 start() {
   : >output
   env --default-signal=INT "$@" "$ROOT/hack/local-up-cluster.sh" -o "$binaries" &>>output &
@@ -35,7 +36,7 @@ expect_nothing_left() {
   done
 }
 
-# One story, since each start of a cluster costs seconds.
+# This one test checks many things, because each start of a cluster takes seconds.
 test_a_rollout_survives_a_restart() {
   export CERT_DIR="$PWD/with space" KUBECACHEDIR=$PWD/kubectl PRESERVE_ETCD=true REUSE_CERTS=true
   API_SECURE_PORT=$(unused_port) METRICS_PORT=$(unused_port) ETCD_PORT=$(unused_port)
@@ -74,7 +75,7 @@ test_a_rollout_survives_a_restart() {
 
 test_an_interrupted_start_fails_and_leaves_nothing() {
   export CERT_DIR=$PWD/cluster
-  # An apiserver that never comes up holds the script at a known place.
+  # An apiserver that never comes up keeps the script waiting at a known step.
   fake_program path/kube-apiserver "exec sleep 120"
   env --unset=KUBE_VERSION "PATH=$PWD/path:$PATH" ENABLE_DAEMON=true ETCD_DIR=data \
     "API_SECURE_PORT=$(unused_port)" "ETCD_PORT=$(unused_port)" \

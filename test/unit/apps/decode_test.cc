@@ -100,7 +100,7 @@ TEST(Decode, GivesAPodOnlyAControllingReplicaSetAsOwner) {
   EXPECT_TRUE(Pod::Decode(Metadata(OwnedBy("Job", true)))->owner.empty());
 }
 
-TEST(Decode, KeepsAnOwnersNameOnlyWhereThePodsOwnHidesIt) {
+TEST(Decode, StoresAnOwnersNameOnlyIfThePodsNameDoesNotGiveIt) {
   for (const std::string_view name :
        {"owner-x7k2p", "ownex7k2p", "other-x7k2p", "owner-1-x7k2p", "-"}) {
     const std::string metadata =
@@ -145,7 +145,7 @@ std::string LastRun(int64_t seconds) {
                Bytes(proto::ContainerState::kTerminated, terminated));
 }
 
-TEST(Decode, FindsAPodsGravestTrouble) {
+TEST(Decode, FindsAPodsMostSeriousTrouble) {
   const std::string crashing = Waiting("CrashLoopBackOff", "back-off 10s") + LastRun(1);
   EXPECT_EQ(*PodWith(OfInitContainer(crashing)).trouble,
             (Trouble{Trouble::Kind::kCrash, "main", "OOMKilled, exit code 137", true}));
@@ -168,7 +168,7 @@ TEST(Decode, FindsAPodsGravestTrouble) {
             2060);
 }
 
-TEST(Decode, TakesALongerBackOffForNoChangeOfThePod) {
+TEST(Decode, DoesNotCountALongerBackOffAsAChange) {
   const auto crashing = [](std::string_view message) {
     return PodWith(OfContainer(Waiting("CrashLoopBackOff", message) + LastRun(1)));
   };
