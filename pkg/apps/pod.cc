@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "apps/field_numbers.h"
 #include "apps/object_decoder.h"
 #include "kube/util/text.h"
 
@@ -15,10 +16,11 @@ using wire::ForEachField;
 
 constexpr size_t kLongestDetail = 512;
 
-// A container is over its crashes once it has run twice as long as the last time, within these
-// bounds. The kubelet itself forgets a crash after ten minutes.
-constexpr std::chrono::seconds kShortestProof(10);
-constexpr std::chrono::seconds kLongestProof(600);
+// A container that crashed counts as recovered once its new run has lasted twice as long as the run
+// that crashed. That wait is at least 10 s. It is at most ten minutes, after which the kubelet
+// itself forgets a crash.
+constexpr std::chrono::seconds kShortestStableRun(10);
+constexpr std::chrono::seconds kLongestStableRun(600);
 
 struct Termination {
   int32_t exit_code = 0;
@@ -27,16 +29,16 @@ struct Termination {
   Timestamp finished;
 };
 
-// A ContainerState is one of {1 waiting, 2 running, 3 terminated}.
 std::optional<Termination> TerminationOf(std::string_view state) {
-  const std::string_view bytes = BytesOf(state, 3);
+  using Fields = proto::ContainerStateTerminated;
+  const std::string_view bytes = BytesOf(state, proto::ContainerState::kTerminated);
   if (bytes.empty()) return std::nullopt;
   Termination end;
   ForEachField(bytes, [&](const Field& field) {
-    if (field.number == 1) end.exit_code = field.Int32();
-    if (field.number == 3) end.reason = field.Bytes();
-    if (field.number == 5) end.started = wire::TimeOf(field.Bytes());
-    if (field.number == 6) end.finished = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kExitCode) end.exit_code = field.Int32();
+    if (field.number == Fields::kReason) end.reason = field.Bytes();
+    if (field.number == Fields::kStartedAt) end.started = wire::TimeOf(field.Bytes());
+    if (field.number == Fields::kFinishedAt) end.finished = wire::TimeOf(field.Bytes());
   });
   return end;
 }
@@ -48,43 +50,46 @@ std::optional<Trouble> CrashOf(std::string_view state, std::string_view last_sta
   const std::optional<Termination> last = ended ? ended : TerminationOf(last_state);
   if (!last && !backing_off) return std::nullopt;
 
-  // Neither the restart count nor the kubelet's message, which change with every attempt.
+  // The detail leaves out the restart count and the kubelet's message. Both change with every
+  // restart, and each change would count as news about the pod.
   Trouble crash{
       .kind = Trouble::Kind::kCrash, .detail = "no exit code", .backing_off = backing_off};
   if (!last) return crash;
   // The kubelet may show a container as terminated for much of its back-off.
-  if (ended && restarts >= 2 && ended->finished - ended->started < kLongestProof) {
+  if (ended && restarts >= 2 && ended->finished - ended->started < kLongestStableRun) {
     crash.backing_off = true;
   }
   crash.detail = "exit code " + std::to_string(last->exit_code);
   if (!last->reason.empty() && last->reason != "Error") {
     crash.detail = kube::Printable(last->reason, 64) + ", " + crash.detail;
   }
-  if (const std::string_view running = BytesOf(state, 2); !running.empty()) {
+  const std::string_view running = BytesOf(state, proto::ContainerState::kRunning);
+  if (!running.empty()) {
     crash.proven_at =
-        wire::TimeOf(BytesOf(running, 1)) +
-        std::clamp(2 * (last->finished - last->started), kShortestProof, kLongestProof);
+        wire::TimeOf(BytesOf(running, proto::ContainerStateRunning::kStartedAt)) +
+        std::clamp(2 * (last->finished - last->started), kShortestStableRun, kLongestStableRun);
   }
   return crash;
 }
 
 std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
+  using Fields = proto::ContainerStatus;
   std::string_view name;
   std::string_view state;
   std::string_view last_state;
   bool ready = false;
   int32_t restarts = 0;
   ForEachField(status, [&](const Field& field) {
-    if (field.number == 1) name = field.Bytes();
-    if (field.number == 2) state = field.Bytes();
-    if (field.number == 3) last_state = field.Bytes();
-    if (field.number == 4) ready = field.Bool();
-    if (field.number == 5) restarts = field.Int32();
+    if (field.number == Fields::kName) name = field.Bytes();
+    if (field.number == Fields::kState) state = field.Bytes();
+    if (field.number == Fields::kLastState) last_state = field.Bytes();
+    if (field.number == Fields::kReady) ready = field.Bool();
+    if (field.number == Fields::kRestartCount) restarts = field.Int32();
   });
-  const std::string_view waiting = BytesOf(state, 1);
-  const std::string_view reason = BytesOf(waiting, 1);
+  const std::string_view waiting = BytesOf(state, proto::ContainerState::kWaiting);
+  const std::string_view reason = BytesOf(waiting, proto::ContainerStateWaiting::kReason);
   const auto quote = [&](Trouble::Kind kind) {
-    const std::string_view message = BytesOf(waiting, 2);
+    const std::string_view message = BytesOf(waiting, proto::ContainerStateWaiting::kMessage);
     return Trouble{.kind = kind,
                    .detail = kube::Printable(message.empty() ? reason : message, kLongestDetail)};
   };
@@ -108,7 +113,7 @@ std::optional<Trouble> ContainerTrouble(std::string_view status, bool init) {
   return trouble;
 }
 
-void KeepGraver(std::optional<Trouble> found, std::optional<Trouble>& kept) {
+void KeepMoreSerious(std::optional<Trouble> found, std::optional<Trouble>& kept) {
   if (!found) return;
   const auto rank = [](const Trouble& each) {
     return std::pair(each.kind, each.kind == Trouble::Kind::kCrash && !each.backing_off);
@@ -116,39 +121,48 @@ void KeepGraver(std::optional<Trouble> found, std::optional<Trouble>& kept) {
   if (!kept || rank(*found) < rank(*kept)) kept = std::move(found);
 }
 
-// A PodCondition is {1 type, 2 status, 4 lastTransitionTime, 5 reason, 6 message}.
 void TakePodCondition(std::string_view condition, Pod& pod, std::optional<Trouble>& trouble) {
-  const std::string_view type = BytesOf(condition, 1);
+  using Fields = proto::PodCondition;
+  const auto read = [&](uint32_t number) { return BytesOf(condition, number); };
+  const std::string_view type = read(Fields::kType);
   if (type == "Ready") {
-    pod.ready = BytesOf(condition, 2) == "True";
-    pod.unready_since = std::max(pod.unready_since, wire::TimeOf(BytesOf(condition, 4)));
-    if (!pod.ready && BytesOf(condition, 5) == "ReadinessGatesNotReady") {
-      KeepGraver(Trouble{.kind = Trouble::Kind::kUnready,
-                         .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
-                 trouble);
+    pod.ready = read(Fields::kStatus) == "True";
+    pod.unready_since =
+        std::max(pod.unready_since, wire::TimeOf(read(Fields::kLastTransitionTime)));
+    if (!pod.ready && read(Fields::kReason) == "ReadinessGatesNotReady") {
+      KeepMoreSerious(Trouble{.kind = Trouble::Kind::kUnready,
+                              .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
+                      trouble);
     }
-  } else if (type == "PodScheduled" && BytesOf(condition, 2) == "False" &&
-             BytesOf(condition, 5) == "Unschedulable") {
-    KeepGraver(Trouble{.kind = Trouble::Kind::kUnschedulable,
-                       .detail = kube::Printable(BytesOf(condition, 6), kLongestDetail)},
-               trouble);
+  } else if (type == "PodScheduled" && read(Fields::kStatus) == "False" &&
+             read(Fields::kReason) == "Unschedulable") {
+    KeepMoreSerious(Trouble{.kind = Trouble::Kind::kUnschedulable,
+                            .detail = kube::Printable(read(Fields::kMessage), kLongestDetail)},
+                    trouble);
   }
 }
 
 void TakePodStatus(const wire::Object& object, Pod& pod) {
+  using Fields = proto::PodStatus;
   std::optional<Trouble> trouble;
   ForEachField(object.status, [&](const Field& field) {
-    if (field.number == 1) pod.finished = field.Bytes() == "Succeeded" || field.Bytes() == "Failed";
-    if (field.number == 2) TakePodCondition(field.Bytes(), pod, trouble);
-    if (field.number == 8 || field.number == 10) {
-      KeepGraver(ContainerTrouble(field.Bytes(), /*init=*/field.number == 10), trouble);
+    if (field.number == Fields::kPhase) {
+      pod.finished = field.Bytes() == "Succeeded" || field.Bytes() == "Failed";
+    }
+    if (field.number == Fields::kConditions) TakePodCondition(field.Bytes(), pod, trouble);
+    if (field.number == Fields::kContainerStatuses) {
+      KeepMoreSerious(ContainerTrouble(field.Bytes(), /*init=*/false), trouble);
+    }
+    if (field.number == Fields::kInitContainerStatuses) {
+      KeepMoreSerious(ContainerTrouble(field.Bytes(), /*init=*/true), trouble);
     }
   });
   if (pod.ready) pod.unready_since = {};
   if (trouble && !pod.finished) pod.trouble = std::make_shared<const Trouble>(std::move(*trouble));
 }
 
-// The ReplicaSet controller adds a dash and a suffix to the ReplicaSet's name, unless that is long.
+// The ReplicaSet controller names a pod after its ReplicaSet, plus a dash and a random suffix. It
+// shortens a very long name first, and then this function's answer is wrong.
 std::string_view UsualOwnerName(std::string_view pod_name) {
   return pod_name.substr(0, pod_name.rfind('-'));
 }
