@@ -19,14 +19,14 @@ kube::Result<void> Leadership::UseLease(const kube::client::Client& client,
   callbacks.on_started_leading = [this, leading, lease] {
     LOG(INFO) << "Leading: acquired " << lease;
     leading.Set(1);
-    const std::scoped_lock lock(mutex_);
+    const kube::MutexLock lock(mutex_);
     elected_ = kube::SystemClock().Steady();
     changed_.notify_all();
   };
   callbacks.on_stopped_leading = [this, leading, lease](const kube::Error& why) {
     leading.Set(0);
     if (why.code != kube::ErrorCode::kCancelled) {
-      const std::scoped_lock lock(mutex_);
+      const kube::MutexLock lock(mutex_);
       ending_ = why.Wrap("lost " + lease);
     }
     term_.request_stop();
@@ -50,13 +50,13 @@ kube::Result<void> Leadership::UseLease(const kube::client::Client& client,
 
 void Leadership::Compete() {
   if (elector_) return elector_->Start();
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   elected_ = kube::SystemClock().Steady();
 }
 
 std::optional<kube::SteadyTime> Leadership::AwaitElection(std::optional<kube::Duration> at_most) {
-  std::unique_lock lock(mutex_);
-  const auto elected = [this] { return elected_.has_value(); };
+  kube::MutexLock lock(mutex_);
+  const auto elected = [this]() KUBE_REQUIRES(mutex_) { return elected_.has_value(); };
   if (at_most) {
     changed_.wait_for(lock, term(), *at_most, elected);
   } else {
@@ -66,13 +66,13 @@ std::optional<kube::SteadyTime> Leadership::AwaitElection(std::optional<kube::Du
 }
 
 void Leadership::AwaitEnd() {
-  std::unique_lock lock(mutex_);
+  kube::MutexLock lock(mutex_);
   changed_.wait(lock, term(), [] { return false; });
 }
 
 kube::Result<void> Leadership::Resign() {
   if (elector_) elector_->Stop();
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return ending_;
 }
 

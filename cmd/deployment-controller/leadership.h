@@ -3,7 +3,6 @@
 #include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 
@@ -13,6 +12,8 @@
 #include "kube/metrics/registry.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
+
+#include "kube/util/mutex.h"
 
 namespace deployment_controller {
 
@@ -48,10 +49,10 @@ class Leadership {
   std::stop_source term_;
   std::stop_callback<std::function<void()>> on_shutdown_;
 
-  std::mutex mutex_;
+  kube::Mutex mutex_;
   std::condition_variable_any changed_;
-  std::optional<kube::SteadyTime> elected_;  // Guarded by mutex_.
-  kube::Result<void> ending_;                // Guarded by mutex_.
+  std::optional<kube::SteadyTime> elected_ KUBE_GUARDED_BY(mutex_);
+  kube::Result<void> ending_ KUBE_GUARDED_BY(mutex_);
 
   std::unique_ptr<kube::leaderelection::LeaderElector> elector_;  // Last: its thread uses the rest.
 };

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <mutex>
 #include <utility>
 
 #include "kube/cache/internal/delta_fifo.h"
 #include "kube/cache/internal/processor.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -19,7 +20,7 @@ struct Pipeline::State {
   std::atomic<bool> synced = false;
 
   // Makes applying and distributing one step, so that a new listener hears of each object once.
-  std::mutex mutex;
+  Mutex mutex;
   std::condition_variable_any listed;
 };
 
@@ -41,7 +42,7 @@ void Pipeline::Resync() { state_->fifo.Resync(); }
 void Pipeline::Process() {
   DeltaFIFO::Batch batch = state_->fifo.PopAll();
 
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   std::vector<Notification> notifications =
       state_->store.Apply(std::move(batch.deltas), &state_->fifo.position());
   if (batch.has_list) {
@@ -58,7 +59,7 @@ void Pipeline::Deliver() { state_->processor.Deliver(); }
 
 void Pipeline::AddHandler(Handler handler) {
   std::vector<Notification> backlog;
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   for (Object& object : state_->store.List()) {
     backlog.push_back({Notification::Type::kAdd, std::move(object)});
   }
@@ -69,7 +70,7 @@ void Pipeline::AddHandler(Handler handler) {
 bool Pipeline::HasSynced() const { return state_->synced; }
 
 bool Pipeline::WaitForListStartedSince(SteadyTime since, const std::stop_token& stop) const {
-  std::unique_lock lock(state_->mutex);
+  MutexLock lock(state_->mutex);
   return state_->listed.wait(lock, stop,
                              [&] { return state_->store.position().list_started >= since; });
 }

@@ -1,10 +1,11 @@
 #include "kube/cache/shared_index_informer.h"
 
-#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "kube/cache/internal/reflector.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache {
 namespace {
@@ -30,9 +31,9 @@ struct SharedInformer::State {
   detail::Pipeline& pipeline;
   detail::Reflector reflector;
 
-  std::mutex mutex;  // Guards the rest.
-  bool may_start = true;
-  std::jthread thread;
+  Mutex mutex;
+  bool may_start KUBE_GUARDED_BY(mutex) = true;
+  std::jthread thread KUBE_GUARDED_BY(mutex);
 };
 
 SharedInformer::SharedInformer(const client::Client& client, const api::Resource& resource,
@@ -43,7 +44,7 @@ SharedInformer::SharedInformer(const client::Client& client, const api::Resource
 SharedInformer::~SharedInformer() { Stop(); }
 
 void SharedInformer::Start() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   if (!std::exchange(state_->may_start, false)) return;
   state_->pipeline.StartListeners();
   state_->thread =
@@ -51,7 +52,7 @@ void SharedInformer::Start() {
 }
 
 void SharedInformer::Stop() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   state_->may_start = false;
   state_->thread = {};
   state_->pipeline.StopListeners();

@@ -57,7 +57,7 @@ Result<void> SharedInformerFactory::CheckReady() const {
 SharedInformer& SharedInformerFactory::FindOrMake(
     const detail::ObjectType& type, const InformerOptions& options,
     const std::function<std::unique_ptr<SharedInformer>()>& make) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const Entry& entry : entries_) {
     if (entry.type == &type && SameScope(entry.options, options)) return *entry.informer;
   }
@@ -66,7 +66,7 @@ SharedInformer& SharedInformerFactory::FindOrMake(
 }
 
 std::vector<SharedInformer*> SharedInformerFactory::Informers() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<SharedInformer*> informers;
   informers.reserve(entries_.size());
   for (const Entry& entry : entries_) informers.push_back(entry.informer.get());

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <stop_token>
 #include <utility>
 #include <vector>
@@ -13,6 +12,8 @@
 #include "kube/client/client.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache {
 
@@ -79,8 +80,8 @@ class SharedInformerFactory {
 
   const client::Client client_;
   const InformerOptions defaults_;
-  mutable std::mutex mutex_;
-  std::vector<Entry> entries_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::vector<Entry> entries_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::cache

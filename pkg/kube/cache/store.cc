@@ -26,7 +26,7 @@ void Store::Index::Erase(const Object* slot, const std::vector<std::string>& val
 }
 
 void Store::AddIndex(const std::string& name, IndexFunction values_of) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   Index& index = indexes_[name] = Index{std::move(values_of)};
   for (const Object& slot : objects_) index.Insert(&slot, index.values_of(slot));
 }
@@ -35,7 +35,7 @@ std::vector<Notification> Store::Apply(std::vector<Delta> deltas, const Position
   std::vector<Notification> notifications;
   notifications.reserve(deltas.size() + 1);  // Room for the caller's kRelist.
 
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   for (Delta& delta : deltas) ApplyOne(std::move(delta), notifications);
   if (position != nullptr) position_ = *position;
   size_ = objects_.size();
@@ -102,19 +102,19 @@ Store::Objects::iterator Store::Erase(Objects::iterator slot) {
 }
 
 Object Store::Get(const KeyOrder::Key& key) const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto slot = objects_.find(key);
   return slot == objects_.end() ? nullptr : *slot;
 }
 
 std::vector<Object> Store::List() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return {objects_.begin(), objects_.end()};
 }
 
 std::vector<Object> Store::InNamespace(std::string_view ns) const {
   std::vector<Object> found;
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   for (auto slot = objects_.lower_bound(KeyOrder::Key(ns, ""));
        slot != objects_.end() && order_.KeyOf(*slot).first == ns; ++slot) {
     found.push_back(*slot);
@@ -125,7 +125,7 @@ std::vector<Object> Store::InNamespace(std::string_view ns) const {
 std::vector<Object> Store::ByIndex(std::string_view name, const std::string& value) const {
   std::vector<Object> found;
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto index = indexes_.find(name);
     if (index == indexes_.end()) throw std::out_of_range("no index named " + std::string(name));
     const auto bucket = index->second.buckets.find(value);
@@ -138,7 +138,7 @@ std::vector<Object> Store::ByIndex(std::string_view name, const std::string& val
 }
 
 size_t Store::CountByIndex(std::string_view name, const std::string& value) const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto index = indexes_.find(name);
   if (index == indexes_.end()) throw std::out_of_range("no index named " + std::string(name));
   const auto bucket = index->second.buckets.find(value);
@@ -146,7 +146,7 @@ size_t Store::CountByIndex(std::string_view name, const std::string& value) cons
 }
 
 Position Store::position() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return position_;
 }
 

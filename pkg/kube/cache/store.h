@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,6 +13,8 @@
 
 #include "kube/cache/object.h"
 #include "kube/cache/position.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -90,18 +91,18 @@ class Store {
     std::unordered_map<std::string, std::vector<const Object*>> buckets;
   };
 
-  void ApplyOne(Delta delta, std::vector<Notification>& notifications);
-  void Insert(Objects::iterator hint, const Object& object);
-  void Swap(Objects::iterator slot, const Object& object);
-  Objects::iterator Erase(Objects::iterator slot);
+  void ApplyOne(Delta delta, std::vector<Notification>& notifications) KUBE_REQUIRES(mutex_);
+  void Insert(Objects::iterator hint, const Object& object) KUBE_REQUIRES(mutex_);
+  void Swap(Objects::iterator slot, const Object& object) KUBE_REQUIRES(mutex_);
+  Objects::iterator Erase(Objects::iterator slot) KUBE_REQUIRES(mutex_);
 
   const KeyOrder order_;
   std::atomic<size_t> size_ = 0;
 
-  mutable std::mutex mutex_;  // Guards the rest.
-  Objects objects_;
-  std::map<std::string, Index, std::less<>> indexes_;
-  Position position_;
+  mutable Mutex mutex_;
+  Objects objects_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, Index, std::less<>> indexes_ KUBE_GUARDED_BY(mutex_);
+  Position position_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::cache::detail

@@ -4,7 +4,7 @@ namespace kube::cache {
 
 void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& version) {
   const SteadyTime now = clock_.Steady();
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<Write>& writes = unseen_[owner];
   // A write with a lower version is a no-op, or follows a restore. Merging it into the higher one
   // would then ask for a version and a list that may both never come.
@@ -13,7 +13,7 @@ void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& vers
 }
 
 bool WriteBarrier::CaughtUp(const api::Uid& owner, const Position& seen) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto entry = unseen_.find(owner);
   if (entry == unseen_.end()) return true;
 
@@ -26,12 +26,12 @@ bool WriteBarrier::CaughtUp(const api::Uid& owner, const Position& seen) {
 }
 
 void WriteBarrier::Forget(const api::Uid& owner) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   unseen_.erase(owner);
 }
 
 size_t WriteBarrier::size() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return unseen_.size();
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
 #include <unordered_map>
 #include <vector>
 
 #include "kube/api/identity.h"
 #include "kube/cache/position.h"
 #include "kube/util/clock.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache {
 
@@ -40,8 +41,8 @@ class WriteBarrier {
   };
 
   const Clock& clock_;
-  mutable std::mutex mutex_;
-  std::unordered_map<api::Uid, std::vector<Write>> unseen_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::unordered_map<api::Uid, std::vector<Write>> unseen_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::cache

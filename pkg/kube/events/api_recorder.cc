@@ -70,7 +70,7 @@ ApiRecorder::ApiRecorder(EventApi api)
 void ApiRecorder::Record(const api::Identity& object, Type type, std::string_view reason,
                          std::string_view message) {
   Occurrence occurrence{object, type, Printable(reason), Printable(message), SystemClock().Wall()};
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (stopping_) return;
   if (queue_.size() >= kQueueLength) {
     overflowed_ = true;
@@ -82,16 +82,18 @@ void ApiRecorder::Record(const api::Identity& object, Type type, std::string_vie
 
 void ApiRecorder::Stop() {
   {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     if (std::exchange(stopping_, true)) return;
-    changed_.wait_for(lock, kFlushTimeLimit, [this] { return queue_.empty(); });
+    changed_.wait_for(lock, kFlushTimeLimit,
+                      [this]() KUBE_REQUIRES(mutex_) { return queue_.empty(); });
   }
   thread_ = {};
 }
 
 void ApiRecorder::Run(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [this] { return !queue_.empty(); }) && !stop.stop_requested()) {
+  MutexLock lock(mutex_);
+  const auto has_work = [this]() KUBE_REQUIRES(mutex_) { return !queue_.empty(); };
+  while (changed_.wait(lock, stop, has_work) && !stop.stop_requested()) {
     Occurrence occurrence = std::move(queue_.front());
     const bool overflowed = std::exchange(overflowed_, false);
     lock.unlock();

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string_view>
@@ -16,6 +15,8 @@
 #include "kube/events/recorder.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::events {
 
@@ -55,11 +56,11 @@ class ApiRecorder final : public Recorder {
   const EventApi api_;
   Correlator correlator_;  // Used by thread_ alone.
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Occurrence> queue_;  // Guarded by mutex_. Its front stays until it is delivered.
-  bool overflowed_ = false;       // Guarded by mutex_.
-  bool stopping_ = false;         // Guarded by mutex_.
+  std::deque<Occurrence> queue_ KUBE_GUARDED_BY(mutex_);  // Its front stays until it is delivered.
+  bool overflowed_ KUBE_GUARDED_BY(mutex_) = false;
+  bool stopping_ KUBE_GUARDED_BY(mutex_) = false;
 
   std::jthread thread_;
 };

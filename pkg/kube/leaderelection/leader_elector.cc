@@ -1,12 +1,13 @@
 #include "kube/leaderelection/leader_elector.h"
 
-#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "kube/leaderelection/internal/candidate.h"
 #include "kube/leaderelection/internal/lease.h"
 #include "kube/util/wait.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::leaderelection {
 namespace {
@@ -40,9 +41,9 @@ struct LeaderElector::State {
 
   internal::Candidate candidate;
 
-  std::mutex mutex;  // Guards the rest.
-  bool may_start = true;
-  std::jthread thread;
+  Mutex mutex;
+  bool may_start KUBE_GUARDED_BY(mutex) = true;
+  std::jthread thread KUBE_GUARDED_BY(mutex);
 };
 
 Result<std::unique_ptr<LeaderElector>> LeaderElector::Create(const client::Client& client,
@@ -58,13 +59,13 @@ LeaderElector::LeaderElector(std::unique_ptr<State> state) : state_(std::move(st
 LeaderElector::~LeaderElector() { Stop(); }
 
 void LeaderElector::Start() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   if (!std::exchange(state_->may_start, false)) return;
   state_->thread = std::jthread([this](const std::stop_token& stop) { state_->Run(stop); });
 }
 
 void LeaderElector::Stop() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   state_->may_start = false;
   state_->thread = {};
 }

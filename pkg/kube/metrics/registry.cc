@@ -8,10 +8,11 @@
 
 #include <algorithm>
 #include <list>
-#include <mutex>
 #include <type_traits>
 
 #include "kube/util/text.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::metrics {
 namespace {
@@ -71,17 +72,17 @@ struct Registry::State {
   };
 
   Registration Register(CollectedFamily family) {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     const auto place = collected.insert(collected.end(), std::move(family));
     return {&*place, [this, place](void*) {
-              const std::lock_guard erasing(mutex);
+              const MutexLock erasing(mutex);
               collected.erase(place);
             }};
   }
 
   prometheus::Registry stored;
-  std::mutex mutex;  // Held while collectors run, so that ending a Registration waits for them.
-  std::list<CollectedFamily> collected;  // Guarded by mutex.
+  Mutex mutex;  // Held while collectors run, so that ending a Registration waits for them.
+  std::list<CollectedFamily> collected KUBE_GUARDED_BY(mutex);
 };
 
 Registry::Registry() : state_(std::make_unique<State>()) {}
@@ -115,7 +116,7 @@ Registration Registry::CollectCounter(std::string name, std::string help, Collec
 std::string Registry::Serialize() const {
   std::vector<prometheus::MetricFamily> families = state_->stored.Collect();
   {
-    const std::lock_guard lock(state_->mutex);
+    const MutexLock lock(state_->mutex);
     for (const auto& family : state_->collected) families.push_back(family.Collect());
   }
   std::erase_if(families, [](const auto& family) { return family.metric.empty(); });

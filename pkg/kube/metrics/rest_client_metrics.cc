@@ -40,7 +40,7 @@ void RestClientMetrics::Record(const client::RequestRecord& request) {
 const RestClientMetrics::Series& RestClientMetrics::SeriesFor(
     const client::RequestRecord& request) {
   const std::tuple key(request.http_status, std::string(request.method), std::string(request.host));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (const auto known = series_.find(key); known != series_.end()) return known->second;
 
   const auto& [status, method, host] = key;

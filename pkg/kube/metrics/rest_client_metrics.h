@@ -1,12 +1,13 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 #include <tuple>
 
 #include "kube/client/client.h"
 #include "kube/metrics/registry.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::metrics {
 
@@ -36,9 +37,9 @@ class RestClientMetrics {
   const Family<Histogram> request_size_;
   const Family<Histogram> response_size_;
 
-  std::mutex mutex_;
-  // By status, method and host, so that a request looks up no labels. Guarded by mutex_.
-  std::map<std::tuple<int, std::string, std::string>, Series> series_;
+  Mutex mutex_;
+  // By status, method and host, so that a request looks up no labels.
+  std::map<std::tuple<int, std::string, std::string>, Series> series_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::metrics

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
 #include "kube/util/text.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube {
 namespace {
@@ -26,20 +27,20 @@ class HandlerChain {
   }
 
   Handlers Get() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return handlers_;
   }
 
   Handlers Exchange(std::vector<ErrorHandler> handlers) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return std::exchange(handlers_, std::make_shared<Handlers::element_type>(std::move(handlers)));
   }
 
  private:
   HandlerChain() { Exchange({LogErrors(), ThrottleErrors(std::chrono::milliseconds(1))}); }
 
-  std::mutex mutex_;
-  Handlers handlers_;  // Guarded by mutex_.
+  Mutex mutex_;
+  Handlers handlers_ KUBE_GUARDED_BY(mutex_);
 };
 
 class RepeatCounter {
@@ -47,7 +48,7 @@ class RepeatCounter {
   // How often `message` came since it was last logged, or nothing while it is to be held back.
   std::optional<size_t> Count(const std::string& message, SteadyTime now) {
     const size_t key = std::hash<std::string>()(message);
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto known = messages_.find(key);
     // After a pause it is a new fault, which the count of an earlier one would misdescribe.
     if (known == messages_.end() || now - known->second.seen > kSummaryPeriod) {
@@ -74,13 +75,13 @@ class RepeatCounter {
     size_t unlogged = 0;
   };
 
-  void ForgetOldest() {
+  void ForgetOldest() KUBE_REQUIRES(mutex_) {
     messages_.erase(std::ranges::min_element(
         messages_, {}, [](const auto& message) { return message.second.seen; }));
   }
 
-  std::mutex mutex_;
-  std::map<size_t, History> messages_;  // By the text's hash. Guarded by mutex_.
+  Mutex mutex_;
+  std::map<size_t, History> messages_ KUBE_GUARDED_BY(mutex_);  // By the text's hash.
 };
 
 }  // namespace

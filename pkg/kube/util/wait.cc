@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <mutex>
+
+#include "kube/util/mutex.h"
 
 namespace kube::wait {
 
 Error TimeoutError() { return {ErrorCode::kTimeout, "timed out waiting for the condition"}; }
 
 bool Sleep(Duration duration, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
+  Mutex mutex;
+  MutexLock lock(mutex);
   std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
   return !stop.stop_requested();
 }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "kube/workqueue/internal/schedule.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::workqueue {
 namespace {
@@ -21,23 +22,25 @@ constexpr Duration kLongestDelay = std::chrono::years(100);
 struct WorkQueue::State {
   State(Options chosen, const Clock& time) : options(std::move(chosen)), clock(time) {}
 
-  void WakeOne() { (sleepers > 0 ? wake_sleeper : wake_timekeeper).notify_one(); }
+  void WakeOne() KUBE_REQUIRES(mutex) {
+    (sleepers > 0 ? wake_sleeper : wake_timekeeper).notify_one();
+  }
 
-  void Sleep(std::unique_lock<std::mutex>& lock) {
+  void Sleep(MutexLock& lock) KUBE_REQUIRES(mutex) {
     const std::optional<SteadyTime> due = schedule.NextDue();
     if (due && !has_timekeeper) {
       has_timekeeper = true;
-      wake_timekeeper.wait_for(lock, *due - clock.Steady());
+      wake_timekeeper.wait_for(lock.native(), *due - clock.Steady());
       has_timekeeper = false;
     } else {
       ++sleepers;
-      wake_sleeper.wait(lock);
+      wake_sleeper.wait(lock.native());
       --sleepers;
     }
   }
 
   std::optional<std::string> Take(bool wait) {
-    std::unique_lock lock(mutex);
+    MutexLock lock(mutex);
     while (!shut_down) {
       if (std::optional<internal::Schedule::Turn> turn = schedule.Take(clock.Steady())) {
         // This worker leaves: another must see to the remaining keys, or keep the time.
@@ -55,14 +58,14 @@ struct WorkQueue::State {
   const Options options;
   const Clock& clock;
 
-  std::mutex mutex;  // Guards the rest.
+  Mutex mutex;
   std::condition_variable wake_sleeper;
   std::condition_variable wake_timekeeper;
-  int sleepers = 0;
-  bool has_timekeeper = false;
-  bool shut_down = false;
-  internal::Schedule schedule;
-  std::unordered_map<std::string, int> failures;
+  int sleepers KUBE_GUARDED_BY(mutex) = 0;
+  bool has_timekeeper KUBE_GUARDED_BY(mutex) = false;
+  bool shut_down KUBE_GUARDED_BY(mutex) = false;
+  internal::Schedule schedule KUBE_GUARDED_BY(mutex);
+  std::unordered_map<std::string, int> failures KUBE_GUARDED_BY(mutex);
 };
 
 WorkQueue::WorkQueue(Options options, const Clock& clock)
@@ -71,14 +74,14 @@ WorkQueue::WorkQueue(Options options, const Clock& clock)
 WorkQueue::~WorkQueue() = default;
 
 void WorkQueue::Add(const std::string& key, Lane lane) {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   if (state_->shut_down) return;
   if (state_->schedule.Add(key, lane, state_->clock.Steady())) state_->WakeOne();
 }
 
 void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
   const SteadyTime due = state_->clock.Steady() + std::clamp(delay, Duration(0), kLongestDelay);
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   if (state_->shut_down) return;
 
   const std::optional<SteadyTime> earliest = state_->schedule.NextDue();
@@ -90,7 +93,7 @@ void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
 Duration WorkQueue::AddRateLimited(const std::string& key, Lane lane, Duration at_least) {
   int doublings = 0;
   {
-    const std::scoped_lock lock(state_->mutex);
+    const MutexLock lock(state_->mutex);
     doublings = state_->failures[key]++;
   }
   const Duration longest = std::min(state_->options.longest_retry, kLongestDelay);
@@ -103,12 +106,12 @@ Duration WorkQueue::AddRateLimited(const std::string& key, Lane lane, Duration a
 }
 
 void WorkQueue::Forget(const std::string& key) {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   state_->failures.erase(key);
 }
 
 int WorkQueue::NumRequeues(const std::string& key) const {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   const auto entry = state_->failures.find(key);
   return entry == state_->failures.end() ? 0 : entry->second;
 }
@@ -117,7 +120,7 @@ std::optional<std::string> WorkQueue::Get() { return state_->Take(/*wait=*/true)
 std::optional<std::string> WorkQueue::TryGet() { return state_->Take(/*wait=*/false); }
 
 void WorkQueue::Done(const std::string& key) {
-  std::unique_lock lock(state_->mutex);
+  MutexLock lock(state_->mutex);
   const std::optional<Duration> ran = state_->schedule.Done(key, state_->clock.Steady());
   if (!ran) return;
   if (state_->schedule.IsWaiting(key)) state_->WakeOne();
@@ -126,19 +129,19 @@ void WorkQueue::Done(const std::string& key) {
 }
 
 std::optional<SteadyTime> WorkQueue::NextDue() const {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   return state_->schedule.NextDue();
 }
 
 void WorkQueue::ShutDown() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   state_->shut_down = true;
   state_->wake_sleeper.notify_all();
   state_->wake_timekeeper.notify_all();
 }
 
 Stats WorkQueue::GetStats() const {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   return state_->schedule.GetStats(state_->clock.Steady());
 }
 

@@ -66,32 +66,32 @@ std::string ReplayServer::url() const {
 }
 
 void ReplayServer::Expire() {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   ++epoch_;
   watches_ = 0;
   changed_.notify_all();
 }
 
 bool ReplayServer::AllWatched() const {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return watches_ >= 3;
 }
 
 void ReplayServer::TouchDeployments(int count) {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   touches_asked_ += count;
   changed_.notify_all();
 }
 
 std::vector<std::string> ReplayServer::OtherRequests() const {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return other_requests_;
 }
 
 void ReplayServer::Handle(const kube::test::HttpRequest& request, kube::test::Stream& reply) {
   const std::optional<Kind> kind = KindAt(request.target);
   if (!kind || request.method != "GET") {
-    const std::scoped_lock lock(mutex_);
+    const kube::MutexLock lock(mutex_);
     other_requests_.push_back(request.method + ' ' + request.target + ' ' + request.body);
     reply.Write(kube::test::FormatReply(403, "", "this server only lists and watches"));
   } else if (request.target.find("watch=") != std::string::npos) {
@@ -102,7 +102,7 @@ void ReplayServer::Handle(const kube::test::HttpRequest& request, kube::test::St
 }
 
 void ReplayServer::List(Kind kind, const std::string& target, kube::test::Stream& reply) const {
-  std::unique_lock lock(mutex_);
+  kube::MutexLock lock(mutex_);
   const int epoch = epoch_;
   lock.unlock();
 
@@ -129,8 +129,10 @@ void ReplayServer::List(Kind kind, const std::string& target, kube::test::Stream
 
 void ReplayServer::Watch(Kind kind, int64_t from, kube::test::Stream& reply) {
   reply.Write(kStreamHead);
-  std::unique_lock lock(mutex_);
-  const auto current = [&] { return from >= MadeUpCluster::VersionOfEpoch(epoch_); };
+  kube::MutexLock lock(mutex_);
+  const auto current = [&]() KUBE_REQUIRES(mutex_) {
+    return from >= MadeUpCluster::VersionOfEpoch(epoch_);
+  };
   if (current()) ++watches_;
   while (current()) {
     if (kind != Kind::kDeployment || touches_sent_ == touches_asked_) {

@@ -2,12 +2,13 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "test/benchmark/scale/made_up_cluster.h"
 #include "test/support/cluster/http_server.h"
+
+#include "kube/util/mutex.h"
 
 namespace deployment_controller::bench {
 
@@ -39,13 +40,13 @@ class ReplayServer {
 
   const MadeUpCluster cluster_;
 
-  mutable std::mutex mutex_;  // Guards the rest, but for server_.
-  std::condition_variable changed_;
-  int epoch_ = 0;
-  int watches_ = 0;  // In this epoch.
-  int touches_asked_ = 0;
-  int touches_sent_ = 0;
-  std::vector<std::string> other_requests_;
+  mutable kube::Mutex mutex_;
+  std::condition_variable_any changed_;
+  int epoch_ KUBE_GUARDED_BY(mutex_) = 0;
+  int watches_ KUBE_GUARDED_BY(mutex_) = 0;  // In this epoch.
+  int touches_asked_ KUBE_GUARDED_BY(mutex_) = 0;
+  int touches_sent_ KUBE_GUARDED_BY(mutex_) = 0;
+  std::vector<std::string> other_requests_ KUBE_GUARDED_BY(mutex_);
 
   kube::test::HttpServer server_;
 };

@@ -53,19 +53,19 @@ FaultProxy::FaultProxy(const ControlPlane& plane)
 std::string FaultProxy::url() const { return "https://" + LoopbackAddress(server_.port()); }
 
 void FaultProxy::Inject(std::vector<Fault> faults) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   faults_ = std::move(faults);
 }
 
 bool FaultProxy::Spent() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::ranges::all_of(faults_, [](const Fault& fault) {
     return fault.times == 0 || fault.times == Fault::kAlways;
   });
 }
 
 std::optional<Fault> FaultProxy::Draw(const std::string& request_line) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (Fault& fault : faults_) {
     if (fault.times == 0 || !std::regex_search(request_line, std::regex(fault.requests))) continue;
     if (fault.times != Fault::kAlways) --fault.times;

@@ -2,13 +2,14 @@
 
 #include <limits>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "test/support/cluster/control_plane.h"
 #include "test/support/cluster/http_server.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::test {
 
@@ -61,8 +62,8 @@ class FaultProxy {
 
   int apiserver_port_;
   std::shared_ptr<ssl_ctx_st> tls_;
-  std::mutex mutex_;
-  std::vector<Fault> faults_;  // Guarded by mutex_.
+  Mutex mutex_;
+  std::vector<Fault> faults_ KUBE_GUARDED_BY(mutex_);
   HttpServer server_;
 };
 

@@ -117,7 +117,7 @@ HttpServer::~HttpServer() {
 }
 
 void HttpServer::CutConnections() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (Connection& connection : connections_) shutdown(connection.stream.descriptor(), SHUT_RDWR);
 }
 
@@ -132,7 +132,7 @@ void HttpServer::Accept() {
     const int descriptor = accept4(listener_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC);
     if (descriptor < 0) return;
 
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     connections_.remove_if([](const Connection& each) { return each.served.load(); });
     Connection& connection = connections_.emplace_back(descriptor);
     connection.thread = std::jthread([this, &connection] {

@@ -3,11 +3,12 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
+
+#include "kube/util/mutex.h"
 
 struct ssl_st;
 struct ssl_ctx_st;
@@ -71,8 +72,8 @@ class HttpServer {
   std::shared_ptr<ssl_ctx_st> tls_;
   int port_;
   Stream listener_;
-  std::mutex mutex_;
-  std::list<Connection> connections_;  // Guarded by mutex_.
+  Mutex mutex_;
+  std::list<Connection> connections_ KUBE_GUARDED_BY(mutex_);
   std::jthread acceptor_;
 };
 

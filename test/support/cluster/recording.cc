@@ -13,6 +13,7 @@ Recording::Recording(const Api& api, client::Target collection)
     : api_(api), collection_(std::move(collection)), states_(1) {
   const Result<api::ResourceVersion> listed =
       api_.client().List(collection_, {}, [this](std::string_view item) {
+        const MutexLock lock(mutex_);
         states_.back().push_back(Json::parse(item));
         return Result<void>();
       });
@@ -28,15 +29,18 @@ Recording::~Recording() = default;
 void Recording::Follow(const std::stop_token& stop) {
   const auto record = [this](const client::WatchEvent& event) {
     using Type = client::WatchEvent::Type;
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (event.type != Type::kBookmark) {
       Apply(Json::parse(event.object), event.type == Type::kDeleted);
     }
     seen_ = event.version;
     return Result<void>();
   };
+  MutexLock lock(mutex_);
+  const api::ResourceVersion from = seen_;
+  lock.unlock();
   // A watch that fails for good shows as a time-out in States().
-  std::ignore = api_.client().Watch(collection_, {.from = seen_, .stop = stop}, record);
+  std::ignore = api_.client().Watch(collection_, {.from = from, .stop = stop}, record);
 }
 
 void Recording::Apply(const Json& object, bool deleted) {
@@ -54,10 +58,10 @@ std::vector<std::vector<Json>> Recording::States() {
     latest = std::max(latest, api::ResourceVersion(TextAt(object, "/metadata/resourceVersion")));
   }
   Await("the recording to catch up", [&] {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return seen_ >= latest;
   });
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return states_;
 }
 

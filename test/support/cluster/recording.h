@@ -1,10 +1,11 @@
 #pragma once
 
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "test/support/cluster/api.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::test {
 
@@ -20,13 +21,13 @@ class Recording {
 
  private:
   void Follow(const std::stop_token& stop);
-  void Apply(const Json& object, bool deleted);
+  void Apply(const Json& object, bool deleted) KUBE_REQUIRES(mutex_);
 
   const Api& api_;
   client::Target collection_;
-  std::mutex mutex_;
-  std::vector<std::vector<Json>> states_;  // Guarded by mutex_.
-  api::ResourceVersion seen_;              // Guarded by mutex_.
+  Mutex mutex_;
+  std::vector<std::vector<Json>> states_ KUBE_GUARDED_BY(mutex_);
+  api::ResourceVersion seen_ KUBE_GUARDED_BY(mutex_);
   std::jthread watcher_;
 };
 

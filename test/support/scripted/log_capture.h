@@ -2,9 +2,10 @@
 
 #include <glog/logging.h>
 
-#include <mutex>
 #include <string>
 #include <utility>
+
+#include "kube/util/mutex.h"
 
 namespace kube::test {
 
@@ -18,7 +19,7 @@ class LogCapture final : private google::LogSink {
   }
 
   std::string text() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return text_;
   }
 
@@ -26,13 +27,13 @@ class LogCapture final : private google::LogSink {
   using google::LogSink::send;
   void send(google::LogSeverity /*severity*/, const char* /*path*/, const char* file, int /*line*/,
             const google::LogMessageTime& /*time*/, const char* message, size_t length) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     text_.append(file).append(": ").append(message, length).append("\n");
   }
 
   int verbosity_ = std::exchange(FLAGS_v, 99);
-  mutable std::mutex mutex_;
-  std::string text_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::string text_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::test

@@ -151,7 +151,7 @@ ScriptedServer::~ScriptedServer() {
 }
 
 std::vector<SeenRequest> ScriptedServer::requests() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return requests_;
 }
 
@@ -181,7 +181,7 @@ void ScriptedServer::Serve(int socket, size_t connection) {
   while (std::optional<SeenRequest> request = peer.ReadRequest()) {
     request->connection = connection;
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       requests_.push_back(*request);
     }
     script_(*request, peer);

@@ -5,7 +5,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +12,8 @@
 #include <vector>
 
 #include "test/support/scripted/certificates.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::test {
 
@@ -99,8 +100,8 @@ class ScriptedServer {
   std::vector<std::pair<int, std::thread>> connections_;  // The acceptor's, until it is joined.
   std::thread acceptor_;
 
-  mutable std::mutex mutex_;
-  std::vector<SeenRequest> requests_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::vector<SeenRequest> requests_ KUBE_GUARDED_BY(mutex_);
 };
 
 // A script that gives every request the same answer.

@@ -16,7 +16,7 @@ class Processor::Listener {
 
   void Push(Batch batch) {
     {
-      const std::scoped_lock lock(mutex_);
+      const MutexLock lock(mutex_);
       pending_.push_back(std::move(batch));
     }
     arrived_.notify_one();
@@ -33,7 +33,7 @@ class Processor::Listener {
   void Deliver(const std::stop_token& stop) {
     std::vector<Batch> batches;
     {
-      const std::scoped_lock lock(mutex_);
+      const MutexLock lock(mutex_);
       batches.swap(pending_);
     }
     for (const Batch& batch : batches) {
@@ -46,15 +46,16 @@ class Processor::Listener {
 
  private:
   bool WaitForBatch(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    return arrived_.wait(lock, stop, [this] { return !pending_.empty(); }) &&
-           !stop.stop_requested();
+    MutexLock lock(mutex_);
+    return arrived_.wait(lock, stop, [this]() KUBE_REQUIRES(mutex_) {
+      return !pending_.empty();
+    }) && !stop.stop_requested();
   }
 
   const Handler handler_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any arrived_;
-  std::vector<Batch> pending_;  // Guarded by mutex_.
+  std::vector<Batch> pending_ KUBE_GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 
@@ -65,7 +66,7 @@ void Processor::AddListener(Handler handler, std::vector<Notification> backlog) 
   auto listener = std::make_unique<Listener>(std::move(handler));
   listener->Push(std::make_shared<const std::vector<Notification>>(std::move(backlog)));
 
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (running_) listener->Start();
   listeners_.push_back(std::move(listener));
 }
@@ -73,19 +74,19 @@ void Processor::AddListener(Handler handler, std::vector<Notification> backlog) 
 void Processor::Distribute(std::vector<Notification> notifications) {
   if (notifications.empty()) return;
   const auto batch = std::make_shared<const std::vector<Notification>>(std::move(notifications));
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& listener : listeners_) listener->Push(batch);
 }
 
 void Processor::Start() {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (std::exchange(running_, true)) return;
   for (const auto& listener : listeners_) listener->Start();
 }
 
 void Processor::Stop() {
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!std::exchange(running_, false)) return;
   }
   for (Listener* listener : Listeners()) listener->Stop();
@@ -96,7 +97,7 @@ void Processor::Deliver() {
 }
 
 std::vector<Processor::Listener*> Processor::Listeners() {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<Listener*> listeners;
   listeners.reserve(listeners_.size());
   for (const auto& listener : listeners_) listeners.push_back(listener.get());

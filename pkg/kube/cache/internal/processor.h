@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "kube/cache/pipeline.h"
 #include "kube/cache/store.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -36,9 +37,9 @@ class Processor {
   class Listener;
   std::vector<Listener*> Listeners();
 
-  std::mutex mutex_;  // Guards the rest.
-  std::vector<std::unique_ptr<Listener>> listeners_;
-  bool running_ = false;
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Listener>> listeners_ KUBE_GUARDED_BY(mutex_);
+  bool running_ KUBE_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace kube::cache::detail

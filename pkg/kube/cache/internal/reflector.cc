@@ -61,7 +61,7 @@ void Reflector::ListAndWatch(const std::stop_token& stop) {
 Duration Reflector::Step(const std::stop_token& stop) {
   std::stop_source interrupt;
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     if (std::exchange(relist_requested_, false)) phase_ = Phase::kList;
     if (phase_ == Phase::kList) list_started_ = clock_.Steady();
     interrupt_ = interrupt;
@@ -272,7 +272,7 @@ void Reflector::ResyncIfDue() {
 Duration Reflector::Fail(const Error& error) {
   if (error.code == ErrorCode::kCancelled) return Duration::zero();
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     failure_ = error;
     failure_ends_ = SteadyTime::max();
   }
@@ -287,7 +287,7 @@ Duration Reflector::RestAfter(const Error& error) {
 void Reflector::RequestRelist(SteadyTime since) {
   std::stop_source interrupt(std::nostopstate);
   {
-    const std::scoped_lock lock(mutex_);
+    const MutexLock lock(mutex_);
     if (list_started_ >= since) return;
     relist_requested_ = true;
     interrupt = interrupt_;
@@ -297,12 +297,12 @@ void Reflector::RequestRelist(SteadyTime since) {
 
 // A time, since a quiet watch gives this thread no occasion to say that it has lasted.
 void Reflector::ReportFailureUntil(SteadyTime end) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   failure_ends_ = end;
 }
 
 std::optional<Error> Reflector::failure() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (clock_.Steady() >= failure_ends_) return std::nullopt;
   return failure_;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -13,6 +12,8 @@
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
 #include "kube/util/wait.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -102,12 +103,12 @@ class Reflector {
   wait::Backoff backoff_;
   wait::Backoff watch_lifetimes_;
 
-  mutable std::mutex mutex_;  // Guards the rest.
-  bool relist_requested_ = false;
-  SteadyTime list_started_ = SteadyTime::min();  // Of the last attempt.
-  std::stop_source interrupt_;                   // Ends the current watch or check.
-  Error failure_;
-  SteadyTime failure_ends_ = SteadyTime::min();
+  mutable Mutex mutex_;
+  bool relist_requested_ KUBE_GUARDED_BY(mutex_) = false;
+  SteadyTime list_started_ KUBE_GUARDED_BY(mutex_) = SteadyTime::min();  // Of the last attempt.
+  std::stop_source interrupt_ KUBE_GUARDED_BY(mutex_);  // Ends the current watch or check.
+  Error failure_ KUBE_GUARDED_BY(mutex_);
+  SteadyTime failure_ends_ KUBE_GUARDED_BY(mutex_) = SteadyTime::min();
 };
 
 }  // namespace kube::cache::detail

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "kube/client/internal/socket_health.h"
 #include "kube/util/clock.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::client::internal {
 
@@ -25,14 +26,14 @@ class ConnectionPool {
   }
 
   void Put(std::unique_ptr<Connection> connection) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     idle_.push_back({std::move(connection), SystemClock().Steady()});
   }
 
   // For when a request got no answer at all. A balancer that has lost its backend goes on
   // acknowledging on every connection, so each would look sound and cost a whole time-out.
   void Clear() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     idle_.clear();
   }
 
@@ -44,7 +45,7 @@ class ConnectionPool {
 
   std::unique_ptr<Connection> TakeNewest() {
     const SteadyTime oldest = SystemClock().Steady() - max_idle_;
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     while (!idle_.empty() && idle_.front().since < oldest) idle_.erase(idle_.begin());
     if (idle_.empty()) return nullptr;
     std::unique_ptr<Connection> connection = std::move(idle_.back().connection);
@@ -53,8 +54,8 @@ class ConnectionPool {
   }
 
   const Duration max_idle_;
-  std::mutex mutex_;
-  std::vector<Idle> idle_;  // Guarded by mutex_.
+  Mutex mutex_;
+  std::vector<Idle> idle_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::client::internal

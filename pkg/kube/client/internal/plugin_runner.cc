@@ -48,13 +48,14 @@ std::string Complaint(std::string_view err, const std::vector<std::string_view>&
 
 Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
                                                    const std::function<std::string()>& exec_info) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (!running_ && NeedsRun()) {
     ran_for_discard_ = discarded_ && latest_ && *latest_ != nullptr;
-    thread_ =
-        std::jthread([this, info = exec_info(), token = last_token_](const std::stop_token& stop) {
+    std::string last_token = last_token_;
+    thread_ = std::jthread(
+        [this, info = exec_info(), token = std::move(last_token)](const std::stop_token& stop) {
           Result<Credential> result = Run(info, token, stop);
-          const std::lock_guard finishing(mutex_);
+          const MutexLock finishing(mutex_);
           if (result) last_token_ = (*result)->token;
           latest_ = std::move(result);
           running_ = discarded_ = false;
@@ -63,7 +64,8 @@ Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
         });
     running_ = true;
   }
-  if (finished_.wait_until(lock, patience.stop, patience.deadline, [this] { return !running_; })) {
+  if (finished_.wait_until(lock, patience.stop, patience.deadline,
+                           [this]() KUBE_REQUIRES(mutex_) { return !running_; })) {
     return latest_;
   }
   if (patience.stop.stop_requested()) return StoppedError();
@@ -72,12 +74,12 @@ Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
 }
 
 void PluginRunner::Discard(const Credential& credential) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (latest_ && *latest_ == credential) discarded_ = true;
 }
 
 void PluginRunner::Reject(const Credential& credential, const Error& why) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (latest_ && *latest_ == credential) latest_ = why;
 }
 

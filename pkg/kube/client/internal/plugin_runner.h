@@ -2,13 +2,14 @@
 
 #include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <thread>
 
 #include "kube/client/config.h"
 #include "kube/client/internal/exec_credential.h"
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/transport.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::client::internal {
 
@@ -34,7 +35,7 @@ class PluginRunner {
   void Reject(const Credential& credential, const Error& why);
 
  private:
-  bool NeedsRun() const;
+  bool NeedsRun() const KUBE_REQUIRES(mutex_);
   Result<Credential> Run(std::string exec_info, std::string_view last_token,
                          const std::stop_token& stop) const;
 
@@ -42,15 +43,15 @@ class PluginRunner {
   const Clock& clock_;
   const Duration time_limit_;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any finished_;
-  bool running_ = false;                      // Guarded by mutex_, as are the next five.
-  Result<Credential> latest_ = Credential();  // Of the last run.
-  std::string last_token_;                    // Outlives a failed run.
-  bool discarded_ = true;
-  bool ran_for_discard_ = false;
-  SteadyTime finished_at_;
-  std::jthread thread_;  // Last, so that it is joined first.
+  bool running_ KUBE_GUARDED_BY(mutex_) = false;
+  Result<Credential> latest_ KUBE_GUARDED_BY(mutex_) = Credential();  // Of the last run.
+  std::string last_token_ KUBE_GUARDED_BY(mutex_);                    // Outlives a failed run.
+  bool discarded_ KUBE_GUARDED_BY(mutex_) = true;
+  bool ran_for_discard_ KUBE_GUARDED_BY(mutex_) = false;
+  SteadyTime finished_at_ KUBE_GUARDED_BY(mutex_);
+  std::jthread thread_ KUBE_GUARDED_BY(mutex_);  // Last, so that it is joined first.
 };
 
 }  // namespace kube::client::internal

@@ -17,7 +17,7 @@ RateLimiter::RateLimiter(double qps, int burst) {
 
 Duration RateLimiter::Reserve(SteadyTime now) {
   if (interval_ == Duration::zero()) return {};
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   full_at_ = std::max(full_at_, now) + interval_;
   return std::max(full_at_ - depth_ - now, Duration::zero());
 }
@@ -25,12 +25,12 @@ Duration RateLimiter::Reserve(SteadyTime now) {
 Duration RateLimiter::TimeUntilFree(int turns, SteadyTime now) {
   if (interval_ == Duration::zero()) return {};
   const Duration needed = interval_ * std::min<int64_t>(turns, depth_ / interval_);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return std::max(std::max(full_at_, now) + needed - depth_ - now, Duration::zero());
 }
 
 void RateLimiter::Cancel(SteadyTime when) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (full_at_ - depth_ == when) full_at_ -= interval_;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <stop_token>
 
 #include "kube/util/clock.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::client::internal {
 
@@ -32,8 +33,8 @@ class RateLimiter {
   Duration interval_{};  // Between two tokens.
   Duration depth_{};     // The time that an empty bucket takes to fill.
 
-  std::mutex mutex_;
-  SteadyTime full_at_{};  // When the bucket is full again. Guarded by mutex_.
+  Mutex mutex_;
+  SteadyTime full_at_ KUBE_GUARDED_BY(mutex_){};  // When the bucket is full again.
 };
 
 }  // namespace kube::client::internal

@@ -159,7 +159,7 @@ void Requester::LogWarningOnce(std::string_view header) {
   if (!header.starts_with("299 ")) return;
   header.remove_prefix(std::min(header.find('"'), header.size()));
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (warned_.size() >= kMaxWarningsRemembered) warned_.clear();
     if (!warned_.insert(std::hash<std::string_view>()(header)).second) return;
   }

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
 #include "kube/client/client.h"
 #include "kube/client/internal/rate_limiter.h"
 #include "kube/client/internal/session.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::client::internal {
 
@@ -45,8 +46,8 @@ class Requester {
   std::function<void(const RequestRecord&)> observer_;
   std::unique_ptr<SessionSource> sessions_;
 
-  std::mutex mutex_;
-  std::set<size_t> warned_;  // The hashes of the texts. Guarded by mutex_.
+  Mutex mutex_;
+  std::set<size_t> warned_ KUBE_GUARDED_BY(mutex_);  // The hashes of the texts.
 };
 
 }  // namespace kube::client::internal

@@ -65,7 +65,9 @@ Result<std::unique_ptr<SessionSource>> SessionSource::Open(const Config& config,
                                                            TransportFactory* make_transport,
                                                            const Clock& clock) {
   std::unique_ptr<SessionSource> source(new SessionSource(config, route, make_transport, clock));
-  if (auto loaded = source->Reload(nullptr); !loaded) return loaded.error();
+  SessionSource& opened = *source;
+  const MutexLock lock(opened.mutex_);
+  if (auto loaded = opened.Reload(nullptr); !loaded) return loaded.error();
   return source;
 }
 
@@ -73,14 +75,14 @@ Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& pa
   PluginRunner::Credential from_plugin;
   if (plugin_) {
     auto credential = plugin_->Get(patience, [this] {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       return EncodeExecInfo(config_, config_.exec.value(), session_->tls.ca);
     });
     if (!credential) return credential.error();
     from_plugin = *std::move(credential);
   }
 
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (from_plugin == session_->from_plugin && clock_.Steady() < reload_at_) return session_;
   const Result<void> reloaded = Reload(from_plugin);
   std::shared_ptr<const Session> session = session_;
@@ -99,7 +101,7 @@ Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& pa
 
 void SessionSource::Refused(const Session& session) {
   if (plugin_) plugin_->Discard(session.from_plugin);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   reload_at_ = {};
 }
 

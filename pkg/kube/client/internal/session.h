@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -9,6 +8,8 @@
 #include "kube/client/config.h"
 #include "kube/client/internal/plugin_runner.h"
 #include "kube/client/internal/transport.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::client::internal {
 
@@ -41,8 +42,9 @@ class SessionSource {
  private:
   SessionSource(Config config, Route route, TransportFactory* make_transport, const Clock& clock);
 
-  Result<void> Reload(const PluginRunner::Credential& from_plugin);
-  Result<std::string> ReadAuthorization(const ExecCredential* from_plugin) const;
+  Result<void> Reload(const PluginRunner::Credential& from_plugin) KUBE_REQUIRES(mutex_);
+  Result<std::string> ReadAuthorization(const ExecCredential* from_plugin) const
+      KUBE_REQUIRES(mutex_);
   Result<void> RenewTransport(Session& session, const Pem& ca, const Pem& certificate,
                               const Pem& key) const;
 
@@ -52,10 +54,10 @@ class SessionSource {
   const Clock& clock_;
   std::optional<PluginRunner> plugin_;
 
-  std::mutex mutex_;
-  std::shared_ptr<const Session> session_ = std::make_shared<Session>();  // Guarded by mutex_.
-  SteadyTime reload_at_;                                                  // Guarded by mutex_.
-  std::stop_source certificate_replaced_;                                 // Guarded by mutex_.
+  Mutex mutex_;
+  std::shared_ptr<const Session> session_ KUBE_GUARDED_BY(mutex_) = std::make_shared<Session>();
+  SteadyTime reload_at_ KUBE_GUARDED_BY(mutex_);
+  std::stop_source certificate_replaced_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::client::internal

@@ -95,12 +95,12 @@ Result<void> Candidate::TryToHold(const std::stop_token& stop) {
 void Candidate::NoteAttempt(const Result<void>& tried) {
   const bool failed = !tried && !LostRace(tried.error());
   if (failed) HandleError(tried.error());
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   failure_ = failed ? std::optional(tried.error()) : std::nullopt;
 }
 
 std::optional<Error> Candidate::failure() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return failure_;
 }
 

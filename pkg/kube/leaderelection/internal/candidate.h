@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -14,6 +13,8 @@
 #include "kube/leaderelection/options.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
+
+#include "kube/util/mutex.h"
 
 namespace kube::leaderelection::internal {
 
@@ -80,8 +81,8 @@ class Candidate {
   bool leading_ = false;
   std::atomic<SteadyTime> leads_until_ = SteadyTime::min();
 
-  mutable std::mutex mutex_;
-  std::optional<Error> failure_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::optional<Error> failure_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::leaderelection::internal

@@ -30,7 +30,13 @@ boost::asio::io_service& EventLoop() {
 }
 
 void Fail(Mailbox& mailbox, const std::string& cause) {
-  mailbox.Post([&] { mailbox.failure = mailbox.failure.value_or(cause); });
+  const MailboxUpdate update(mailbox);
+  mailbox.failure = mailbox.failure.value_or(cause);
+}
+
+void Complete(Mailbox& mailbox) {
+  const MailboxUpdate update(mailbox);
+  mailbox.complete = true;
 }
 
 // cpprestsdk's own response buffer grows without limit and holds small events back.
@@ -38,22 +44,22 @@ class BodyBuffer final : public concurrency::streams::details::basic_rawptr_buff
  public:
   explicit BodyBuffer(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
   ~BodyBuffer() override {
-    mailbox_->Post([this] { mailbox_->released = true; });
+    const MailboxUpdate update(*mailbox_);
+    mailbox_->released = true;
   }
 
  private:
   pplx::task<size_t> _putn(const uint8_t* bytes, size_t count) override {
     const pplx::task_completion_event<size_t> taken;
-    mailbox_->Post([&] {
-      // A negative chunk size arrives as an enormous count.
-      if (count > INT_MAX) mailbox_->failure = "the reply has an invalid chunk size";
-      if (mailbox_->abandoned || mailbox_->failure) {
-        taken.set(count);
-        return;
-      }
+    const MailboxUpdate update(*mailbox_);
+    // A negative chunk size arrives as an enormous count.
+    if (count > INT_MAX) mailbox_->failure = "the reply has an invalid chunk size";
+    if (mailbox_->abandoned || mailbox_->failure) {
+      taken.set(count);
+    } else {
       mailbox_->body = {reinterpret_cast<const char*>(bytes), count};
       mailbox_->resume = [taken, count] { EventLoop().post([taken, count] { taken.set(count); }); };
-    });
+    }
     return pplx::create_task(taken);
   }
 
@@ -73,12 +79,11 @@ void PostHead(Mailbox& mailbox, const http::http_response& response) {
   const http::http_headers& headers = response.headers();
   std::string connection;
   headers.match("Connection", connection);
-  mailbox.Post([&] {
-    mailbox.head = std::move(head);
-    headers.match("Content-Encoding", mailbox.content_encoding);
-    mailbox.keep_alive = response._get_impl()->http_version() == http::http_versions::HTTP_1_1 &&
-                         !EqualsIgnoringCase(connection, "close");
-  });
+  const MailboxUpdate update(mailbox);
+  mailbox.head = std::move(head);
+  headers.match("Content-Encoding", mailbox.content_encoding);
+  mailbox.keep_alive = response._get_impl()->http_version() == http::http_versions::HTTP_1_1 &&
+                       !EqualsIgnoringCase(connection, "close");
 }
 
 void FollowReply(const pplx::task<http::http_response>& reply,
@@ -91,7 +96,7 @@ void FollowReply(const pplx::task<http::http_response>& reply,
       .then([mailbox](const pplx::task<http::http_response>& whole) {
         try {
           whole.wait();
-          mailbox->Post([&] { mailbox->complete = true; });
+          Complete(*mailbox);
         } catch (const std::exception& error) {
           Fail(*mailbox, error.what());
         }
@@ -162,7 +167,7 @@ struct CpprestHooks {
 
   // Called once the headers are out and before any of the body: the last moment to withdraw.
   void OnUpload(Mailbox& box) {
-    std::unique_lock lock(box.mutex);
+    MutexLock lock(box.mutex);
     if (box.connected) return;
     if (tcp::socket* const connected = std::exchange(new_socket, nullptr)) {
       box.socket = connected->native_handle();
@@ -170,7 +175,8 @@ struct CpprestHooks {
     }
     box.connected = true;
     box.changed.notify_all();
-    box.changed.wait(lock, [&box] { return box.may_send || box.abandoned; });
+    box.changed.wait(lock,
+                     [&box]() KUBE_REQUIRES(box.mutex) { return box.may_send || box.abandoned; });
     if (box.may_send != true) throw std::runtime_error("withdrawn");
   }
 
@@ -259,11 +265,11 @@ Result<std::vector<std::string>> ResolveHost(const std::string& host, const std:
                                                          const tcp::resolver::results_type& found) {
                             for (const auto& entry : found)
                               addresses->push_back(entry.endpoint().address().to_string());
-                            mailbox->Post([&] { mailbox->complete = true; });
+                            Complete(*mailbox);
                           });
-  std::unique_lock lock(mailbox->mutex);
-  const bool answered =
-      mailbox->changed.wait_until(lock, stop, deadline, [&] { return mailbox->complete; });
+  MutexLock lock(mailbox->mutex);
+  const bool answered = mailbox->changed.wait_until(
+      lock, stop, deadline, [&]() KUBE_REQUIRES(mailbox->mutex) { return mailbox->complete; });
   if (answered && !addresses->empty()) return *addresses;
   return Error{ErrorCode::kUnavailable, "Could not resolve host: " + host};
 }

@@ -15,48 +15,40 @@ class CpprestExchange {
     try {
       cancel_ = connection.Start(request, mailbox_);
     } catch (const std::exception& error) {
+      const MutexLock lock(mailbox_->mutex);
       mailbox_->failure = error.what();
     }
   }
   CpprestExchange(const CpprestExchange&) = delete;
   CpprestExchange& operator=(const CpprestExchange&) = delete;
   ~CpprestExchange() {
-    mailbox_->Post([this] {
-      mailbox_->abandoned = true;
-      if (cancel_ && !mailbox_->complete) cancel_();
-      if (mailbox_->resume) std::exchange(mailbox_->resume, nullptr)();
-    });
+    const MailboxUpdate update(*mailbox_);
+    mailbox_->abandoned = true;
+    if (cancel_ && !mailbox_->complete) cancel_();
+    if (mailbox_->resume) std::exchange(mailbox_->resume, nullptr)();
   }
 
   Result<void> Run() {
-    Mailbox& box = *mailbox_;
     const Patience& patience = request_.patience;
     const SteadyTime connect_by = SystemClock().Steady() + kConnectTimeLimit;
-    std::unique_lock lock(box.mutex);
+    const auto has_news = [this]() KUBE_REQUIRES(mailbox_->mutex) {
+      return NextStep() != nullptr || mailbox_->failure ||
+             (mailbox_->complete && mailbox_->released);
+    };
     while (true) {
+      MutexLock lock(mailbox_->mutex);
       const SteadyTime give_up = GiveUpTime(patience, SystemClock().Steady());
-      const bool news = box.changed.wait_until(
-          lock, patience.stop, box.connected ? give_up : std::min(give_up, connect_by), [&] {
-            return HasGateToAsk() || HasHead() || HasBody() || box.failure ||
-                   (box.complete && box.released);
-          });
+      const SteadyTime until = mailbox_->connected ? give_up : std::min(give_up, connect_by);
+      const bool news = mailbox_->changed.wait_until(lock, patience.stop, until, has_news);
       if (patience.stop.stop_requested()) return StoppedError();
       if (SystemClock().Steady() >= give_up) return TimedOutError(route_, patience);
       if (!news) return UnreachableError(route_, "timed out while connecting");
 
-      Result<void> step;
-      if (HasGateToAsk()) {
-        step = AskGate(lock);
-      } else if (HasHead()) {
-        step = PassHead(lock);
-      } else if (HasBody()) {
-        step = PassBody(lock);
-      } else if (box.failure) {
-        return UnreachableError(route_, *box.failure);
-      } else {
-        return {};
-      }
-      if (!step) return step;
+      const Step step = NextStep();
+      if (step == nullptr && mailbox_->failure) return UnreachableError(route_, *mailbox_->failure);
+      if (step == nullptr) return {};
+      lock.unlock();
+      if (Result<void> done = (this->*step)(); !done) return done;
     }
   }
 
@@ -66,36 +58,39 @@ class CpprestExchange {
   bool keep_alive() const { return keep_alive_; }
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  // A step calls back into the caller's code, so it starts without the lock.
+  using Step = Result<void> (CpprestExchange::*)();
 
-  bool HasGateToAsk() const { return mailbox_->connected && !sent_; }
-  bool HasHead() const { return mailbox_->head.has_value(); }
-  bool HasBody() const { return answered() && mailbox_->resume; }
+  // Null if the mailbox holds nothing to pass on.
+  Step NextStep() const KUBE_REQUIRES(mailbox_->mutex) {
+    if (mailbox_->connected && !sent_) return &CpprestExchange::AskGate;
+    if (mailbox_->head) return &CpprestExchange::PassHead;
+    if (answered() && mailbox_->resume) return &CpprestExchange::PassBody;
+    return nullptr;
+  }
 
-  Result<void> AskGate(Lock& lock) {
-    if (mailbox_->socket >= 0) connection_.socket = mailbox_->socket;
-    lock.unlock();
+  Result<void> AskGate() {
     if (request_.may_send && !request_.may_send()) return WriteForbiddenError();
-    lock.lock();
+    const MailboxUpdate update(*mailbox_);
+    if (mailbox_->socket >= 0) connection_.socket = mailbox_->socket;
     mailbox_->may_send = sent_ = true;
-    mailbox_->changed.notify_all();
     return {};
   }
 
-  Result<void> PassHead(Lock& lock) {
+  Result<void> PassHead() {
+    MutexLock lock(mailbox_->mutex);
     const ResponseHead head = std::exchange(mailbox_->head, std::nullopt).value();
     keep_alive_ = mailbox_->keep_alive;
     body_sink_ = Decompressing(mailbox_->content_encoding, std::cref(receiver_.on_body));
+    lock.unlock();
     if (!body_sink_) return UnreachableError(route_, "the reply has an unknown Content-Encoding");
     if (head.status < 200) return UnreachableError(route_, "the reply has no final status");
-    lock.unlock();
-    Result<void> taken = receiver_.on_head(head);
-    lock.lock();
-    return taken;
+    return receiver_.on_head(head);
   }
 
   // A chunk can be a whole page of a list. It is passed on in slices, so that a stop is prompt.
-  Result<void> PassBody(Lock& lock) {
+  Result<void> PassBody() {
+    MutexLock lock(mailbox_->mutex);
     const std::string_view slice = mailbox_->body.substr(0, 16'384);
     mailbox_->body.remove_prefix(slice.size());
     lock.unlock();

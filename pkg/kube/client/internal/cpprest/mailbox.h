@@ -2,46 +2,50 @@
 
 #include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "kube/client/internal/transport.h"
 
+#include "kube/util/mutex.h"
+
 namespace kube::client::internal {
 
-// What cpprestsdk's thread has to tell the thread that waits in Send. Every member is guarded by
-// `mutex`.
+// What cpprestsdk's thread has to tell the thread that waits in Send.
 struct Mailbox {
-  template <typename Change>
-  void Post(const Change& change) {
-    {
-      const std::lock_guard lock(mutex);
-      change();
-    }
-    changed.notify_all();
-  }
-
-  std::mutex mutex;
+  Mutex mutex;
   std::condition_variable_any changed;
 
-  bool connected = false;
-  std::optional<bool> may_send;  // The caller's answer to `connected`.
-  int socket = -1;               // Of a new connection.
+  bool connected KUBE_GUARDED_BY(mutex) = false;
+  std::optional<bool> may_send KUBE_GUARDED_BY(mutex);  // The caller's answer to `connected`.
+  int socket KUBE_GUARDED_BY(mutex) = -1;               // Of a new connection.
 
-  std::optional<ResponseHead> head;
-  std::string content_encoding;
-  bool keep_alive = false;
+  std::optional<ResponseHead> head KUBE_GUARDED_BY(mutex);
+  std::string content_encoding KUBE_GUARDED_BY(mutex);
+  bool keep_alive KUBE_GUARDED_BY(mutex) = false;
 
   // Bytes in cpprestsdk's own buffer. It reads no more until `resume` is called.
-  std::string_view body;
-  std::function<void()> resume;
+  std::string_view body KUBE_GUARDED_BY(mutex);
+  std::function<void()> resume KUBE_GUARDED_BY(mutex);
 
-  std::optional<std::string> failure;  // The first.
-  bool complete = false;
-  bool released = false;   // cpprestsdk has let go of the request, and pooled the connection.
-  bool abandoned = false;  // The caller has left.
+  std::optional<std::string> failure KUBE_GUARDED_BY(mutex);  // The first.
+  bool complete KUBE_GUARDED_BY(mutex) = false;
+  bool released KUBE_GUARDED_BY(mutex) =
+      false;  // cpprestsdk has let go of the request, and pooled the connection.
+  bool abandoned KUBE_GUARDED_BY(mutex) = false;  // The caller has left.
+};
+
+// Locks a Mailbox for a change, and wakes the other thread at the end of the scope.
+class KUBE_THREAD_ANNOTATION(scoped_lockable) MailboxUpdate {
+ public:
+  explicit MailboxUpdate(Mailbox& mailbox) KUBE_ACQUIRE(mailbox.mutex)
+      : changed_(mailbox.changed), lock_(mailbox.mutex) {}
+  ~MailboxUpdate() KUBE_RELEASE() { changed_.notify_all(); }
+
+ private:
+  std::condition_variable_any& changed_;
+  const MutexLock lock_;
 };
 
 }  // namespace kube::client::internal
