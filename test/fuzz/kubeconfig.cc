@@ -53,7 +53,7 @@ users:
       interactiveMode: Never
       provideClusterInfo: true
 )",
-       R"({"current-context":"\ud83d\ude00","contexts":[{"name":"\ud83d\ude00","context":{"cluster":"c","user":"u"}}],)"
+       R"({"current-context":"caf\u00e9","contexts":[{"name":"caf\u00e9","context":{"cluster":"c","user":"u"}}],)"
        R"("clusters":[{"name":"c","cluster":{"server":"10.0.0.1","proxy-url":"socks5://a:b@c:1","insecure-skip-tls-verify":true}}],)"
        R"("users":[{"name":"u","user":{"tokenFile":"t","client-certificate":"c","client-key-data":"a2V5"}}]})"}};
 }

@@ -64,8 +64,7 @@ class Rotation : public testing::Test {
 };
 
 TEST_F(Rotation, ATokenFileIsReadAgainEachSecondAndOnARefusal) {
-  ASSERT_TRUE(
-      Open({.token = "static", .token_file = folder.Write("token", "\xef\xbb\xbfone\r\n")}));
+  ASSERT_TRUE(Open({.token = "static", .token_file = folder.Write("token", "one\r\n")}));
   const Session first = After(0s);
   EXPECT_EQ(first.authorization, "Bearer one");
 

@@ -15,9 +15,7 @@ constexpr std::chrono::seconds kReloadPeriod{1};
 Result<std::string> ReadCredentialFile(std::string_view setting, const std::string& path) {
   const Result<std::string> content = ReadFile(path, kMaxCredentialBytes);
   if (!content) return content.error().Wrap(setting);
-  std::string_view text = *content;
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);  // Notepad's byte order mark.
-  if (!Trim(text).empty()) return std::string(Trim(text));
+  if (const std::string_view text = Trim(*content); !text.empty()) return std::string(text);
   return Error{ErrorCode::kInvalid, Printable(path) + ": the file is empty"}.Wrap(setting);
 }
 

@@ -26,40 +26,6 @@ bool IsYamlPunctuation(char c) {
   return std::string_view("[]{},:-?&*!\"'|>%#").find(c) != std::string_view::npos;
 }
 
-// Rewrites two valid forms that yaml-cpp does not read.
-std::string ForYamlCpp(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  if (!Trim(text).starts_with('{')) return text;
-
-  // JSON may spell a character as a pair of surrogates.
-  constexpr size_t kPairLength = sizeof R"(\ud83d\ude00)" - 1;
-  constexpr size_t kWidestCharacter = 4;
-  std::string joined;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool surrogate = text[at] == '\\' && EqualsIgnoringCase(text.substr(at, 3), "\\ud");
-    const std::string character =
-        surrogate ? JsonUnquote('"' + text.substr(at, kPairLength) + '"') : "";
-    if (character.size() == kWidestCharacter) {
-      joined += character;
-      at += kPairLength - 1;
-    } else {
-      joined += text[at];
-    }
-  }
-  return joined;
-}
-
-// yaml-cpp notices these late, and blames something else.
-std::string_view LikelyCause(std::string_view text) {
-  const auto has = [text](std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-  };
-  if (text.starts_with("```")) return " (remove the lines of backticks around it)";
-  if (has("\u00a0")) return " (the file has no-break spaces, as from a web page)";
-  if (has("\n\t") && !text.starts_with('{')) return " (indent with spaces, not tabs)";
-  return {};
-}
-
 }  // namespace
 
 YamlValue YamlValue::Parse(const std::string& text) {
@@ -71,13 +37,13 @@ YamlValue YamlValue::Parse(const std::string& text) {
   YamlValue root;
   root.spent_ = std::make_shared<size_t>(0);
   try {
-    return root.Child(YAML::Load(ForYamlCpp(text)), "the file");
+    return root.Child(YAML::Load(text), "the file");
   } catch (const YAML::DeepRecursion& error) {
     throw YamlError(AtLine(error.mark) + "the YAML is nested too deeply");
   } catch (const YAML::Exception& error) {
     // What follows a colon is quoted from the file.
-    throw YamlError(AtLine(error.mark) + "invalid YAML: " +
-                    error.msg.substr(0, error.msg.find(':')).append(LikelyCause(text)));
+    throw YamlError(AtLine(error.mark) +
+                    "invalid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }
 }
 
