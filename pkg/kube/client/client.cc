@@ -10,6 +10,8 @@
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
+#include <nlohmann/json.hpp>
+
 namespace kube::client {
 namespace {
 
@@ -40,20 +42,13 @@ Payload ObjectPayload(const api::Resource& resource, std::string_view object) {
 
 // The apiserver ignores the query of a DELETE that has a body, so the dry run is said here.
 Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
-  std::string preconditions;
-  if (const api::Uid& uid = how.preconditions.uid; !uid.empty()) {
-    preconditions += R"(,"uid":)" + internal::JsonQuote(uid.ToString());
-  }
-  if (const api::ResourceVersion& version = how.preconditions.version; !version.empty()) {
-    preconditions += R"(,"resourceVersion":)" + internal::JsonQuote(version.text());
-  }
-  std::string json = R"({"kind":"DeleteOptions","apiVersion":"v1")";
-  if (!preconditions.empty()) json += R"(,"preconditions":{)" + preconditions.substr(1) + '}';
-  if (how.grace_period_seconds >= 0) {
-    json += R"(,"gracePeriodSeconds":)" + std::to_string(how.grace_period_seconds);
-  }
-  if (dry_run) json += R"(,"dryRun":["All"])";
-  return {MediaType(Encoding::kJson), json + '}'};
+  nlohmann::json body = {{"kind", "DeleteOptions"}, {"apiVersion", "v1"}};
+  const auto& [uid, version] = how.preconditions;
+  if (!uid.empty()) body["preconditions"]["uid"] = uid.ToString();
+  if (!version.empty()) body["preconditions"]["resourceVersion"] = version.text();
+  if (how.grace_period_seconds >= 0) body["gracePeriodSeconds"] = how.grace_period_seconds;
+  if (dry_run) body["dryRun"] = {"All"};
+  return {MediaType(Encoding::kJson), internal::DumpJson(body)};
 }
 
 Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {

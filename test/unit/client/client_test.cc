@@ -51,10 +51,9 @@ TEST(Client, SendsEachVerbToItsPath) {
                 "PUT" + widgets + "/w/status?timeout=30s", "PATCH" + widgets + "/w?timeout=30s",
                 "DELETE" + widgets + "/w?dryRun=All&timeout=30s", "GET /version"}));
   EXPECT_EQ(server.requests().at(3).Header("content-type"), "application/json-patch+json");
-  EXPECT_EQ(
-      server.requests().at(4).body,
-      R"({"kind":"DeleteOptions","apiVersion":"v1","preconditions":{"uid":"u\"","resourceVersion":"7"},)"
-      R"("gracePeriodSeconds":0,"dryRun":["All"]})");
+  EXPECT_EQ(server.requests().at(4).body,
+            R"({"apiVersion":"v1","dryRun":["All"],"gracePeriodSeconds":0,"kind":"DeleteOptions",)"
+            R"("preconditions":{"resourceVersion":"7","uid":"u\""}})");
 }
 
 TEST(Client, RefusesANameThatWouldLeadElsewhere) {
@@ -236,6 +235,13 @@ TEST(Client, Impersonates) {
   EXPECT_TRUE(FailsWith(
       Client::Connect({.source = "file", .server = server.Url(), .impersonation = {"a\r\nB: c"}}),
       ErrorCode::kInvalid, "file: the value for Impersonate-User"));
+}
+
+TEST(Client, RefusesAPluginsClusterConfigThatIsNotJson) {
+  const ExecPlugin plugin{
+      .api_version = "client.authentication.k8s.io/v1", .command = "login", .cluster_config = "{"};
+  EXPECT_TRUE(FailsWith(Client::Connect({.server = "https://a.test", .exec = plugin}),
+                        ErrorCode::kInvalid, "must be JSON"));
 }
 
 TEST(Client, LogsEachWarningOnce) {

@@ -125,15 +125,15 @@ TEST(PluginRunner, CallersShareOneRunAndAFailureIsRetriedOnceASecond) {
 
 TEST(EncodeExecInfo, DescribesTheClusterOnlyOnRequest) {
   const Config config{.server = "https://a.test", .tls_server_name = "b.test"};
-  const std::string start =
-      R"({"kind":"ExecCredential","apiVersion":"v1","spec":{"interactive":false)";
-  EXPECT_EQ(EncodeExecInfo(config, {.api_version = "v1"}, "pem"), start + "}}");
+  const std::string start = R"({"apiVersion":"v1","kind":"ExecCredential","spec":{)";
+  EXPECT_EQ(EncodeExecInfo(config, {.api_version = "v1"}, "pem"),
+            start + R"("interactive":false}})");
   EXPECT_EQ(
       EncodeExecInfo(config,
                      {.api_version = "v1", .provide_cluster_info = true, .cluster_config = "[1]"},
                      "pem"),
-      start + R"(,"cluster":{"server":"https://a.test","tls-server-name":"b.test",)"
-              R"("certificate-authority-data":"cGVt","config":[1]}}})");
+      start + R"("cluster":{"certificate-authority-data":"cGVt","config":[1],)"
+              R"("server":"https://a.test","tls-server-name":"b.test"},"interactive":false}})");
 }
 
 }  // namespace

@@ -4,11 +4,12 @@
 
 #include <filesystem>
 
-#include "kube/client/internal/json_text.h"
 #include "test/support/cluster/files.h"
 #include "test/support/scripted/certificates.h"
 #include "test/support/scripted/log_capture.h"
 #include "test/support/scripted/outcome.h"
+
+#include <nlohmann/json.hpp>
 
 namespace kube::client::internal {
 namespace {
@@ -174,8 +175,8 @@ TEST_F(Rotation, APluginsCredentialLastsUntilItExpiresOrIsRefused) {
   EXPECT_EQ(second.authorization, "Bearer two");
 
   const test::KeyPair keys = test::Issue(test::ClusterAuthority(), "plugin");
-  PluginPrinting(R"("clientCertificateData":)" + JsonQuote(keys.certificate) +
-                 R"(,"clientKeyData":)" + JsonQuote(keys.key));
+  PluginPrinting(R"("clientCertificateData":)" + nlohmann::json(keys.certificate).dump() +
+                 R"(,"clientKeyData":)" + nlohmann::json(keys.key).dump());
   source->Refused(first);
   EXPECT_EQ(After(24h).authorization, "Bearer two") << "a refusal of its predecessor is no news";
   source->Refused(second);

@@ -2,6 +2,8 @@
 
 #include "kube/client/internal/route.h"
 
+#include <nlohmann/json.hpp>
+
 namespace kube::client::internal {
 
 Result<void> CheckConfig(const Config& config) {
@@ -27,6 +29,8 @@ Result<void> CheckConfig(const Config& config) {
       {exec && exec->api_version != "client.authentication.k8s.io/v1" &&
            exec->api_version != "client.authentication.k8s.io/v1beta1",
        "exec.apiVersion must be client.authentication.k8s.io/v1 or v1beta1"},
+      {exec && !exec->cluster_config.empty() && !nlohmann::json::accept(exec->cluster_config),
+       "the exec plugin's cluster_config must be JSON"},
   };
   for (const auto& [found, remedy] : faults) {
     if (found) return Error{ErrorCode::kInvalid, remedy};

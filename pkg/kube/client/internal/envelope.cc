@@ -3,6 +3,8 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include "kube/client/internal/protobuf_fields.h"
+
 namespace kube::client::internal {
 namespace {
 
@@ -27,17 +29,17 @@ std::string WrapInEnvelope(const api::Resource& resource, std::string_view objec
   std::string bytes(kProtobufMagic);
   protozero::pbf_writer envelope(bytes);
   {
-    protozero::pbf_writer type(envelope, 1);
-    type.add_string(1, api_version);
-    type.add_string(2, resource.kind.data(), resource.kind.size());
+    protozero::pbf_writer type(envelope, EnvelopeField::kTypeMeta);
+    type.add_string(TypeMetaField::kApiVersion, api_version);
+    type.add_string(TypeMetaField::kKind, resource.kind.data(), resource.kind.size());
   }
-  envelope.add_bytes(2, object.data(), object.size());
+  envelope.add_bytes(EnvelopeField::kRaw, object.data(), object.size());
   return bytes;
 }
 
 std::optional<std::string_view> OpenEnvelope(std::string_view bytes) {
   if (!bytes.starts_with(kProtobufMagic)) return std::nullopt;
-  return FindBytesField(bytes.substr(kProtobufMagic.size()), 2);
+  return FindBytesField(bytes.substr(kProtobufMagic.size()), EnvelopeField::kRaw);
 }
 
 std::string_view BytesField(std::string_view message, uint32_t number) {

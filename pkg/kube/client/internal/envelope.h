@@ -7,7 +7,8 @@
 
 #include "kube/api/resource.h"
 
-// Kubernetes wraps each protobuf object as kProtobufMagic and then {1 type, 2 object}.
+// Kubernetes sends each protobuf object in an envelope: kProtobufMagic, and then a message that
+// holds the type and the bytes of the object.
 namespace kube::client::internal {
 
 inline constexpr std::string_view kProtobufMagic{"k8s\0", 4};

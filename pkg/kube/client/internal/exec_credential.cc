@@ -4,24 +4,25 @@
 #include "kube/client/internal/base64.h"
 #include "kube/client/internal/json_text.h"
 
+#include <nlohmann/json.hpp>
+
 namespace kube::client::internal {
 
 std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, std::string_view ca) {
-  std::string info = R"({"kind":"ExecCredential","apiVersion":)" + JsonQuote(plugin.api_version) +
-                     R"(,"spec":{"interactive":false)";
-  if (plugin.provide_cluster_info) {
-    info += R"(,"cluster":{"server":)" + JsonQuote(config.server);
-    const auto add = [&info](std::string_view name, std::string_view text) {
-      if (!text.empty()) info += ',' + JsonQuote(name) + ':' + JsonQuote(text);
-    };
-    add("tls-server-name", config.tls_server_name);
-    add("certificate-authority-data", EncodeBase64(ca));
-    add("proxy-url", config.proxy_url);
-    if (config.insecure_skip_tls_verify) info += R"(,"insecure-skip-tls-verify":true)";
-    if (!plugin.cluster_config.empty()) info += R"(,"config":)" + plugin.cluster_config;
-    info += '}';
-  }
-  return info + "}}";
+  nlohmann::json info = {{"kind", "ExecCredential"}, {"apiVersion", plugin.api_version}};
+  info["spec"]["interactive"] = false;
+  if (!plugin.provide_cluster_info) return DumpJson(info);
+
+  nlohmann::json& cluster = info["spec"]["cluster"];
+  cluster["server"] = config.server;
+  if (!config.tls_server_name.empty()) cluster["tls-server-name"] = config.tls_server_name;
+  if (!ca.empty()) cluster["certificate-authority-data"] = EncodeBase64(ca);
+  if (!config.proxy_url.empty()) cluster["proxy-url"] = config.proxy_url;
+  if (config.insecure_skip_tls_verify) cluster["insecure-skip-tls-verify"] = true;
+  // CheckConfig has made sure that this is JSON.
+  if (!plugin.cluster_config.empty())
+    cluster["config"] = nlohmann::json::parse(plugin.cluster_config);
+  return DumpJson(info);
 }
 
 Result<ExecCredential> DecodeExecCredential(std::string_view output, std::string_view api_version) {

@@ -75,8 +75,8 @@ std::string JsonUnquote(std::string_view value) {
   return parsed.is_string() ? parsed.get<std::string>() : std::string();
 }
 
-std::string JsonQuote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string DumpJson(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace kube::client::internal

@@ -5,6 +5,8 @@
 
 #include "kube/util/result.h"
 
+#include <nlohmann/json_fwd.hpp>
+
 // Cuts JSON into values without building a tree. Only brackets and strings are checked: whoever
 // decodes a value finds any other fault in it.
 namespace kube::client::internal {
@@ -31,6 +33,7 @@ std::string_view JsonFirstElement(std::string_view array);
 // What a string value says. Empty for any other value.
 std::string JsonUnquote(std::string_view value);
 
-std::string JsonQuote(std::string_view text);
+// Writes `value` on one line. Invalid UTF-8 becomes U+FFFD, where nlohmann would throw by default.
+std::string DumpJson(const nlohmann::json& value);
 
 }  // namespace kube::client::internal

@@ -7,6 +7,10 @@
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
 
+#include "kube/client/internal/protobuf_fields.h"
+
+#include <protozero/types.hpp>
+
 namespace kube::client::internal {
 namespace {
 
@@ -28,18 +32,18 @@ Result<FieldHeader> ReadFieldHeader(std::string_view bytes) {
   try {
     const uint64_t tag = protozero::decode_varint(&at, end);
     FieldHeader header{.number = tag >> 3U};
-    switch (tag & 7U) {
-      case 0:
+    switch (static_cast<protozero::pbf_wire_type>(tag & 7U)) {
+      case protozero::pbf_wire_type::varint:
         protozero::skip_varint(&at, end);
         break;
-      case 1:
+      case protozero::pbf_wire_type::fixed64:
         header.payload_size = 8;
         break;
-      case 2:
+      case protozero::pbf_wire_type::length_delimited:
         header.payload_size = protozero::decode_varint(&at, end);
         header.is_message = true;
         break;
-      case 5:
+      case protozero::pbf_wire_type::fixed32:
         header.payload_size = 4;
         break;
       default:
@@ -55,7 +59,7 @@ Result<FieldHeader> ReadFieldHeader(std::string_view bytes) {
   }
 }
 
-// The magic, and then {1 type, 2 {1 {2 resourceVersion, 3 continue}, 2 items}}.
+// Reads a list in its protobuf envelope.
 class ProtobufListSplitter final : public ListSplitter {
  public:
   explicit ProtobufListSplitter(OnItem on_item) : on_item_(std::move(on_item)) {}
@@ -74,7 +78,7 @@ class ProtobufListSplitter final : public ListSplitter {
 
     // The list itself is stepped into, not waited for.
     const bool in_list = list_bytes_left_ > 0;
-    if (!in_list && header->is_message && header->number == 2) {
+    if (!in_list && header->is_message && header->number == EnvelopeField::kRaw) {
       list_bytes_left_ = header->payload_size;
       return header->size;
     }
@@ -87,10 +91,13 @@ class ProtobufListSplitter final : public ListSplitter {
 
     list_bytes_left_ -= length;
     const std::string_view payload = bytes.substr(header->size, header->payload_size);
-    if (header->number <= 2 && !header->is_message) return NotAListError();
-    if (header->number == 1) {
-      meta_ = {api::ResourceVersion(BytesField(payload, 2)), std::string(BytesField(payload, 3))};
-    } else if (header->number == 2) {
+    const bool known =
+        header->number == ListField::kMetadata || header->number == ListField::kItems;
+    if (known && !header->is_message) return NotAListError();
+    if (header->number == ListField::kMetadata) {
+      meta_ = {api::ResourceVersion(BytesField(payload, ListMetaField::kResourceVersion)),
+               std::string(BytesField(payload, ListMetaField::kContinue))};
+    } else if (header->number == ListField::kItems) {
       if (auto taken = on_item_(payload); !taken) return taken.error();
     }
     return length;

@@ -6,6 +6,8 @@
 #include "kube/client/internal/limits.h"
 #include "kube/util/text.h"
 
+#include "kube/client/internal/protobuf_fields.h"
+
 namespace kube::client::internal {
 namespace {
 
@@ -19,12 +21,14 @@ struct Status {
 
 std::optional<Status> DecodeStatus(std::string_view body) {
   if (const auto message = OpenEnvelope(body)) {
-    const std::string_view details = BytesField(*message, 5);
-    return Status{.code = Int32Field(*message, 6),
-                  .reason = std::string(BytesField(*message, 4)),
-                  .message = std::string(BytesField(*message, 3)),
-                  .cause = std::string(BytesField(BytesField(details, 4), 1)),
-                  .retry_after_seconds = Int32Field(details, 5)};
+    const std::string_view details = BytesField(*message, StatusField::kDetails);
+    const std::string_view first_cause = BytesField(details, StatusDetailsField::kCauses);
+    return Status{
+        .code = Int32Field(*message, StatusField::kCode),
+        .reason = std::string(BytesField(*message, StatusField::kReason)),
+        .message = std::string(BytesField(*message, StatusField::kMessage)),
+        .cause = std::string(BytesField(first_cause, StatusCauseField::kReason)),
+        .retry_after_seconds = Int32Field(details, StatusDetailsField::kRetryAfterSeconds)};
   }
   if (JsonMember(body, "kind") != R"("Status")") return std::nullopt;
   const std::string_view details = JsonMember(body, "details");

@@ -6,6 +6,10 @@
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/status.h"
 
+#include "kube/client/internal/protobuf_fields.h"
+
+#include <protozero/types.hpp>
+
 namespace kube::client::internal {
 namespace {
 
@@ -32,7 +36,7 @@ Result<size_t> WatchSplitter::TakePiece(std::string_view bytes) {
   return encoding_ == api::Encoding::kProtobuf ? TakeProtobufFrame(bytes) : TakeJsonLine(bytes);
 }
 
-// A big-endian length, and then {1 type, 2 {1 object in its envelope}}.
+// A frame is a big-endian length, and then a WatchEvent message of that length.
 Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
   constexpr size_t kPrefix = 4;
   if (bytes.size() < kPrefix) return 0;
@@ -42,15 +46,19 @@ Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
 
   // Noise can pass for a length. Waiting for that many bytes would swallow the events behind it.
   const std::string_view frame = bytes.substr(kPrefix, length);
-  constexpr char kTypeTag = 1 << 3 | 2;
+  constexpr char kTypeTag =
+      protozero::tag_and_type(WatchEventField::kType, protozero::pbf_wire_type::length_delimited);
   if (!frame.empty() && frame.front() != kTypeTag) return GarbledEventError();
   if (frame.size() < length) return 0;
 
-  const std::string_view type = BytesField(frame, 1);
-  const std::string_view enveloped = BytesField(BytesField(frame, 2), 1);
+  const std::string_view type = BytesField(frame, WatchEventField::kType);
+  const std::string_view enveloped =
+      BytesField(BytesField(frame, WatchEventField::kObject), RawExtensionField::kRaw);
   if (type == "ERROR") return DecodeFailure(0, enveloped);
   const std::string_view object = OpenEnvelope(enveloped).value_or(std::string_view());
-  const Result<void> delivered = Deliver(type, object, BytesField(BytesField(object, 1), 6));
+  const std::string_view metadata = BytesField(object, ObjectField::kMetadata);
+  const Result<void> delivered =
+      Deliver(type, object, BytesField(metadata, ObjectMetaField::kResourceVersion));
   if (!delivered) return delivered.error();
   return kPrefix + length;
 }

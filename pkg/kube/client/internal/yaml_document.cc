@@ -11,6 +11,8 @@
 #include "kube/client/internal/limits.h"
 #include "kube/util/text.h"
 
+#include <nlohmann/json.hpp>
+
 namespace kube::client::internal {
 namespace {
 
@@ -119,27 +121,27 @@ bool YamlValue::Flag() const {
   return flag;
 }
 
-std::string YamlValue::ToJson(size_t depth) const {
-  if (is_null()) return "null";
+std::string YamlValue::ToJson() const { return DumpJson(ToJsonValue(0)); }
+
+nlohmann::json YamlValue::ToJsonValue(size_t depth) const {
+  if (is_null()) return nullptr;
   if (depth > kMaxMergeDepth) Refuse("is nested too deeply");
   if (node_->IsScalar()) {
     const std::string text = Text();
     const bool unquoted = node_->Tag() == "?";
+    if (unquoted && (text == "true" || text == "false")) return text == "true";
     const std::optional<int64_t> number = ParseDecimal<int64_t>(text);
-    const bool literal =
-        text == "true" || text == "false" || (number && std::to_string(*number) == text);
-    return unquoted && literal ? text : JsonQuote(text);
+    if (unquoted && number && std::to_string(*number) == text) return *number;
+    return text;
   }
-
-  std::string parts;
   if (node_->IsSequence()) {
-    for (const YamlValue& item : Items()) parts += ',' + item.ToJson(depth + 1);
-    return '[' + parts.erase(0, 1) + ']';
+    nlohmann::json array = nlohmann::json::array();
+    for (const YamlValue& item : Items()) array.push_back(item.ToJsonValue(depth + 1));
+    return array;
   }
-  for (const std::string& key : Keys()) {
-    parts += ',' + JsonQuote(key) + ':' + (*this)[key].ToJson(depth + 1);
-  }
-  return '{' + parts.erase(0, 1) + '}';
+  nlohmann::json object = nlohmann::json::object();
+  for (const std::string& key : Keys()) object[key] = (*this)[key].ToJsonValue(depth + 1);
+  return object;
 }
 
 void YamlValue::Refuse(std::string_view problem) const {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace YAML {
 class Node;
 }
@@ -34,7 +36,7 @@ class YamlValue {
   std::string Text() const;
   std::vector<std::string> Texts() const;
   bool Flag() const;
-  std::string ToJson(size_t depth = 0) const;
+  std::string ToJson() const;
 
   // Throws "line N: KEY <problem>".
   [[noreturn]] void Refuse(std::string_view problem) const;
@@ -42,6 +44,7 @@ class YamlValue {
  private:
   YamlValue() = default;
   YamlValue Child(const YAML::Node& node, std::string_view key) const;
+  nlohmann::json ToJsonValue(size_t depth) const;
   void Spend(size_t bytes) const;
   template <typename Visit>
   void ForEachMember(const Visit& visit, size_t depth = 0) const;
