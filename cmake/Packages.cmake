@@ -22,7 +22,7 @@ set(CPACK_DEBIAN_DAEMON_DESCRIPTION "The daemon, its manifests and its manual.")
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libkube-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libgoogle-glog-dev, libssl-dev, libyaml-cpp-dev")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libabsl-dev, libgoogle-glog-dev, libssl-dev, libyaml-cpp-dev")
 if(KUBE_TRANSPORT STREQUAL "curl")
   string(APPEND CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS ", libcurl4-openssl-dev")
 else()

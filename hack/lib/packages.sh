@@ -7,6 +7,7 @@ PACKAGES_BUILD=(
   ccache:ccache
   cmake
   g++
+  libabsl-dev
   libcivetweb-dev
   libcurl4-openssl-dev
   libevent-dev

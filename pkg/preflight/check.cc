@@ -1,6 +1,6 @@
 #include "preflight/check.h"
 
-#include <strings.h>
+#include <absl/strings/match.h>
 
 #include <algorithm>
 
@@ -13,8 +13,7 @@ bool Runner::Run(const std::vector<Check>& checks) const {
   for (const Check& check : checks) {
     if (stop.stop_requested()) break;
     const bool is_ignored = std::ranges::any_of(ignored, [&](const std::string& name) {
-      return strcasecmp(name.c_str(), "all") == 0 ||
-             strcasecmp(name.c_str(), check.name.c_str()) == 0;
+      return absl::EqualsIgnoreCase(name, "all") || absl::EqualsIgnoreCase(name, check.name);
     });
     for (const Finding& finding : check.run()) {
       if (stop.stop_requested() && !finding.despite_interrupt) continue;
@@ -26,12 +25,6 @@ bool Runner::Run(const std::vector<Check>& checks) const {
     }
   }
   return passed && !stop.stop_requested();
-}
-
-std::string CommaSeparated(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += (text.empty() ? "" : ", ") + item;
-  return text;
 }
 
 }  // namespace deployment_controller::preflight

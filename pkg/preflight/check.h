@@ -48,7 +48,4 @@ struct Runner {
   std::stop_token stop;
 };
 
-// "a, b, c".
-std::string CommaSeparated(const std::vector<std::string>& items);
-
 }  // namespace deployment_controller::preflight

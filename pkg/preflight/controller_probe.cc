@@ -8,6 +8,8 @@
 #include "preflight/messages.h"
 #include "preflight/permissions.h"
 
+#include <absl/strings/str_join.h>
+
 namespace deployment_controller::preflight {
 namespace {
 
@@ -123,8 +125,9 @@ Findings CheckBuiltInController(const kube::client::Client& client, Mode mode,
       DeniedVerbs(client, {"apps", "deployments", "", {"create", "get", "delete"}, ns}, stop);
   if (!denied) return {CannotTell(denied.error().message, "run preflight again")};
   if (!denied->empty()) {
-    return {CannotTell("may not " + CommaSeparated(*denied) + " deployments in namespace " + ns,
-                       "run preflight once as an administrator")};
+    return {
+        CannotTell("may not " + absl::StrJoin(*denied, ", ") + " deployments in namespace " + ns,
+                   "run preflight once as an administrator")};
   }
 
   // Only the first answer shows, so a copy of ours that wins the race hides a rival.

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <iterator>
-#include <sstream>
 
 #include "kube/client/internal/host_input.h"
 #include "kube/client/internal/subprocess.h"
+
+#include <absl/strings/str_split.h>
 
 namespace deployment_controller::preflight {
 namespace {
@@ -41,8 +41,9 @@ bool ThisHost::Resolves(const std::string& name) const {
 }
 
 bool ThisHost::HasProgram(const std::string& name) const {
-  std::istringstream folders(kube::client::internal::EnvironmentVariable("PATH"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  const std::vector<std::string> folders =
+      absl::StrSplit(kube::client::internal::EnvironmentVariable("PATH"), ':');
+  for (const std::string& folder : folders) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;
     std::error_code unreadable;
     if (is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0) return true;
@@ -68,8 +69,7 @@ kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
 }
 
 std::vector<std::string> Words(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
+  return absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
 }
 
 }  // namespace deployment_controller::preflight

@@ -1,18 +1,16 @@
 #include "preflight/ignore_list.h"
 
 #include <algorithm>
-#include <string_view>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/metrics/listener.h"
+
+#include <absl/strings/match.h>
 
 namespace deployment_controller::preflight {
 namespace {
 
-using kube::client::internal::EqualsIgnoringCase;
-
 // clang-format off
-constexpr std::string_view kIgnorableNames[] = {
+constexpr const char* kIgnorableNames[] = {
     "all", "IgnoreList",
     // The cluster's.
     "Kubeconfig", "CertificateExpiry", "HTTPProxy", "MetricsPort", "APIServer",
@@ -23,13 +21,13 @@ constexpr std::string_view kIgnorableNames[] = {
     "ExternalEtcdCertificates", "EtcdVersion", "ImagePull"};
 // clang-format on
 
-bool IsIgnorable(std::string_view name) {
-  constexpr std::string_view kPort = "Port-";
-  if (EqualsIgnoringCase(name.substr(0, kPort.size()), kPort)) {
+bool IsIgnorable(const std::string& name) {
+  constexpr absl::string_view kPort = "Port-";
+  if (absl::StartsWithIgnoreCase(name, kPort)) {
     return kube::metrics::ParsePort(name.substr(kPort.size())).has_value();
   }
   return std::ranges::any_of(
-      kIgnorableNames, [&](std::string_view known) { return EqualsIgnoringCase(name, known); });
+      kIgnorableNames, [&](const char* known) { return absl::EqualsIgnoreCase(name, known); });
 }
 
 Findings CheckIgnoredNames(const std::vector<std::string>& ignored) {

@@ -2,6 +2,8 @@
 
 #include "preflight/messages.h"
 
+#include <absl/strings/str_join.h>
+
 namespace deployment_controller::preflight {
 namespace {
 
@@ -76,8 +78,8 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
       break;
     }
     if (denied->empty()) continue;
-    findings.push_back(
-        Failure("may not " + CommaSeparated(*denied) + ' ' + DescribeObjects(permission), remedy));
+    findings.push_back(Failure(
+        "may not " + absl::StrJoin(*denied, ", ") + ' ' + DescribeObjects(permission), remedy));
   }
   return findings;
 }

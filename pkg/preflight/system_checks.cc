@@ -1,13 +1,16 @@
 #include "preflight/system_checks.h"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <set>
 #include <sstream>
 
 #include "kube/api/object_names.h"
 #include "preflight/release.h"
+
+#include <absl/strings/str_join.h>
+
+#include <absl/strings/ascii.h>
 
 namespace deployment_controller::preflight {
 namespace {
@@ -119,7 +122,7 @@ Findings CheckCgroups(const Host& host) {
     std::erase(missing, name);
   }
   if (!missing.empty()) {
-    findings.push_back(Failure("cgroup controllers are missing: " + CommaSeparated(missing),
+    findings.push_back(Failure("cgroup controllers are missing: " + absl::StrJoin(missing, ", "),
                                "enable them on the kernel's command line, with cgroup_enable="));
   }
   return findings;
@@ -139,7 +142,7 @@ Findings CheckForwarding(const Host& host) {
 Findings CheckHostname(const Host& host, std::string name) {
   if (name.empty()) name = KernelValue(host, "kernel/hostname");
   // As the kubelet does.
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  absl::AsciiStrToLower(&name);
   if (!kube::api::IsDnsSubdomain(name)) {
     return {Failure("\"" + name + "\" cannot be a node's name",
                     "use only letters, digits, dashes and dots")};

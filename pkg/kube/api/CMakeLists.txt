@@ -1,1 +1,1 @@
-kube_package(api PUBLIC kube::util)
+kube_package(api PUBLIC kube::util PRIVATE kube::abseil)

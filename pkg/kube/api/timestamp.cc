@@ -1,25 +1,21 @@
 #include "kube/api/timestamp.h"
 
-#include <array>
 #include <ctime>
+
+#include <absl/time/time.h>
 
 namespace kube::api {
 
 std::string FormatTimestamp(Timestamp time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%4Y-%m-%dT%H:%M:%SZ", &parts)};
+  const absl::Time moment = absl::FromUnixSeconds(time.time_since_epoch().count());
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%SZ", moment, absl::UTCTimeZone());
 }
 
 std::string FormatMicroTime(WallTime time) {
-  const Timestamp whole = ToTimestamp(time);
-  const auto micros = std::chrono::duration_cast<std::chrono::microseconds>(time - whole).count();
-  std::string text = FormatTimestamp(whole);
-  return text.insert(text.size() - 1, "." + std::to_string(1'000'000 + micros).substr(1));
+  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E6SZ", absl::FromChrono(time), absl::UTCTimeZone());
 }
 
+// absl::ParseTime is not used, because it also accepts texts such as "infinite-future".
 std::optional<Timestamp> ParseTimestamp(std::string_view text) {
   const std::string terminated(text);
   std::tm parts{};

@@ -2,7 +2,8 @@ find_package(yaml-cpp REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 kube_package(client PUBLIC kube::api kube::util
-             PRIVATE glog::glog OpenSSL::SSL yaml-cpp $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+             PRIVATE kube::abseil glog::glog OpenSSL::SSL yaml-cpp
+                     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(kube_client SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 
 # kube_add_transport(TARGET NAME) compiles the transport NAME into TARGET.
@@ -12,7 +13,7 @@ function(kube_add_transport target name)
     target_link_libraries(${target} PRIVATE CURL::libcurl)
   elseif(name STREQUAL "cpprest")
     find_package(cpprestsdk REQUIRED)
-    target_link_libraries(${target} PRIVATE cpprestsdk::cpprest OpenSSL::SSL)
+    target_link_libraries(${target} PRIVATE kube::abseil cpprestsdk::cpprest OpenSSL::SSL)
     target_compile_definitions(${target} PRIVATE _TURN_OFF_PLATFORM_STRING)  # No macro called U.
   else()
     message(FATAL_ERROR "KUBE_TRANSPORT must be curl or cpprest, not \"${name}\"")

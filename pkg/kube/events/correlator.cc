@@ -1,13 +1,12 @@
 #include "kube/events/correlator.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <cinttypes>
-#include <cstdio>
 #include <functional>
 #include <limits>
 #include <utility>
+
+#include <absl/strings/str_cat.h>
 
 namespace kube::events {
 namespace {
@@ -18,11 +17,7 @@ constexpr int kAllowance = 25;
 constexpr Duration kRegainOne = std::chrono::minutes(5);
 constexpr size_t kLongestName = 253;
 
-std::string Hex(uint64_t number) {
-  std::array<char, 17> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, number);
-  return digits.data();
-}
+std::string Hex(uint64_t number) { return absl::StrCat(absl::Hex(number, absl::kZeroPad16)); }
 
 }  // namespace
 

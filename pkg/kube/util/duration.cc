@@ -6,6 +6,8 @@
 
 #include "kube/util/text.h"
 
+// Abseil does not read or write durations as Go does. It writes "5m" for "5m0s", refuses the micro
+// sign, and reads an hour's fraction of sixteen digits as infinity.
 namespace kube {
 namespace {
 

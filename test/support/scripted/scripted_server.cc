@@ -10,7 +10,9 @@
 #include <csignal>
 #include <sstream>
 
-#include "kube/client/internal/ascii.h"
+#include <absl/strings/ascii.h>
+
+#include <absl/strings/str_cat.h>
 
 namespace kube::test {
 namespace {
@@ -66,7 +68,7 @@ std::string Peer::Read(size_t count) {
 std::string Peer::ReadLine() {
   std::string line;
   for (std::string c = Read(1); !c.empty() && c != "\n"; c = Read(1)) line += c;
-  return std::string(client::internal::Trim(line));
+  return std::string(absl::StripAsciiWhitespace(line));
 }
 
 std::optional<SeenRequest> Peer::ReadRequest() {
@@ -74,8 +76,9 @@ std::optional<SeenRequest> Peer::ReadRequest() {
   if (!(std::istringstream(ReadLine()) >> request.method >> request.target)) return std::nullopt;
   for (std::string line = ReadLine(); !line.empty(); line = ReadLine()) {
     const size_t colon = line.find(':');
-    std::string& values = request.headers[client::internal::LowerCase(line.substr(0, colon))];
-    values.append(values.empty() ? "" : "|").append(client::internal::Trim(line.substr(colon + 1)));
+    std::string& values = request.headers[absl::AsciiStrToLower(line.substr(0, colon))];
+    absl::StrAppend(&values, values.empty() ? "" : "|",
+                    absl::StripAsciiWhitespace(line.substr(colon + 1)));
   }
   const size_t length = std::stoul('0' + request.Header("content-length"));
   request.body = Read(length);

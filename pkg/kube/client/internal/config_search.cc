@@ -6,19 +6,21 @@
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/url.h"
 
+#include <absl/strings/str_split.h>
+
 namespace kube::client::internal {
 namespace {
 
 // Here and below, kNotFound means that the next place may be tried.
-Result<Config> LoadKubeconfigs(const std::vector<std::string_view>& paths,
+Result<Config> LoadKubeconfigs(const std::vector<std::string>& paths,
                                const ConfigOverrides& overrides) {
   std::vector<KubeconfigFile> files;
   Error absence;
-  for (const std::string_view path : paths) {
+  for (const std::string& path : paths) {
     if (std::ranges::find(files, path, &KubeconfigFile::path) != files.end()) continue;
-    Result<std::string> content = ReadFile(std::string(path), kMaxKubeconfigBytes);
+    Result<std::string> content = ReadFile(path, kMaxKubeconfigBytes);
     if (content) {
-      files.push_back({std::string(path), *std::move(content)});
+      files.push_back({path, *std::move(content)});
       continue;
     }
     absence = {content.error().code, "kubeconfig " + content.error().message};
@@ -61,7 +63,8 @@ Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& o
     tried += (tried.empty() ? "" : "; ") + found.error().message;
     return false;
   };
-  const std::vector<std::string_view> listed = Split(places.kubeconfig_list, ':');
+  const std::vector<std::string> listed =
+      absl::StrSplit(places.kubeconfig_list, ':', absl::SkipEmpty());
   if (!listed.empty()) {
     if (auto found = LoadKubeconfigs(listed, overrides); settles(found)) return found;
   }

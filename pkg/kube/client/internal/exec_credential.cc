@@ -1,14 +1,15 @@
 #include "kube/client/internal/exec_credential.h"
 
 #include "kube/client/internal/ascii.h"
-#include "kube/client/internal/base64.h"
 #include "kube/client/internal/json_text.h"
 
 #include <nlohmann/json.hpp>
 
+#include <absl/strings/escaping.h>
+
 namespace kube::client::internal {
 
-std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, std::string_view ca) {
+std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, const std::string& ca) {
   nlohmann::json info = {{"kind", "ExecCredential"}, {"apiVersion", plugin.api_version}};
   info["spec"]["interactive"] = false;
   if (!plugin.provide_cluster_info) return DumpJson(info);
@@ -16,7 +17,7 @@ std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, std::
   nlohmann::json& cluster = info["spec"]["cluster"];
   cluster["server"] = config.server;
   if (!config.tls_server_name.empty()) cluster["tls-server-name"] = config.tls_server_name;
-  if (!ca.empty()) cluster["certificate-authority-data"] = EncodeBase64(ca);
+  if (!ca.empty()) cluster["certificate-authority-data"] = absl::Base64Escape(ca);
   if (!config.proxy_url.empty()) cluster["proxy-url"] = config.proxy_url;
   if (config.insecure_skip_tls_verify) cluster["insecure-skip-tls-verify"] = true;
   // CheckConfig has made sure that this is JSON.

@@ -18,7 +18,7 @@ struct ExecCredential {
 };
 
 // The value of KUBERNETES_EXEC_INFO. `ca` is the PEM that we trust at present.
-std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, std::string_view ca);
+std::string EncodeExecInfo(const Config& config, const ExecPlugin& plugin, const std::string& ca);
 
 // Reads a plugin's output. Errors never quote it.
 Result<ExecCredential> DecodeExecCredential(std::string_view output, std::string_view api_version);

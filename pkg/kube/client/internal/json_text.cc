@@ -5,6 +5,8 @@
 #include "kube/client/internal/ascii.h"
 #include "kube/client/internal/limits.h"
 
+#include <absl/strings/ascii.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -33,7 +35,7 @@ Result<size_t> JsonValueScanner::Scan(std::string_view text) {
   for (; scanned_ < text.size(); ++scanned_) {
     const char c = text[scanned_];
     if (bare) {
-      if (IsAlphanumeric(c) || c == '-' || c == '+' || c == '.') continue;
+      if (absl::ascii_isalnum(c) || c == '-' || c == '+' || c == '.') continue;
       if (scanned_ == 0) return Error{ErrorCode::kMalformed, "the reply is not valid JSON"};
       return std::exchange(scanned_, 0);
     }

@@ -3,10 +3,11 @@
 #include <filesystem>
 #include <set>
 
-#include "kube/client/internal/base64.h"
 #include "kube/client/internal/config_rules.h"
 #include "kube/client/internal/yaml_document.h"
 #include "kube/util/text.h"
+
+#include <absl/strings/escaping.h>
 
 namespace kube::client::internal {
 namespace {
@@ -25,9 +26,10 @@ struct KubeconfigEntry {
 
   Pem ReadPem(const std::string& key) const {
     const YamlValue encoded = settings[key + "-data"];
-    const std::optional<std::string> data = DecodeBase64(encoded.Text());
-    if (!data) encoded.Refuse("must be the base64 of a PEM file");
-    return {.data = *data, .file = Resolve(settings[key].Text())};
+    std::string data;
+    if (!absl::Base64Unescape(encoded.Text(), &data))
+      encoded.Refuse("must be the base64 of a PEM file");
+    return {.data = std::move(data), .file = Resolve(settings[key].Text())};
   }
 };
 

@@ -4,6 +4,8 @@
 #include "kube/client/internal/subprocess.h"
 #include "kube/util/text.h"
 
+#include <absl/strings/str_split.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -36,8 +38,10 @@ std::string Complaint(std::string_view err, const std::vector<std::string_view>&
   }
 
   const std::string_view text = Trim(masked);
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(text.substr(text.rfind('\n') + 1)), ' ', absl::SkipEmpty());
   std::string complaint;
-  for (const std::string_view word : Split(text.substr(text.rfind('\n') + 1), ' ')) {
+  for (const std::string_view word : words) {
     const bool hide = word.size() >= kShortestToken || word.find(kMask) != std::string_view::npos;
     complaint.append(complaint.empty() ? ": " : " ").append(hide ? "[hidden]" : word);
   }

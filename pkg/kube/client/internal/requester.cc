@@ -2,11 +2,12 @@
 
 #include <glog/logging.h>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/config_rules.h"
 #include "kube/client/internal/status.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
+
+#include <absl/strings/ascii.h>
 
 namespace kube::client::internal {
 namespace {
@@ -22,7 +23,7 @@ Result<Headers> IdentityHeaders(const std::string& user_agent, const Impersonati
     }
   }
   for (const auto& [name, value] : headers) {
-    if (std::ranges::any_of(value, IsControl)) {
+    if (std::ranges::any_of(value, absl::ascii_iscntrl)) {
       return Error{ErrorCode::kInvalid, "the value for " + name + " has a control character in it"};
     }
   }

@@ -5,6 +5,10 @@
 #include "kube/client/internal/ascii.h"
 #include "kube/client/internal/host_input.h"
 
+#include <absl/strings/ascii.h>
+
+#include <absl/strings/str_split.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -48,11 +52,12 @@ bool MatchesNoProxyEntry(const Url& server, std::string_view entry) {
   return server.host == entry || server.host.ends_with('.' + std::string(entry));
 }
 
-bool IsReachedDirectly(const Url& server, std::string_view no_proxy) {
+bool IsReachedDirectly(const Url& server, const std::string& no_proxy) {
   // A proxy's loopback is not ours.
-  const std::string entries = "localhost,127.0.0.0/8,::1," + LowerCase(no_proxy);
-  return std::ranges::any_of(Split(entries, ','), [&server](std::string_view entry) {
-    return !Trim(entry).empty() && MatchesNoProxyEntry(server, Trim(entry));
+  const std::vector<std::string> entries = absl::StrSplit(
+      "localhost,127.0.0.0/8,::1," + absl::AsciiStrToLower(no_proxy), ',', absl::SkipWhitespace());
+  return std::ranges::any_of(entries, [&server](std::string_view entry) {
+    return MatchesNoProxyEntry(server, Trim(entry));
   });
 }
 
@@ -61,7 +66,7 @@ bool IsReachedDirectly(const Url& server, std::string_view no_proxy) {
 ProxyVariables ProxyVariables::FromEnvironment() {
   const auto either_case = [](const std::string& name) {
     const std::string value = EnvironmentVariable(name);
-    return value.empty() ? EnvironmentVariable(LowerCase(name)) : value;
+    return value.empty() ? EnvironmentVariable(absl::AsciiStrToLower(name)) : value;
   };
   return {either_case("HTTPS_PROXY"), either_case("HTTP_PROXY"), either_case("NO_PROXY")};
 }
@@ -76,7 +81,7 @@ Result<Route> PlanRoute(const Config& config, const ProxyVariables& variables) {
       .server = *server, .tls_name = server->host, .verify = !config.insecure_skip_tls_verify};
 
   if (!config.tls_server_name.empty() && route.secure()) {
-    route.tls_name = LowerCase(config.tls_server_name);
+    route.tls_name = absl::AsciiStrToLower(config.tls_server_name);
     const Result<Url> named = ParseUrl(JoinHostPort(route.tls_name, "443"), "https");
     if (!named || named->host != route.tls_name) {
       return Error{ErrorCode::kInvalid, "tls-server-name is neither a host name nor an address"};

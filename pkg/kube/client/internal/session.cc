@@ -1,10 +1,13 @@
 #include "kube/client/internal/session.h"
 
 #include "kube/client/internal/ascii.h"
-#include "kube/client/internal/base64.h"
 #include "kube/client/internal/host_input.h"
 #include "kube/util/error_handlers.h"
 #include "kube/util/text.h"
+
+#include <absl/strings/escaping.h>
+
+#include <absl/strings/ascii.h>
 
 namespace kube::client::internal {
 namespace {
@@ -35,7 +38,7 @@ Result<TlsMaterial> ReadTlsMaterial(const Pem& authority, const Pem& certificate
 
 Result<std::string> Bearer(std::string_view token) {
   token = Trim(token);
-  if (std::ranges::any_of(token, IsControl)) {
+  if (std::ranges::any_of(token, absl::ascii_iscntrl)) {
     return Error{ErrorCode::kInvalid, "the token has a line break or control character in it"};
   }
   return token.empty() ? "" : "Bearer " + std::string(token);
@@ -140,7 +143,7 @@ Result<std::string> SessionSource::ReadAuthorization(const ExecCredential* from_
   if (!route_.secure()) return std::string();
   if (from_plugin != nullptr) return Bearer(from_plugin->token);
   if (!config_.username.empty()) {
-    return "Basic " + EncodeBase64(config_.username + ':' + config_.password);
+    return "Basic " + absl::Base64Escape(config_.username + ':' + config_.password);
   }
   if (config_.token_file.empty()) return Bearer(config_.token);
 

@@ -8,6 +8,8 @@
 
 #include "kube/client/internal/protobuf_fields.h"
 
+#include <absl/strings/str_replace.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -73,12 +75,7 @@ std::string WithoutCredential(std::string_view text, std::string_view authorizat
   std::string_view secret = authorization.substr(authorization.find(' ') + 1);
   if (secret.size() < kShortestAlone) secret = authorization;
 
-  std::string kept;
-  for (size_t at = 0; !secret.empty() && (at = text.find(secret)) != std::string_view::npos;) {
-    kept.append(text.substr(0, at)).append("[hidden]");
-    text.remove_prefix(at + secret.size());
-  }
-  return kept.append(text);
+  return absl::StrReplaceAll(std::string(text), {{std::string(secret), "[hidden]"}});
 }
 
 std::string DescribeBareFailure(int http_status, std::string_view text) {

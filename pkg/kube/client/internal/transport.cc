@@ -5,6 +5,8 @@
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
+#include <absl/strings/match.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -16,9 +18,10 @@ std::string DescribeRoute(const Route& route) {
 }  // namespace
 
 void ResponseHead::Note(std::string_view name, std::string_view value) {
-  if (EqualsIgnoringCase(name, "Retry-After")) {
+  const absl::string_view header(name.data(), name.size());
+  if (absl::EqualsIgnoreCase(header, "Retry-After")) {
     retry_after = Trim(value);
-  } else if (EqualsIgnoringCase(name, "Warning") && warnings.size() < kMaxWarningsPerReply) {
+  } else if (absl::EqualsIgnoreCase(header, "Warning") && warnings.size() < kMaxWarningsPerReply) {
     warnings.emplace_back(Trim(value));
   }
 }

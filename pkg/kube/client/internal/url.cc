@@ -4,6 +4,8 @@
 
 #include "kube/client/internal/ascii.h"
 
+#include <absl/strings/ascii.h>
+
 namespace kube::client::internal {
 namespace {
 
@@ -17,7 +19,7 @@ uint16_t DefaultPort(std::string_view scheme) {
 Result<void> ReadHostPort(std::string_view text, Url& url) {
   if (text.starts_with('[')) {
     const size_t close = text.find(']');
-    url.host = LowerCase(text.substr(1, close - 1));
+    url.host = absl::AsciiStrToLower(std::string(text.substr(1, close - 1)));
     in6_addr address{};
     if (close == std::string_view::npos || inet_pton(AF_INET6, url.host.c_str(), &address) != 1) {
       return Error{ErrorCode::kInvalid, "the URL has no IPv6 address between its brackets"};
@@ -27,9 +29,9 @@ Result<void> ReadHostPort(std::string_view text, Url& url) {
     if (std::ranges::count(text, ':') > 1) {
       return Error{ErrorCode::kInvalid, "an IPv6 address in a URL needs [brackets]"};
     }
-    url.host = LowerCase(text.substr(0, text.find(':')));
+    url.host = absl::AsciiStrToLower(std::string(text.substr(0, text.find(':'))));
     const auto in_name = [](char c) {
-      return IsAlphanumeric(c) || c == '.' || c == '-' || c == '_';
+      return absl::ascii_isalnum(c) || c == '.' || c == '-' || c == '_';
     };
     if (url.host.empty() || !std::ranges::all_of(url.host, in_name)) {
       return Error{ErrorCode::kInvalid, "the URL has no valid host"};
@@ -56,7 +58,7 @@ Result<Url> ParseUrl(std::string_view text, std::string_view default_scheme) {
 
   Url url{.scheme = std::string(default_scheme)};
   if (const size_t end = text.find("://"); end != std::string_view::npos) {
-    url.scheme = LowerCase(text.substr(0, end));
+    url.scheme = absl::AsciiStrToLower(std::string(text.substr(0, end)));
     text.remove_prefix(end + 3);
   }
   url.port = DefaultPort(url.scheme);
@@ -84,7 +86,7 @@ std::string PercentEncode(std::string_view text) {
   encoded.reserve(text.size());
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (IsAlphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~') {
+    if (absl::ascii_isalnum(c) || c == '-' || c == '.' || c == '_' || c == '~') {
       encoded += c;
     } else {
       encoded += {'%', kHex[byte >> 4U], kHex[byte & 0xfU]};

@@ -6,9 +6,10 @@
 #include <openssl/x509v3.h>
 #include <pplx/threadpool.h>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/cpprest/mends.h"
 #include "kube/client/internal/socket_health.h"
+
+#include <absl/strings/match.h>
 
 namespace kube::client::internal {
 namespace {
@@ -83,7 +84,7 @@ void PostHead(Mailbox& mailbox, const http::http_response& response) {
   mailbox.head = std::move(head);
   headers.match("Content-Encoding", mailbox.content_encoding);
   mailbox.keep_alive = response._get_impl()->http_version() == http::http_versions::HTTP_1_1 &&
-                       !EqualsIgnoringCase(connection, "close");
+                       !absl::EqualsIgnoreCase(connection, "close");
 }
 
 void FollowReply(const pplx::task<http::http_response>& reply,
@@ -275,7 +276,8 @@ Result<std::vector<std::string>> ResolveHost(const std::string& host, const std:
 }
 
 ByteSink Decompressing(const std::string& content_encoding, ByteSink plain) {
-  if (content_encoding.empty() || EqualsIgnoringCase(content_encoding, "identity")) return plain;
+  if (content_encoding.empty() || absl::EqualsIgnoreCase(content_encoding, "identity"))
+    return plain;
   const std::shared_ptr decompressor =
       http::compression::builtin::make_decompressor(content_encoding);
   if (!decompressor) return nullptr;
