@@ -17,6 +17,7 @@ set(KUBE_INSTALLED_PACKAGES util api client cache workqueue leaderelection)
 foreach(package IN LISTS KUBE_INSTALLED_PACKAGES)
   add_subdirectory(pkg/kube/${package})
 endforeach()
+add_subdirectory(pkg/kube/io)  # The client needs its archive, but its headers are not installed.
 if(KUBE_BUILD_DAEMON)
   add_subdirectory(pkg/kube/events)
   add_subdirectory(pkg/kube/metrics)

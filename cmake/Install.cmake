@@ -9,7 +9,7 @@ foreach(package IN LISTS KUBE_INSTALLED_PACKAGES)
   install(DIRECTORY pkg/kube/${package} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/kube"
           COMPONENT library FILES_MATCHING PATTERN "*.h" PATTERN internal EXCLUDE)
 endforeach()
-install(TARGETS kube_abseil EXPORT kube COMPONENT library)
+install(TARGETS kube_io kube_abseil EXPORT kube COMPONENT library)
 install(EXPORT kube NAMESPACE kube:: FILE kubeTargets.cmake DESTINATION "${config_dir}"
         COMPONENT library)
 

@@ -11,9 +11,8 @@
 #include "kube/leaderelection/leader_elector.h"
 #include "kube/metrics/registry.h"
 #include "kube/util/clock.h"
-#include "kube/util/result.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/result.h"
 
 namespace deployment_controller {
 

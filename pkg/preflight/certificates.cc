@@ -6,9 +6,7 @@
 #include <ctime>
 
 #include "kube/api/timestamp.h"
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/limits.h"
-#include "kube/client/internal/tls_context.h"
+#include "kube/io/credentials.h"
 
 namespace deployment_controller::preflight {
 namespace {
@@ -28,13 +26,10 @@ kube::api::Timestamp ReadAsn1Time(const ASN1_TIME* time) {
 
 // One for each certificate, in their order.
 std::vector<Validity> ReadValidities(const kube::client::Pem& pem) {
-  const kube::Result<std::string> text =
-      pem.file.empty()
-          ? pem.data
-          : kube::client::internal::ReadFile(pem.file, kube::client::internal::kMaxCredentialBytes);
+  const kube::Result<std::string> text = kube::io::ReadPem(pem.data, pem.file);
   if (!text) return {};
   std::vector<Validity> all;
-  for (const auto& certificate : kube::client::internal::ReadCertificates(*text)) {
+  for (const auto& certificate : kube::io::ReadCertificates(*text)) {
     all.push_back({ReadAsn1Time(X509_get0_notBefore(certificate.get())),
                    ReadAsn1Time(X509_get0_notAfter(certificate.get()))});
   }

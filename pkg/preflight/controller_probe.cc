@@ -1,5 +1,7 @@
 #include "preflight/controller_probe.h"
 
+#include <absl/strings/str_join.h>
+
 #include <random>
 #include <thread>
 
@@ -7,8 +9,6 @@
 #include "kube/util/wait.h"
 #include "preflight/messages.h"
 #include "preflight/permissions.h"
-
-#include <absl/strings/str_join.h>
 
 namespace deployment_controller::preflight {
 namespace {

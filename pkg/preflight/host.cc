@@ -1,15 +1,15 @@
 #include "preflight/host.h"
 
+#include <absl/strings/str_split.h>
 #include <netdb.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/subprocess.h"
-
-#include <absl/strings/str_split.h>
+#include "kube/io/environment.h"
+#include "kube/io/file.h"
+#include "kube/io/subprocess.h"
 
 namespace deployment_controller::preflight {
 namespace {
@@ -42,7 +42,7 @@ bool ThisHost::Resolves(const std::string& name) const {
 
 bool ThisHost::HasProgram(const std::string& name) const {
   const std::vector<std::string> folders =
-      absl::StrSplit(kube::client::internal::EnvironmentVariable("PATH"), ':');
+      absl::StrSplit(kube::io::EnvironmentVariable("PATH"), ':');
   for (const std::string& folder : folders) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;
     std::error_code unreadable;
@@ -52,16 +52,16 @@ bool ThisHost::HasProgram(const std::string& name) const {
 }
 
 kube::Result<std::string> ThisHost::ReadFile(const std::string& path) const {
-  return kube::client::internal::ReadFile(path, kMostOutputBytes);
+  return kube::io::ReadFile(path, kMostOutputBytes);
 }
 
 kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
                                         kube::Duration time_limit) const {
-  const auto ran = kube::client::internal::RunCommand({.program = argv.front(),
-                                                       .args = {argv.begin() + 1, argv.end()},
-                                                       .time_limit = time_limit,
-                                                       .output_limit = kMostOutputBytes},
-                                                      stop_);
+  const auto ran = kube::io::RunCommand({.program = argv.front(),
+                                         .args = {argv.begin() + 1, argv.end()},
+                                         .time_limit = time_limit,
+                                         .output_limit = kMostOutputBytes},
+                                        stop_);
   if (!ran) return ran.error().Wrap(argv.front());
   if (ran->failure.empty()) return ran->out;
   const std::string complaint = LastLine(ran->err);

@@ -1,10 +1,10 @@
 #include "preflight/ignore_list.h"
 
+#include <absl/strings/match.h>
+
 #include <algorithm>
 
 #include "kube/metrics/listener.h"
-
-#include <absl/strings/match.h>
 
 namespace deployment_controller::preflight {
 namespace {

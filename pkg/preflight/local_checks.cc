@@ -3,24 +3,19 @@
 #include <glog/logging.h>
 
 #include "kube/client/client.h"
-#include "kube/client/internal/route.h"
+#include "kube/io/proxy.h"
+#include "kube/io/url.h"
 #include "preflight/certificates.h"
 #include "preflight/ignore_list.h"
 
 namespace deployment_controller::preflight {
 namespace {
 
-// The client's own choice of route, so that the two cannot disagree.
-kube::Result<kube::client::internal::Route> RouteFor(const kube::client::Config& config) {
-  return kube::client::internal::PlanRoute(
-      config, kube::client::internal::ProxyVariables::FromEnvironment());
-}
-
 Findings CheckKubeconfig(const kube::client::Config& config, const kube::Result<void>& usable) {
   if (!usable) return {Failure(usable.error().message, "mend it, or name another by --kubeconfig")};
 
-  const auto route = RouteFor(config);
-  if (route && !route->secure()) {
+  const auto server = kube::io::ParseUrl(config.server, "https");
+  if (server && server->scheme != "https") {
     return {Warning(config.server + " is plain HTTP, over which no credentials are sent",
                     "use https:// unless this is a local proxy")};
   }
@@ -33,12 +28,15 @@ Findings CheckKubeconfig(const kube::client::Config& config, const kube::Result<
 }
 
 Findings CheckProxy(const kube::client::Config& config) {
-  const auto route = RouteFor(config);
   // A proxy-url was meant for this cluster. A variable often was not.
-  if (!route || !route->proxy || !config.proxy_url.empty()) return {};
-  return {Warning("requests to " + route->server.HostPort() + " go through the proxy " +
-                      route->proxy->HostPort(),
-                  "if that is not intended, add " + route->server.host + " to NO_PROXY")};
+  const auto server = kube::io::ParseUrl(config.server, "https");
+  if (!server || !config.proxy_url.empty()) return {};
+  // The client chooses its proxy with the same function, so the two cannot disagree.
+  const auto proxy = kube::io::ProxyFor(*server, kube::io::ProxyVariables::FromEnvironment());
+  if (!proxy || !*proxy) return {};
+  return {
+      Warning("requests to " + server->HostPort() + " go through the proxy " + (*proxy)->HostPort(),
+              "if that is not intended, add " + server->host + " to NO_PROXY")};
 }
 
 Findings CheckMetricsPort(const std::optional<kube::metrics::Address>& address) {

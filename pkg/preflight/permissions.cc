@@ -1,8 +1,8 @@
 #include "preflight/permissions.h"
 
-#include "preflight/messages.h"
-
 #include <absl/strings/str_join.h>
+
+#include "preflight/messages.h"
 
 namespace deployment_controller::preflight {
 namespace {

@@ -1,5 +1,8 @@
 #include "preflight/system_checks.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -7,10 +10,6 @@
 
 #include "kube/api/object_names.h"
 #include "preflight/release.h"
-
-#include <absl/strings/str_join.h>
-
-#include <absl/strings/ascii.h>
 
 namespace deployment_controller::preflight {
 namespace {

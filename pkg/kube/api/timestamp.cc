@@ -1,8 +1,8 @@
 #include "kube/api/timestamp.h"
 
-#include <ctime>
-
 #include <absl/time/time.h>
+
+#include <ctime>
 
 namespace kube::api {
 

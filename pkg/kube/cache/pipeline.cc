@@ -6,7 +6,6 @@
 
 #include "kube/cache/internal/delta_fifo.h"
 #include "kube/cache/internal/processor.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::cache::detail {

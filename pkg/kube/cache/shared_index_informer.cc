@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "kube/cache/internal/reflector.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::cache {

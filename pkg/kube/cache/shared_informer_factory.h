@@ -11,9 +11,8 @@
 #include "kube/cache/shared_index_informer.h"
 #include "kube/client/client.h"
 #include "kube/util/clock.h"
-#include "kube/util/result.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/result.h"
 
 namespace kube::cache {
 

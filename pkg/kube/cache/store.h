@@ -13,7 +13,6 @@
 
 #include "kube/cache/object.h"
 #include "kube/cache/position.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::cache::detail {

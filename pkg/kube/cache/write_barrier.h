@@ -7,7 +7,6 @@
 #include "kube/api/identity.h"
 #include "kube/cache/position.h"
 #include "kube/util/clock.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::cache {

@@ -1,16 +1,16 @@
 #include "kube/client/client.h"
 
-#include "kube/client/internal/ascii.h"
+#include <nlohmann/json.hpp>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/list_splitter.h"
 #include "kube/client/internal/request_path.h"
 #include "kube/client/internal/requester.h"
 #include "kube/client/internal/watch_splitter.h"
+#include "kube/io/ascii.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace kube::client {
 namespace {
@@ -54,7 +54,7 @@ Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
 Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {
   if (!reply) return reply;
   if (encoding == Encoding::kJson) {
-    const std::string_view json = internal::Trim(*reply);
+    const std::string_view json = io::Trim(*reply);
     const Result<size_t> length = internal::JsonValueScanner().Scan(json);
     if (!length) return length.error();
     if (json.starts_with('{') && *length == json.size()) return reply;

@@ -14,9 +14,8 @@
 #include "kube/events/event.h"
 #include "kube/events/recorder.h"
 #include "kube/util/clock.h"
-#include "kube/util/result.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/result.h"
 
 namespace kube::events {
 

@@ -1,12 +1,12 @@
 #include "kube/events/correlator.h"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 #include <chrono>
 #include <functional>
 #include <limits>
 #include <utility>
-
-#include <absl/strings/str_cat.h>
 
 namespace kube::events {
 namespace {

@@ -5,9 +5,8 @@
 
 #include "kube/leaderelection/internal/candidate.h"
 #include "kube/leaderelection/internal/lease.h"
-#include "kube/util/wait.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/wait.h"
 
 namespace kube::leaderelection {
 namespace {

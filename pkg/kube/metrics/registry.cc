@@ -10,9 +10,8 @@
 #include <list>
 #include <type_traits>
 
-#include "kube/util/text.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/text.h"
 
 namespace kube::metrics {
 namespace {

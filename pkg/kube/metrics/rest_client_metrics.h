@@ -6,7 +6,6 @@
 
 #include "kube/client/client.h"
 #include "kube/metrics/registry.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::metrics {

@@ -9,9 +9,8 @@
 #include <thread>
 #include <utility>
 
-#include "kube/util/text.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/text.h"
 
 namespace kube {
 namespace {

@@ -5,9 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "kube/workqueue/internal/schedule.h"
-
 #include "kube/util/mutex.h"
+#include "kube/workqueue/internal/schedule.h"
 
 namespace kube::workqueue {
 namespace {

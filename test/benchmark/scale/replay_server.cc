@@ -5,14 +5,13 @@
 #include <optional>
 #include <protozero/varint.hpp>
 
-#include "kube/client/internal/envelope.h"
 #include "test/benchmark/objects/message.h"
 #include "test/support/cluster/loopback.h"
 
 namespace deployment_controller::bench {
 namespace {
 
-using kube::client::internal::kProtobufMagic;
+constexpr std::string_view kProtobufMagic{"k8s\0", 4};
 
 // The body ends with the connection.
 constexpr std::string_view kStreamHead =

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "kube/util/mutex.h"
 #include "test/benchmark/scale/made_up_cluster.h"
 #include "test/support/cluster/http_server.h"
-
-#include "kube/util/mutex.h"
 
 namespace deployment_controller::bench {
 

@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "kube/util/mutex.h"
 #include "test/support/cluster/control_plane.h"
 #include "test/support/cluster/http_server.h"
-
-#include "kube/util/mutex.h"
 
 namespace kube::test {
 

@@ -3,9 +3,8 @@
 #include <thread>
 #include <vector>
 
-#include "test/support/cluster/api.h"
-
 #include "kube/util/mutex.h"
+#include "test/support/cluster/api.h"
 
 namespace kube::test {
 

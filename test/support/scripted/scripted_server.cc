@@ -1,5 +1,7 @@
 #include "test/support/scripted/scripted_server.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <openssl/pem.h>
@@ -9,10 +11,6 @@
 #include <array>
 #include <csignal>
 #include <sstream>
-
-#include <absl/strings/ascii.h>
-
-#include <absl/strings/str_cat.h>
 
 namespace kube::test {
 namespace {

@@ -11,9 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "test/support/scripted/certificates.h"
-
 #include "kube/util/mutex.h"
+#include "test/support/scripted/certificates.h"
 
 namespace kube::test {
 

@@ -1,1 +1,1 @@
-kube_test(client app::test_scripted nlohmann_json::nlohmann_json)
+kube_test(client app::test_scripted kube::io nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "kube/client/internal/host_input.h"
+#include "kube/io/file.h"
 #include "test/support/cluster/files.h"
 #include "test/support/scripted/outcome.h"
 
@@ -35,7 +35,7 @@ Result<PluginRunner::Credential> RunOnce(const ExecPlugin& plugin,
 }
 
 TEST(PluginRunner, GivesThePluginItsVariablesAndNothingElseOfOurs) {
-  const Descriptor inheritable(fcntl(STDERR_FILENO, F_DUPFD, 50));
+  const io::Descriptor inheritable(fcntl(STDERR_FILENO, F_DUPFD, 50));
   sigset_t blocked;
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGUSR1);

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "kube/io/proxy.h"
+#include "kube/io/url.h"
 #include "test/support/scripted/outcome.h"
 
 namespace kube::client::internal {
@@ -18,7 +20,7 @@ TEST(PlanRoute, ReadsTheServersUrl) {
       {"https://[fd00::1]:6443/k8s/c-1/", "https [fd00::1]:6443 /k8s/c-1"},
   };
   for (const auto& [server, want] : cases) {
-    const Url url = PlanRoute({.server = server}, {})->server;
+    const io::Url url = PlanRoute({.server = server}, {})->server;
     EXPECT_EQ(url.scheme + ' ' + url.HostPort() + ' ' + url.path, want);
   }
   for (const char* server : {"https://", "ftp://a", "socks5://a", "https://a:0", "https://a:65536",
@@ -69,7 +71,7 @@ TEST(ProxyVariables, AreReadInUpperCaseAndThenInLower) {
     setenv("http_proxy", "lower", 1);
     setenv("NO_PROXY", "", 1);
     setenv("no_proxy", "exempt", 1);
-    const ProxyVariables read = ProxyVariables::FromEnvironment();
+    const io::ProxyVariables read = io::ProxyVariables::FromEnvironment();
     std::cerr << read.https_proxy << ' ' << read.http_proxy << ' ' << read.no_proxy;
     std::_Exit(0);
   };
@@ -77,7 +79,7 @@ TEST(ProxyVariables, AreReadInUpperCaseAndThenInLower) {
 }
 
 TEST(PlanRoute, TakesProxyUrlFirstAndThenTheSchemesVariable) {
-  const ProxyVariables variables{"secure.test", "plain.test", "exempt.test"};
+  const io::ProxyVariables variables{"secure.test", "plain.test", "exempt.test"};
   const auto proxy = [&](const Config& config) {
     return PlanRoute(config, variables)->proxy.value().HostPort();
   };

@@ -3,13 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "test/support/cluster/files.h"
 #include "test/support/scripted/certificates.h"
 #include "test/support/scripted/log_capture.h"
 #include "test/support/scripted/outcome.h"
-
-#include <nlohmann/json.hpp>
 
 namespace kube::client::internal {
 namespace {

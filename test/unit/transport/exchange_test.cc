@@ -4,6 +4,7 @@
 #include <semaphore>
 
 #include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
 #include "test/unit/transport/contract.h"
 
 namespace kube::client::internal {
@@ -68,7 +69,7 @@ TEST_P(TransportContract, KeepsOnlySoManyWarnings) {
 TEST_P(TransportContract, RefusesHeadersAndTrailersPastTheLimit) {
   if (GetParam().name == "cpprest") GTEST_SKIP() << "cpprestsdk shows no header before the last";
   std::string lines;
-  while (lines.size() < kMebibyte) lines += "Padding: " + std::string(1000, 'a') + "\r\n";
+  while (lines.size() < io::kMebibyte) lines += "Padding: " + std::string(1000, 'a') + "\r\n";
   for (const char* start :
        {"HTTP/1.1 200 OK\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n"}) {
     SCOPED_TRACE(start);

@@ -5,7 +5,6 @@
 
 #include "kube/cache/pipeline.h"
 #include "kube/cache/store.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::cache::detail {

@@ -10,10 +10,9 @@
 #include "kube/cache/pipeline.h"
 #include "kube/client/client.h"
 #include "kube/util/clock.h"
+#include "kube/util/mutex.h"
 #include "kube/util/result.h"
 #include "kube/util/wait.h"
-
-#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 

@@ -1,8 +1,8 @@
 #include "kube/client/internal/config_rules.h"
 
-#include "kube/client/internal/route.h"
-
 #include <nlohmann/json.hpp>
+
+#include "kube/client/internal/route.h"
 
 namespace kube::client::internal {
 

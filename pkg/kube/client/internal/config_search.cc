@@ -1,12 +1,13 @@
 #include "kube/client/internal/config_search.h"
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/host_input.h"
+#include <absl/strings/str_split.h>
+
 #include "kube/client/internal/kubeconfig.h"
 #include "kube/client/internal/limits.h"
-#include "kube/client/internal/url.h"
-
-#include <absl/strings/str_split.h>
+#include "kube/io/ascii.h"
+#include "kube/io/credentials.h"
+#include "kube/io/file.h"
+#include "kube/io/url.h"
 
 namespace kube::client::internal {
 namespace {
@@ -18,7 +19,7 @@ Result<Config> LoadKubeconfigs(const std::vector<std::string>& paths,
   Error absence;
   for (const std::string& path : paths) {
     if (std::ranges::find(files, path, &KubeconfigFile::path) != files.end()) continue;
-    Result<std::string> content = ReadFile(path, kMaxKubeconfigBytes);
+    Result<std::string> content = io::ReadFile(path, kMaxKubeconfigBytes);
     if (content) {
       files.push_back({path, *std::move(content)});
       continue;
@@ -39,15 +40,16 @@ Result<Config> LoadInCluster(const ConfigPlaces& places, const ConfigOverrides& 
   }
   const std::string& folder = places.service_account_folder;
   Config config{.source = "in-cluster",
-                .server = "https://" + JoinHostPort(places.service_host, places.service_port),
+                .server = "https://" + io::JoinHostPort(places.service_host, places.service_port),
                 .ca = {.file = folder + "/ca.crt"},
                 .token_file = folder + "/token"};
-  if (auto token = ReadFile(config.token_file, kMaxCredentialBytes); !token) {
+  if (auto token = io::ReadFile(config.token_file, io::kMaxCredentialBytes); !token) {
     return token.error().Wrap("service account token");
   }
   if (!overrides.server.empty()) config.server = overrides.server;
-  if (auto ns = ReadFile(folder + "/namespace", kMaxCredentialBytes); ns && !Trim(*ns).empty()) {
-    config.default_namespace = Trim(*ns);
+  if (auto ns = io::ReadFile(folder + "/namespace", io::kMaxCredentialBytes);
+      ns && !io::Trim(*ns).empty()) {
+    config.default_namespace = io::Trim(*ns);
   }
   return config;
 }

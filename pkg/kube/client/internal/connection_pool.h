@@ -5,7 +5,6 @@
 
 #include "kube/client/internal/socket_health.h"
 #include "kube/util/clock.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

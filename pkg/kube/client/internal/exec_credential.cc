@@ -1,11 +1,11 @@
 #include "kube/client/internal/exec_credential.h"
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/json_text.h"
+#include <absl/strings/escaping.h>
 
 #include <nlohmann/json.hpp>
 
-#include <absl/strings/escaping.h>
+#include "kube/client/internal/json_text.h"
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 
@@ -41,7 +41,7 @@ Result<ExecCredential> DecodeExecCredential(std::string_view output, std::string
   const auto field = [status](std::string_view name) {
     return JsonUnquote(JsonMember(status, name));
   };
-  ExecCredential credential{.token = std::string(Trim(field("token"))),
+  ExecCredential credential{.token = std::string(io::Trim(field("token"))),
                             .certificate = field("clientCertificateData"),
                             .key = field("clientKeyData")};
   if (credential.certificate.empty() != credential.key.empty()) {

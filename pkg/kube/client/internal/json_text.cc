@@ -1,17 +1,17 @@
 #include "kube/client/internal/json_text.h"
 
+#include <absl/strings/ascii.h>
+
 #include <nlohmann/json.hpp>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/limits.h"
-
-#include <absl/strings/ascii.h>
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 namespace {
 
 bool SkipPunctuation(std::string_view& text, char expected) {
-  text = Trim(text);
+  text = io::Trim(text);
   if (!text.starts_with(expected)) return false;
   text.remove_prefix(1);
   return true;
@@ -19,7 +19,7 @@ bool SkipPunctuation(std::string_view& text, char expected) {
 
 // Empty unless `text` starts with a whole value.
 std::string_view TakeJsonValue(std::string_view& text) {
-  text = Trim(text);
+  text = io::Trim(text);
   const Result<size_t> length = JsonValueScanner().Scan(text);
   const std::string_view value = text.substr(0, length ? *length : 0);
   text.remove_prefix(value.size());

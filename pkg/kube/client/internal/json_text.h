@@ -1,11 +1,10 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
 #include "kube/util/result.h"
-
-#include <nlohmann/json_fwd.hpp>
 
 // Cuts JSON into values without building a tree. Only brackets and strings are checked: whoever
 // decodes a value finds any other fault in it.

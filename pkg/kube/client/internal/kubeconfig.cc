@@ -1,13 +1,13 @@
 #include "kube/client/internal/kubeconfig.h"
 
+#include <absl/strings/escaping.h>
+
 #include <filesystem>
 #include <set>
 
 #include "kube/client/internal/config_rules.h"
 #include "kube/client/internal/yaml_document.h"
 #include "kube/util/text.h"
-
-#include <absl/strings/escaping.h>
 
 namespace kube::client::internal {
 namespace {

@@ -1,15 +1,13 @@
 #include "kube/client/internal/list_splitter.h"
 
+#include <protozero/types.hpp>
 #include <protozero/varint.hpp>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
-
 #include "kube/client/internal/protobuf_fields.h"
-
-#include <protozero/types.hpp>
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 namespace {
@@ -142,7 +140,7 @@ class JsonListSplitter final : public ListSplitter {
 
   Result<size_t> TakePiece(std::string_view bytes) override {
     const char c = bytes.front();
-    if (kWhitespace.find(c) != std::string_view::npos) return 1;
+    if (io::kWhitespace.find(c) != std::string_view::npos) return 1;
     if (const std::optional<Expect> after = AfterPunctuation(c)) {
       next_ = *after;
       return 1;

@@ -1,10 +1,11 @@
 #include "kube/client/internal/plugin_runner.h"
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/subprocess.h"
-#include "kube/util/text.h"
-
 #include <absl/strings/str_split.h>
+
+#include "kube/io/ascii.h"
+#include "kube/io/credentials.h"
+#include "kube/io/subprocess.h"
+#include "kube/util/text.h"
 
 namespace kube::client::internal {
 namespace {
@@ -37,7 +38,7 @@ std::string Complaint(std::string_view err, const std::vector<std::string_view>&
     }
   }
 
-  const std::string_view text = Trim(masked);
+  const std::string_view text = io::Trim(masked);
   const std::vector<std::string> words =
       absl::StrSplit(std::string(text.substr(text.rfind('\n') + 1)), ' ', absl::SkipEmpty());
   std::string complaint;
@@ -103,10 +104,11 @@ Result<PluginRunner::Credential> PluginRunner::Run(std::string exec_info,
     return Error{ErrorCode::kUnavailable,
                  "the credential plugin " + Printable(plugin_.command) + ' ' + how};
   };
-  Command command{plugin_.command, plugin_.args, plugin_.env, time_limit_, kMaxCredentialBytes};
+  io::Command command{plugin_.command, plugin_.args, plugin_.env, time_limit_,
+                      io::kMaxCredentialBytes};
   command.env.emplace_back("KUBERNETES_EXEC_INFO", std::move(exec_info));
 
-  const Result<CommandOutput> output = RunCommand(command, stop);
+  const Result<io::CommandOutput> output = io::RunCommand(command, stop);
   if (!output) return failure(output.error().message);
   if (!output->failure.empty()) {
     return failure(output->failure + Complaint(output->err, PossibleSecrets(plugin_, last_token)));

@@ -8,7 +8,6 @@
 #include "kube/client/internal/exec_credential.h"
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/transport.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

@@ -3,7 +3,6 @@
 #include <stop_token>
 
 #include "kube/util/clock.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

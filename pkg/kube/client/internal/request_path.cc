@@ -1,6 +1,6 @@
 #include "kube/client/internal/request_path.h"
 
-#include "kube/client/internal/url.h"
+#include "kube/io/url.h"
 #include "kube/util/text.h"
 
 namespace kube::client::internal {
@@ -13,7 +13,7 @@ Result<void> AddSegment(std::string& path, std::string_view what, std::string_vi
     return Error{ErrorCode::kInvalid,
                  '"' + Printable(segment, 256) + "\" is not a valid " + std::string(what)};
   }
-  path.append("/").append(PercentEncode(segment));
+  path.append("/").append(io::PercentEncode(segment));
   return {};
 }
 
@@ -21,13 +21,13 @@ Result<void> AddSegment(std::string& path, std::string_view what, std::string_vi
 
 Result<std::string> CollectionPath(const Target& target) {
   const api::Resource& resource = target.resource;
-  std::string path = resource.group.empty() ? "/api" : "/apis/" + PercentEncode(resource.group);
-  path.append("/").append(PercentEncode(resource.version));
+  std::string path = resource.group.empty() ? "/api" : "/apis/" + io::PercentEncode(resource.group);
+  path.append("/").append(io::PercentEncode(resource.version));
   if (!target.ns.empty()) {
     path += "/namespaces";
     if (auto added = AddSegment(path, "namespace", target.ns); !added) return added.error();
   }
-  return path + '/' + PercentEncode(resource.plural);
+  return path + '/' + io::PercentEncode(resource.plural);
 }
 
 Result<std::string> ObjectPath(const Target& target) {
@@ -59,7 +59,7 @@ Result<std::string> SelectionPath(const Target& target, std::string_view label_s
 void AddQuery(std::string& path, std::string_view name, std::string_view value) {
   if (value.empty()) return;
   path += path.find('?') == std::string::npos ? '?' : '&';
-  path.append(name).append("=").append(PercentEncode(value));
+  path.append(name).append("=").append(io::PercentEncode(value));
 }
 
 }  // namespace kube::client::internal

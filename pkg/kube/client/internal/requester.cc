@@ -1,13 +1,14 @@
 #include "kube/client/internal/requester.h"
 
+#include <absl/strings/ascii.h>
 #include <glog/logging.h>
 
 #include "kube/client/internal/config_rules.h"
 #include "kube/client/internal/status.h"
+#include "kube/io/proxy.h"
+#include "kube/io/url.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
-
-#include <absl/strings/ascii.h>
 
 namespace kube::client::internal {
 namespace {
@@ -19,7 +20,7 @@ Result<Headers> IdentityHeaders(const std::string& user_agent, const Impersonati
   for (const std::string& group : as.groups) headers.emplace_back("Impersonate-Group", group);
   for (const auto& [key, values] : as.extra) {
     for (const std::string& value : values) {
-      headers.emplace_back("Impersonate-Extra-" + PercentEncode(key), value);
+      headers.emplace_back("Impersonate-Extra-" + io::PercentEncode(key), value);
     }
   }
   for (const auto& [name, value] : headers) {
@@ -37,7 +38,7 @@ bool IsSuccess(int http_status) { return http_status >= 200 && http_status < 300
 Result<std::shared_ptr<Requester>> Requester::Open(const Config& config, ClientOptions options,
                                                    TransportFactory* make_transport) {
   if (auto checked = CheckConfig(config); !checked) return checked.error();
-  const Result<Route> route = PlanRoute(config, ProxyVariables::FromEnvironment());
+  const Result<Route> route = PlanRoute(config, io::ProxyVariables::FromEnvironment());
   if (!route) return route.error();
   Result<Headers> headers = IdentityHeaders(options.user_agent, config.impersonation);
   if (!headers) return headers.error();

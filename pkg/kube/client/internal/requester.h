@@ -7,7 +7,6 @@
 #include "kube/client/client.h"
 #include "kube/client/internal/rate_limiter.h"
 #include "kube/client/internal/session.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

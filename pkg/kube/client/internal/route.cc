@@ -1,78 +1,14 @@
 #include "kube/client/internal/route.h"
 
-#include <arpa/inet.h>
-
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/host_input.h"
-
 #include <absl/strings/ascii.h>
 
-#include <absl/strings/str_split.h>
+#include "kube/io/proxy.h"
+#include "kube/io/url.h"
 
 namespace kube::client::internal {
-namespace {
 
-// 4 or 16 bytes, or none if `text` is no IP address.
-std::string AddressBytes(std::string_view text) {
-  const bool ipv6 = text.find(':') != std::string_view::npos;
-  std::string bytes(ipv6 ? 16 : 4, '\0');
-  if (inet_pton(ipv6 ? AF_INET6 : AF_INET, std::string(text).c_str(), bytes.data()) != 1) return {};
-  return bytes;
-}
-
-// `network` is an address, with or without "/bits".
-bool InNetwork(std::string_view host, std::string_view network) {
-  const size_t slash = network.find('/');
-  const std::string address = AddressBytes(host);
-  const std::string base = AddressBytes(network.substr(0, slash));
-  if (address.empty() || address.size() != base.size()) return false;
-
-  const std::optional<size_t> bits = slash == std::string_view::npos
-                                         ? address.size() * 8
-                                         : ParseDecimal<size_t>(network.substr(slash + 1));
-  if (!bits || *bits > address.size() * 8) return false;
-  for (size_t bit = 0; bit < *bits; ++bit) {
-    const auto difference = static_cast<unsigned char>(address[bit / 8] ^ base[bit / 8]);
-    if ((difference & (0x80U >> (bit % 8))) != 0) return false;
-  }
-  return true;
-}
-
-bool MatchesNoProxyEntry(const Url& server, std::string_view entry) {
-  if (entry == "*" || InNetwork(server.host, entry)) return true;
-
-  if (const std::string port = ':' + std::to_string(server.port); entry.ends_with(port)) {
-    entry.remove_suffix(port.size());
-  }
-  if (entry.starts_with('[') && entry.ends_with(']')) entry = entry.substr(1, entry.size() - 2);
-  if (!AddressBytes(server.host).empty()) return InNetwork(server.host, entry);
-
-  if (entry.starts_with("*.")) entry.remove_prefix(1);
-  if (entry.starts_with('.')) return server.host.ends_with(entry);
-  return server.host == entry || server.host.ends_with('.' + std::string(entry));
-}
-
-bool IsReachedDirectly(const Url& server, const std::string& no_proxy) {
-  // A proxy's loopback is not ours.
-  const std::vector<std::string> entries = absl::StrSplit(
-      "localhost,127.0.0.0/8,::1," + absl::AsciiStrToLower(no_proxy), ',', absl::SkipWhitespace());
-  return std::ranges::any_of(entries, [&server](std::string_view entry) {
-    return MatchesNoProxyEntry(server, Trim(entry));
-  });
-}
-
-}  // namespace
-
-ProxyVariables ProxyVariables::FromEnvironment() {
-  const auto either_case = [](const std::string& name) {
-    const std::string value = EnvironmentVariable(name);
-    return value.empty() ? EnvironmentVariable(absl::AsciiStrToLower(name)) : value;
-  };
-  return {either_case("HTTPS_PROXY"), either_case("HTTP_PROXY"), either_case("NO_PROXY")};
-}
-
-Result<Route> PlanRoute(const Config& config, const ProxyVariables& variables) {
-  Result<Url> server = ParseUrl(config.server, "https");
+Result<Route> PlanRoute(const Config& config, const io::ProxyVariables& variables) {
+  Result<io::Url> server = io::ParseUrl(config.server, "https");
   if (!server) return server.error().Wrap("server");
   if (!server->scheme.starts_with("http") || !server->userinfo.empty()) {
     return Error{ErrorCode::kInvalid, "server: the URL must be https://HOST[:PORT][/PATH]"};
@@ -82,22 +18,20 @@ Result<Route> PlanRoute(const Config& config, const ProxyVariables& variables) {
 
   if (!config.tls_server_name.empty() && route.secure()) {
     route.tls_name = absl::AsciiStrToLower(config.tls_server_name);
-    const Result<Url> named = ParseUrl(JoinHostPort(route.tls_name, "443"), "https");
+    const Result<io::Url> named = io::ParseUrl(io::JoinHostPort(route.tls_name, "443"), "https");
     if (!named || named->host != route.tls_name) {
       return Error{ErrorCode::kInvalid, "tls-server-name is neither a host name nor an address"};
     }
   }
 
-  std::string_view setting = "proxy-url";
-  std::string_view proxy = config.proxy_url;
-  if (proxy.empty() && !IsReachedDirectly(route.server, variables.no_proxy)) {
-    setting = route.secure() ? "HTTPS_PROXY" : "HTTP_PROXY";
-    proxy = route.secure() ? variables.https_proxy : variables.http_proxy;
-  }
-  if (!proxy.empty()) {
-    Result<Url> parsed = ParseUrl(proxy, "http");
-    if (!parsed) return parsed.error().Wrap(setting);
-    route.proxy = *std::move(parsed);
+  if (config.proxy_url.empty()) {
+    Result<std::optional<io::Url>> proxy = io::ProxyFor(route.server, variables);
+    if (!proxy) return proxy.error();
+    route.proxy = *std::move(proxy);
+  } else {
+    Result<io::Url> proxy = io::ParseUrl(config.proxy_url, "http");
+    if (!proxy) return proxy.error().Wrap("proxy-url");
+    route.proxy = *std::move(proxy);
   }
   return route;
 }

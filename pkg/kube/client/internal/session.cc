@@ -1,43 +1,29 @@
 #include "kube/client/internal/session.h"
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/host_input.h"
-#include "kube/util/error_handlers.h"
-#include "kube/util/text.h"
-
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 
-#include <absl/strings/ascii.h>
+#include "kube/io/ascii.h"
+#include "kube/io/credentials.h"
+#include "kube/util/error_handlers.h"
 
 namespace kube::client::internal {
 namespace {
 
 constexpr std::chrono::seconds kReloadPeriod{1};
 
-// An empty file is refused: an empty CA would mean the system's roots, an empty token no user.
-Result<std::string> ReadCredentialFile(std::string_view setting, const std::string& path) {
-  const Result<std::string> content = ReadFile(path, kMaxCredentialBytes);
-  if (!content) return content.error().Wrap(setting);
-  if (const std::string_view text = Trim(*content); !text.empty()) return std::string(text);
-  return Error{ErrorCode::kInvalid, Printable(path) + ": the file is empty"}.Wrap(setting);
-}
-
-Result<std::string> ReadPem(std::string_view setting, const Pem& pem) {
-  return pem.file.empty() ? pem.data : ReadCredentialFile(setting, pem.file);
-}
-
 Result<TlsMaterial> ReadTlsMaterial(const Pem& authority, const Pem& certificate, const Pem& key) {
-  const Result<std::string> ca_text = ReadPem("certificate-authority", authority);
-  if (!ca_text) return ca_text.error();
-  const Result<std::string> certificate_text = ReadPem("client-certificate", certificate);
-  if (!certificate_text) return certificate_text.error();
-  const Result<std::string> key_text = ReadPem("client-key", key);
-  if (!key_text) return key_text.error();
+  const Result<std::string> ca_text = io::ReadPem(authority.data, authority.file);
+  if (!ca_text) return ca_text.error().Wrap("certificate-authority");
+  const Result<std::string> certificate_text = io::ReadPem(certificate.data, certificate.file);
+  if (!certificate_text) return certificate_text.error().Wrap("client-certificate");
+  const Result<std::string> key_text = io::ReadPem(key.data, key.file);
+  if (!key_text) return key_text.error().Wrap("client-key");
   return TlsMaterial{*ca_text, *certificate_text, *key_text};
 }
 
 Result<std::string> Bearer(std::string_view token) {
-  token = Trim(token);
+  token = io::Trim(token);
   if (std::ranges::any_of(token, absl::ascii_iscntrl)) {
     return Error{ErrorCode::kInvalid, "the token has a line break or control character in it"};
   }
@@ -147,10 +133,11 @@ Result<std::string> SessionSource::ReadAuthorization(const ExecCredential* from_
   }
   if (config_.token_file.empty()) return Bearer(config_.token);
 
-  const Result<std::string> token = ReadCredentialFile("tokenFile", config_.token_file);
+  const Result<std::string> token = io::ReadCredentialFile(config_.token_file);
   if (token) return Bearer(*token);
   // The static token only stands in for a file that cannot be read at the start.
-  if (config_.token.empty() || !session_->authorization.empty()) return token.error();
+  if (config_.token.empty() || !session_->authorization.empty())
+    return token.error().Wrap("tokenFile");
   return Bearer(config_.token);
 }
 

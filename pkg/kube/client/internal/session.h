@@ -8,7 +8,6 @@
 #include "kube/client/config.h"
 #include "kube/client/internal/plugin_runner.h"
 #include "kube/client/internal/transport.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

@@ -1,14 +1,13 @@
 #include "kube/client/internal/status.h"
 
-#include "kube/client/internal/ascii.h"
+#include <absl/strings/str_replace.h>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
-#include "kube/util/text.h"
-
 #include "kube/client/internal/protobuf_fields.h"
-
-#include <absl/strings/str_replace.h>
+#include "kube/io/ascii.h"
+#include "kube/util/text.h"
 
 namespace kube::client::internal {
 namespace {
@@ -35,12 +34,12 @@ std::optional<Status> DecodeStatus(std::string_view body) {
   if (JsonMember(body, "kind") != R"("Status")") return std::nullopt;
   const std::string_view details = JsonMember(body, "details");
   return Status{
-      .code = ParseDecimal<int>(JsonMember(body, "code")).value_or(0),
+      .code = io::ParseDecimal<int>(JsonMember(body, "code")).value_or(0),
       .reason = JsonUnquote(JsonMember(body, "reason")),
       .message = JsonUnquote(JsonMember(body, "message")),
       .cause = JsonUnquote(JsonMember(JsonFirstElement(JsonMember(details, "causes")), "reason")),
       .retry_after_seconds =
-          ParseDecimal<int>(JsonMember(details, "retryAfterSeconds")).value_or(0)};
+          io::ParseDecimal<int>(JsonMember(details, "retryAfterSeconds")).value_or(0)};
 }
 
 ErrorCode Classify(int http_status, const std::optional<Status>& status) {
@@ -99,13 +98,13 @@ Error DecodeFailure(int http_status, std::string_view body, std::string_view ret
   if (status && !status->message.empty()) {
     error.message = Printable(WithoutCredential(status->message, authorization));
   } else {
-    const std::string_view text = status ? std::string_view(status->reason) : Trim(body);
+    const std::string_view text = status ? std::string_view(status->reason) : io::Trim(body);
     error.message = DescribeBareFailure(http_status, WithoutCredential(text, authorization));
   }
   if (status) error.cause = Printable(status->cause, 128);
 
   const std::chrono::seconds wait(
-      ParseDecimal<int64_t>(retry_after).value_or(status ? status->retry_after_seconds : 0));
+      io::ParseDecimal<int64_t>(retry_after).value_or(status ? status->retry_after_seconds : 0));
   error.retry_after = std::clamp(wait, std::chrono::seconds(0), kMaxRetryAfter);
   return error;
 }

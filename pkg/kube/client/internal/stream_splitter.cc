@@ -1,6 +1,7 @@
 #include "kube/client/internal/stream_splitter.h"
 
 #include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
 
 namespace kube::client::internal {
 
@@ -29,7 +30,7 @@ Result<void> StreamSplitter::Feed(std::string_view chunk) {
 
 Error ObjectTooLargeError() {
   return {ErrorCode::kMalformed, "the server sent an object larger than the limit of " +
-                                     InMebibytes(kMaxObjectBytes) + ", or garbage"};
+                                     io::InMebibytes(kMaxObjectBytes) + ", or garbage"};
 }
 
 }  // namespace kube::client::internal

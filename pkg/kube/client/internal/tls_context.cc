@@ -1,23 +1,15 @@
 #include "kube/client/internal/tls_context.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 #include <openssl/ssl.h>
-#include <openssl/x509v3.h>
+#include <openssl/x509.h>
 
 #include <utility>
 
+#include "kube/io/credentials.h"
+
 namespace kube::client::internal {
 namespace {
-
-using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
-
-Bio OpenPem(const std::string& pem) {
-  return {BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free};
-}
-
-// OpenSSL's default would prompt on the terminal.
-int RefusePassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
 
 Error BadMaterial(std::string message) {
   ERR_clear_error();
@@ -26,29 +18,12 @@ Error BadMaterial(std::string message) {
 
 }  // namespace
 
-std::vector<std::shared_ptr<X509>> ReadCertificates(const std::string& pem) {
-  std::vector<std::shared_ptr<X509>> certificates;
-  const Bio input = OpenPem(pem);
-  for (size_t left = pem.size(); left > 0;) {
-    X509* const next = PEM_read_bio_X509(input.get(), nullptr, RefusePassphrase, nullptr);
-    if (next != nullptr) {
-      certificates.emplace_back(next, X509_free);
-      // Parses its extensions now. OpenSSL would at the first handshake, when threads share it.
-      X509_check_purpose(next, -1, 0);
-    }
-    const size_t before = std::exchange(left, BIO_ctrl_pending(input.get()));
-    if (left == before) break;
-  }
-  ERR_clear_error();  // The end of the input counts as one.
-  return certificates;
-}
-
 Result<std::shared_ptr<const TlsContext>> TlsContext::Parse(const TlsMaterial& material,
                                                             bool verify) {
   TlsContext tls;
   tls.roots_ = {X509_STORE_new(), X509_STORE_free};
   if (!material.ca.empty()) {
-    const auto roots = ReadCertificates(material.ca);
+    const auto roots = io::ReadCertificates(material.ca);
     if (roots.empty()) return BadMaterial("the certificate authority holds no PEM certificate");
     for (const auto& root : roots) X509_STORE_add_cert(tls.roots_.get(), root.get());
     // A cluster's CA is often an intermediate, and is given without its own issuer.
@@ -58,11 +33,9 @@ Result<std::shared_ptr<const TlsContext>> TlsContext::Parse(const TlsMaterial& m
   }
 
   if (!material.certificate.empty()) {
-    tls.chain_ = ReadCertificates(material.certificate);
+    tls.chain_ = io::ReadCertificates(material.certificate);
     if (tls.chain_.empty()) return BadMaterial("the client certificate is not a PEM certificate");
-    const Bio key = OpenPem(material.key);
-    tls.key_ = {PEM_read_bio_PrivateKey(key.get(), nullptr, RefusePassphrase, nullptr),
-                EVP_PKEY_free};
+    tls.key_ = io::ReadPrivateKey(material.key);
     if (!tls.key_) return BadMaterial("the client key is not an unencrypted PEM private key");
     if (X509_check_private_key(tls.chain_.front().get(), tls.key_.get()) != 1) {
       return BadMaterial("the client key does not belong to the client certificate");

@@ -19,9 +19,6 @@ struct TlsMaterial {
   bool operator==(const TlsMaterial&) const = default;
 };
 
-// In their order. As in Go, a damaged one does not hide those behind it.
-std::vector<std::shared_ptr<X509>> ReadCertificates(const std::string& pem);
-
 // Whom we trust and who we are, parsed once for all connections. Immutable.
 class TlsContext {
  public:

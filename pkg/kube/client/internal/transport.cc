@@ -1,11 +1,11 @@
 #include "kube/client/internal/transport.h"
 
-#include "kube/client/internal/ascii.h"
+#include <absl/strings/match.h>
+
 #include "kube/client/internal/limits.h"
+#include "kube/io/ascii.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
-
-#include <absl/strings/match.h>
 
 namespace kube::client::internal {
 namespace {
@@ -20,9 +20,9 @@ std::string DescribeRoute(const Route& route) {
 void ResponseHead::Note(std::string_view name, std::string_view value) {
   const absl::string_view header(name.data(), name.size());
   if (absl::EqualsIgnoreCase(header, "Retry-After")) {
-    retry_after = Trim(value);
+    retry_after = io::Trim(value);
   } else if (absl::EqualsIgnoreCase(header, "Warning") && warnings.size() < kMaxWarningsPerReply) {
-    warnings.emplace_back(Trim(value));
+    warnings.emplace_back(io::Trim(value));
   }
 }
 

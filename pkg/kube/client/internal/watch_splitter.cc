@@ -1,14 +1,13 @@
 #include "kube/client/internal/watch_splitter.h"
 
-#include "kube/client/internal/ascii.h"
+#include <protozero/types.hpp>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
-#include "kube/client/internal/status.h"
-
 #include "kube/client/internal/protobuf_fields.h"
-
-#include <protozero/types.hpp>
+#include "kube/client/internal/status.h"
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 namespace {
@@ -64,7 +63,7 @@ Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
 }
 
 Result<size_t> WatchSplitter::TakeJsonLine(std::string_view bytes) {
-  if (kWhitespace.find(bytes.front()) != std::string_view::npos) return 1;
+  if (io::kWhitespace.find(bytes.front()) != std::string_view::npos) return 1;
   if (bytes.front() != '{') return GarbledEventError();
   const size_t end = bytes.find('\n', searched_);
   searched_ = end == std::string_view::npos ? bytes.size() : 0;
@@ -72,7 +71,7 @@ Result<size_t> WatchSplitter::TakeJsonLine(std::string_view bytes) {
   if (end > kMaxObjectBytes) return ObjectTooLargeError();
 
   // Anything beside the one event would be skipped unseen.
-  const std::string_view line = Trim(bytes.substr(0, end));
+  const std::string_view line = io::Trim(bytes.substr(0, end));
   const Result<size_t> length = JsonValueScanner().Scan(line);
   if (!length) return length.error();
   if (*length != line.size()) return GarbledEventError();

@@ -4,14 +4,14 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
+#include "kube/io/ascii.h"
+#include "kube/io/byte_size.h"
 #include "kube/util/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace kube::client::internal {
 namespace {
@@ -130,7 +130,7 @@ nlohmann::json YamlValue::ToJsonValue(size_t depth) const {
     const std::string text = Text();
     const bool unquoted = node_->Tag() == "?";
     if (unquoted && (text == "true" || text == "false")) return text == "true";
-    const std::optional<int64_t> number = ParseDecimal<int64_t>(text);
+    const std::optional<int64_t> number = io::ParseDecimal<int64_t>(text);
     if (unquoted && number && std::to_string(*number) == text) return *number;
     return text;
   }
@@ -160,7 +160,7 @@ YamlValue YamlValue::Child(const YAML::Node& node, std::string_view key) const {
 void YamlValue::Spend(size_t bytes) const {
   *spent_ += bytes;
   if (*spent_ > kReadingBudget) {
-    throw YamlError("reading it passes the limit of " + InMebibytes(kReadingBudget) +
+    throw YamlError("reading it passes the limit of " + io::InMebibytes(kReadingBudget) +
                     ": it has too many entries, or aliases that expand too far");
   }
 }

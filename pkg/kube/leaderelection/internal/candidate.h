@@ -12,9 +12,8 @@
 #include "kube/leaderelection/leader_elector.h"
 #include "kube/leaderelection/options.h"
 #include "kube/util/clock.h"
-#include "kube/util/result.h"
-
 #include "kube/util/mutex.h"
+#include "kube/util/result.h"
 
 namespace kube::leaderelection::internal {
 

@@ -1,5 +1,6 @@
 #include "kube/client/internal/cpprest/connection.h"
 
+#include <absl/strings/match.h>
 #include <cpprest/http_client.h>
 #include <cpprest/http_compression.h>
 #include <cpprest/rawptrstream.h>
@@ -8,8 +9,7 @@
 
 #include "kube/client/internal/cpprest/mends.h"
 #include "kube/client/internal/socket_health.h"
-
-#include <absl/strings/match.h>
+#include "kube/io/url.h"
 
 namespace kube::client::internal {
 namespace {
@@ -114,7 +114,7 @@ web::uri Origin(const std::string& scheme, const std::string& host, uint16_t por
   return web::uri_builder().set_scheme(scheme).set_host(host).set_port(port).to_uri();
 }
 
-web::web_proxy ProxyAt(const Url& url, const std::string& address) {
+web::web_proxy ProxyAt(const io::Url& url, const std::string& address) {
   web::web_proxy proxy(Origin("http", address, url.port));
   if (!url.userinfo.empty()) {
     const size_t colon = url.userinfo.find(':');
@@ -209,7 +209,7 @@ CpprestConnection::CpprestConnection(const Route& route, const std::string& addr
   });
   if (route.proxy) config.set_proxy(ProxyAt(*route.proxy, address));
 
-  const Url& server = route.server;
+  const io::Url& server = route.server;
   const web::uri origin =
       Origin(server.scheme, route.proxy ? Bracketed(server.host) : address, server.port);
   parts_ = std::make_shared<Parts>(Parts{hooks, {origin, config}});

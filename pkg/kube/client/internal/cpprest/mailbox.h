@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "kube/client/internal/transport.h"
-
 #include "kube/util/mutex.h"
 
 namespace kube::client::internal {

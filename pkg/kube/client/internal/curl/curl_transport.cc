@@ -9,6 +9,7 @@
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/socket_health.h"
 #include "kube/client/internal/transport.h"
+#include "kube/io/url.h"
 
 namespace kube::client::internal {
 namespace {
@@ -186,9 +187,9 @@ class CurlTransport final : public Transport {
   CurlTransport(Route route, std::shared_ptr<const TlsContext> tls)
       : route_(std::move(route)), tls_(std::move(tls)) {
     // libcurl verifies the name in the URL, so that is the TLS name, and the real host is dialled.
-    const Url& server = route_.server;
-    base_url_ = server.scheme + "://" + JoinHostPort(route_.tls_name, std::to_string(server.port)) +
-                server.path;
+    const io::Url& server = route_.server;
+    base_url_ = server.scheme + "://" +
+                io::JoinHostPort(route_.tls_name, std::to_string(server.port)) + server.path;
     if (route_.tls_name != server.host) Append(dial_, "::" + server.HostPort());
   }
 
@@ -269,7 +270,7 @@ class CurlTransport final : public Transport {
 
   std::string ProxyUrl() const {
     if (!route_.proxy) return {};
-    const Url& proxy = *route_.proxy;
+    const io::Url& proxy = *route_.proxy;
     // With socks5h the proxy resolves the server's name, which often only it can.
     return (proxy.scheme == "socks5" ? "socks5h" : proxy.scheme) + "://" +
            (proxy.userinfo.empty() ? "" : proxy.userinfo + '@') + proxy.HostPort();

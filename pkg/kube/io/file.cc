@@ -1,16 +1,15 @@
-#include "kube/client/internal/host_input.h"
+#include "kube/io/file.h"
 
 #include <fcntl.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
-#include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
 #include "kube/util/text.h"
 
-namespace kube::client::internal {
+namespace kube::io {
 
 Result<std::string> ReadFile(const std::string& path, size_t limit) {
   const auto failure = [&path](int number) {
@@ -33,9 +32,4 @@ Result<std::string> ReadFile(const std::string& path, size_t limit) {
                Printable(path) + ": the file is larger than the limit of " + InMebibytes(limit)};
 }
 
-std::string EnvironmentVariable(const std::string& name) {
-  const char* const value = std::getenv(name.c_str());
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace kube::client::internal
+}  // namespace kube::io

@@ -6,7 +6,7 @@
 
 #include "kube/util/result.h"
 
-namespace kube::client::internal {
+namespace kube::io {
 
 // Closes a file descriptor when it goes out of scope.
 class Descriptor {
@@ -29,7 +29,4 @@ class Descriptor {
 // Fails with kNotFound if there is no such file. Errors name the path.
 Result<std::string> ReadFile(const std::string& path, size_t limit);
 
-// Empty if it is not set.
-std::string EnvironmentVariable(const std::string& name);
-
-}  // namespace kube::client::internal
+}  // namespace kube::io

@@ -7,7 +7,7 @@
 
 // Reads protocol text in place, whatever the locale. Abseil's versions do not fit here: they take
 // a string_view type of their own, and SimpleAtoi accepts a plus sign and white space.
-namespace kube::client::internal {
+namespace kube::io {
 
 inline constexpr std::string_view kWhitespace = " \t\r\n";
 
@@ -26,4 +26,4 @@ std::optional<Integer> ParseDecimal(std::string_view text) {
   return value;
 }
 
-}  // namespace kube::client::internal
+}  // namespace kube::io

@@ -1,12 +1,11 @@
-#include "kube/client/internal/url.h"
-
-#include <arpa/inet.h>
-
-#include "kube/client/internal/ascii.h"
+#include "kube/io/url.h"
 
 #include <absl/strings/ascii.h>
+#include <arpa/inet.h>
 
-namespace kube::client::internal {
+#include "kube/io/ascii.h"
+
+namespace kube::io {
 namespace {
 
 uint16_t DefaultPort(std::string_view scheme) {
@@ -95,4 +94,4 @@ std::string PercentEncode(std::string_view text) {
   return encoded;
 }
 
-}  // namespace kube::client::internal
+}  // namespace kube::io

@@ -1,4 +1,4 @@
-#include "kube/client/internal/subprocess.h"
+#include "kube/io/subprocess.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,11 +10,11 @@
 #include <csignal>
 #include <system_error>
 
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
+#include "kube/io/file.h"
 #include "kube/util/duration.h"
 
-namespace kube::client::internal {
+namespace kube::io {
 namespace {
 
 Error CannotStart(int number) {
@@ -147,4 +147,4 @@ Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& 
   return output;
 }
 
-}  // namespace kube::client::internal
+}  // namespace kube::io

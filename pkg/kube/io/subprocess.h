@@ -8,7 +8,7 @@
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
 
-namespace kube::client::internal {
+namespace kube::io {
 
 struct Command {
   std::string program;  // Looked up in PATH unless it has a slash.
@@ -28,4 +28,4 @@ struct CommandOutput {
 // Past a limit, or on `stop`, it is killed together with its children.
 Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& stop);
 
-}  // namespace kube::client::internal
+}  // namespace kube::io
