@@ -36,7 +36,7 @@ std::vector<Validity> ReadValidities(const kube::client::Pem& pem) {
   return all;
 }
 
-void JudgeValidity(const std::string& what, const Validity& validity, kube::api::Timestamp now,
+void CheckValidity(const std::string& what, const Validity& validity, kube::api::Timestamp now,
                    Severity if_expired, Findings& findings) {
   const std::string until = kube::api::FormatTimestamp(validity.until);
   if (now > validity.until) {
@@ -59,15 +59,16 @@ Findings CheckCertificateDates(const kube::client::Config& config, kube::WallTim
   };
   Findings findings;
 
-  // A bundle keeps its old CA through a rotation, so only the one that lasts longest counts.
+  // During a rotation, a bundle holds the old CA beside the new one. So only the CA that lasts
+  // longest is checked.
   if (const std::vector<Validity> bundle = ReadValidities(config.ca); !bundle.empty()) {
-    JudgeValidity("the CA" + place(config.ca), std::ranges::max(bundle, {}, &Validity::until),
+    CheckValidity("the CA" + place(config.ca), std::ranges::max(bundle, {}, &Validity::until),
                   kube::api::ToTimestamp(now), Severity::kError, findings);
   }
   if (const std::vector<Validity> chain = ReadValidities(config.certificate); !chain.empty()) {
     // The apiserver goes on to the token when it rejects a certificate.
     const bool has_token = !config.token.empty() || !config.token_file.empty();
-    JudgeValidity("the client certificate" + place(config.certificate), chain.front(),
+    CheckValidity("the client certificate" + place(config.certificate), chain.front(),
                   kube::api::ToTimestamp(now), has_token ? Severity::kWarning : Severity::kError,
                   findings);
   }

@@ -6,8 +6,8 @@
 
 namespace deployment_controller::preflight {
 
-// The dates of the CA and of the client certificate in `config`. Silent on what it cannot read,
-// which client::Client::Connect reports.
+// Checks the dates of the CA and of the client certificate in `config`. It reports nothing about a
+// file that it cannot read, because client::Client::Connect reports that.
 Findings CheckCertificateDates(const kube::client::Config& config, kube::WallTime now);
 
 }  // namespace deployment_controller::preflight

@@ -18,7 +18,8 @@ struct Finding {
   Severity severity;
   std::string problem;
   std::string remedy;
-  bool despite_interrupt = false;  // Still true, and reported, if the check was cut short.
+  // If this is set, the finding is reported even if a signal cut the check short.
+  bool despite_interrupt = false;
 };
 
 using Findings = std::vector<Finding>;
@@ -37,8 +38,9 @@ struct Check {
 };
 
 struct Runner {
-  // Runs every check, whatever the earlier ones found. False if an error remains, or `stop` fired.
-  // `stop` also drops the findings of the check that it cuts short, which would blame the innocent.
+  // Runs every check, whatever the earlier ones found. Returns false if there is an error that is
+  // not ignored, or if `stop` fired. The findings of a check that `stop` cuts short are dropped,
+  // because they would report the interruption as a fault of the cluster.
   bool Run(const std::vector<Check>& checks) const;
 
   // Checks whose errors count as warnings, or "all". Letter case does not matter.

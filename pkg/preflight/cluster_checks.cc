@@ -22,13 +22,13 @@ kube::Result<Release> AskRelease(const kube::client::Client& client, const std::
                      "its /version is not that of a Kubernetes apiserver"};
 }
 
-// A server that merely hides its version has still let us in.
-bool LetUsIn(const kube::Result<Release>& release) {
+// A 403 for /version still shows that the server accepted our credentials.
+bool CredentialsAccepted(const kube::Result<Release>& release) {
   return release || release.error().code == kube::ErrorCode::kForbidden;
 }
 
 Findings CheckApiserver(const kube::client::Config& config, const kube::Result<Release>& release) {
-  if (LetUsIn(release)) return {};
+  if (CredentialsAccepted(release)) return {};
   return {Failure(release.error().Wrap(config.server).message,
                   release.error().code == kube::ErrorCode::kUnauthorized
                       ? "renew the credentials in " + config.source
@@ -36,16 +36,16 @@ Findings CheckApiserver(const kube::client::Config& config, const kube::Result<R
 }
 
 Findings CheckKubernetesVersion(const kube::Result<Release>& release) {
-  if (release) return JudgeKubernetesRelease(*release);
+  if (release) return CheckReleaseIsSupported(*release);
   return {Warning(release.error().message,
                   "see that kubectl version shows " + kOldestKubernetes.ToString() + " or later")};
 }
 
 // Says that `checks` were not run, in place of failing each of them for the same cause.
-std::vector<Check> Skipped(std::vector<Check> checks, const std::string& culprit) {
+std::vector<Check> Skipped(std::vector<Check> checks, const std::string& failed_check) {
   for (Check& check : checks) {
-    check.run = [culprit] {
-      return Findings{Warning("not checked", "mend " + culprit + " first")};
+    check.run = [failed_check] {
+      return Findings{Warning("not checked", "mend " + failed_check + " first")};
     };
   }
   return checks;
@@ -53,7 +53,7 @@ std::vector<Check> Skipped(std::vector<Check> checks, const std::string& culprit
 
 }  // namespace
 
-Findings JudgeKubernetesRelease(Release release) {
+Findings CheckReleaseIsSupported(Release release) {
   const std::string name = "Kubernetes " + release.ToString();
   if (release < kOldestKubernetes) {
     return {Failure(name + " is too old",
@@ -84,7 +84,7 @@ bool CheckCluster(const kube::Result<kube::client::Config>& config, const Daemon
       {"BuiltInController",
        [&] { return CheckBuiltInController(*client, settings.mode, probe_ns, runner.stop); }},
   };
-  if (!LetUsIn(release)) checks = Skipped(checks, "APIServer");
+  if (!CredentialsAccepted(release)) checks = Skipped(checks, "APIServer");
   checks.insert(checks.begin(), {"APIServer", [&] { return CheckApiserver(loaded, release); }});
   if (!client) checks = Skipped(checks, "Kubeconfig");
   return runner.Run(checks) && local_passed;

@@ -10,11 +10,11 @@
 
 namespace deployment_controller::preflight {
 
-// Runs the local checks and then APIServer, KubernetesVersion, RBAC and BuiltInController. A
-// kubeconfig that did not load is one more finding. True if all passed.
+// Runs the local checks and then APIServer, KubernetesVersion, RBAC and BuiltInController. If
+// `config` is an error, it is reported as a finding. Returns true if all checks passed.
 bool CheckCluster(const kube::Result<kube::client::Config>& config, const DaemonSettings& settings,
                   const std::string& user_agent, const Runner& runner);
 
-Findings JudgeKubernetesRelease(Release release);
+Findings CheckReleaseIsSupported(Release release);
 
 }  // namespace deployment_controller::preflight

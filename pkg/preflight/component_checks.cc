@@ -12,7 +12,7 @@
 namespace deployment_controller::preflight {
 namespace {
 
-constexpr int kMostKubeletLag = 3;  // In minor versions: Kubernetes' skew policy.
+constexpr int kMaxKubeletSkew = 3;  // In minor versions: Kubernetes' skew policy.
 constexpr Release kOldestEtcd{3, 4};
 
 constexpr std::pair<const char*, const char*> kProgramSources[] = {
@@ -58,7 +58,7 @@ Findings CheckKubeletVersion(const Host& host) {
   if (!apiserver) {
     return {Warning(apiserver.error().message, "put it on PATH, to compare the kubelet with")};
   }
-  const Release oldest{apiserver->major, apiserver->minor - kMostKubeletLag};
+  const Release oldest{apiserver->major, apiserver->minor - kMaxKubeletSkew};
   if (*kubelet >= oldest && *kubelet <= *apiserver) return {};
   return {Failure(
       "kubelet " + kubelet->ToString() + " cannot serve kube-apiserver " + apiserver->ToString(),
@@ -85,7 +85,7 @@ kube::Result<Release> MemberRelease(const kube::client::Config& config,
 
 Findings CheckEtcdVersion(const Host& host, const ExternalEtcd& etcd, const std::stop_token& stop) {
   Findings findings;
-  const auto judge = [&](const std::string& which, const kube::Result<Release>& release,
+  const auto check = [&](const std::string& which, const kube::Result<Release>& release,
                          const char* remedy) {
     if (!release) {
       findings.push_back(Failure(release.error().Wrap(which).message, remedy));
@@ -95,10 +95,10 @@ Findings CheckEtcdVersion(const Host& host, const ExternalEtcd& etcd, const std:
     }
   };
   if (etcd.endpoints.empty()) {
-    judge("the local etcd", ProgramRelease(host, "etcd"), "install the package etcd-server");
+    check("the local etcd", ProgramRelease(host, "etcd"), "install the package etcd-server");
   }
   for (const std::string& endpoint : etcd.endpoints) {
-    judge("the etcd at " + endpoint, MemberRelease(EtcdConfig(etcd, endpoint), stop),
+    check("the etcd at " + endpoint, MemberRelease(EtcdConfig(etcd, endpoint), stop),
           "check that it is up, and the --etcd flags");
   }
   return findings;

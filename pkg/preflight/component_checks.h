@@ -9,7 +9,8 @@
 
 namespace deployment_controller::preflight {
 
-// The programs that a node is made of, and their versions. The checks refer to the arguments.
+// Returns the checks of a node's programs and their versions. The arguments must outlive the
+// checks.
 std::vector<Check> ComponentChecks(const Host& host, const NodeSettings& settings,
                                    const std::stop_token& stop);
 

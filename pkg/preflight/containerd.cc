@@ -33,7 +33,8 @@ std::string FullImageName(std::string image) {
 }
 
 kube::Result<bool> Containerd::ServesCri() const {
-  // One row under a heading, if the plugin is known. Its last cell is its status.
+  // If the plugin is known, ctr prints a heading and one row, whose last cell is the plugin's
+  // status.
   const kube::Result<std::string> table = host_.Ask(Ctr({"plugins", "list", "id==cri,type~=grpc"}));
   if (!table) return table.error();
   const std::vector<std::string> cells = Words(*table);
@@ -50,7 +51,7 @@ kube::Result<void> Containerd::Pull(const std::string& image) const {
   if (image.starts_with('-')) return kube::Error{.message = "that is no image's name"};
 
   kube::Result<std::string> pulled = host_.Run(Ctr({"images", "pull", image}), kPullTime);
-  // The kubelet's pulls make the same exception.
+  // The kubelet's own pulls also allow plain HTTP for a registry on loopback.
   if (!pulled && IsOnLoopback(image) && pulled.error().message.find("HTTPS") != std::string::npos) {
     pulled = host_.Run(Ctr({"images", "pull", "--plain-http", image}), kPullTime);
   }

@@ -12,7 +12,8 @@ namespace deployment_controller::preflight {
 // An image's name as containerd keeps it: "nginx" is "docker.io/library/nginx:latest".
 std::string FullImageName(std::string image);
 
-// containerd as the kubelet sees it, through its client ctr. Images go by their full names.
+// Talks to containerd through its client ctr, in the namespace that the kubelet uses. Images go by
+// their full names.
 class Containerd {
  public:
   Containerd(const Host& host, std::string socket) : host_(host), socket_(std::move(socket)) {}

@@ -17,8 +17,9 @@ using namespace std::chrono_literals;
 
 constexpr kube::api::Resource kProbeResource{"apps", "v1", "deployments", "Deployment"};
 constexpr kube::Duration kAnswerTime = 5s;
-constexpr int kMostProbes = 5;
-// With the create before them, these fit the time that preflight is given to end after a signal.
+constexpr int kMaxProbes = 5;
+// Together with the time-out of the create, these fit into the time that preflight has to end after
+// a signal.
 constexpr kube::Duration kDeleteTime = 5s;
 constexpr kube::Duration kDeleteRetryTime = 8s;
 
@@ -26,7 +27,7 @@ Finding CannotTell(const std::string& why, const std::string& remedy) {
   return Warning("cannot tell whether another Deployment controller is active: " + why, remedy);
 }
 
-// Empty if nobody answers in time.
+// Returns the field manager that wrote the probe's status, or an empty string if none does in time.
 kube::Result<std::string> AwaitObserver(const kube::client::Client& client,
                                         const kube::client::Target& probe,
                                         const std::stop_token& stop) {
@@ -44,7 +45,7 @@ kube::Result<std::string> AwaitObserver(const kube::client::Client& client,
   }
 }
 
-Findings JudgeObserver(const kube::Result<std::string>& observer, Mode mode) {
+Findings CheckObserver(const kube::Result<std::string>& observer, Mode mode) {
   if (!observer) return {CannotTell(observer.error().message, "run preflight again")};
 
   if (mode == Mode::kObserve) {
@@ -52,7 +53,7 @@ Findings JudgeObserver(const kube::Result<std::string>& observer, Mode mode) {
     return {Warning("no Deployment controller is active, and observe mode rolls nothing out",
                     "use --mode=manage")};
   }
-  // Another replica of ours is no rival: the Lease decides between us.
+  // Another copy of this daemon is not a conflict, because the Lease decides which copy works.
   if (observer->empty() || *observer == apps::kFieldManager) return {};
   return {Failure("another Deployment controller is active: " + *observer,
                   "run kube-controller-manager with --controllers=*,-deployment, or use "
@@ -64,7 +65,8 @@ bool WasRefused(const kube::Error& error) {
   return error.http_status >= 400 && error.http_status < 500;
 }
 
-// Without `seen`, the create got no verdict and may yet go through, so absence proves nothing.
+// `seen` says that the probe is known to have been created. If it is false, the create got no
+// answer and may still go through, so a 404 does not prove that the probe is gone.
 kube::Result<void> DeleteProbe(const kube::client::Client& client,
                                const kube::client::Target& probe, bool seen) {
   const kube::SteadyTime deadline = kube::SystemClock().Steady() + kDeleteRetryTime;
@@ -74,9 +76,9 @@ kube::Result<void> DeleteProbe(const kube::client::Client& client,
     const kube::Error& error = deleted.error();
     if (error.code == kube::ErrorCode::kNotFound && seen) return {};
 
-    const bool may_pass = !WasRefused(error) || error.code == kube::ErrorCode::kNotFound ||
-                          error.code == kube::ErrorCode::kTooManyRequests;
-    if (!may_pass || kube::SystemClock().Steady() >= deadline) return deleted;
+    const bool retryable = !WasRefused(error) || error.code == kube::ErrorCode::kNotFound ||
+                           error.code == kube::ErrorCode::kTooManyRequests;
+    if (!retryable || kube::SystemClock().Steady() >= deadline) return deleted;
     std::this_thread::sleep_for(500ms);
   }
 }
@@ -95,14 +97,14 @@ ProbeOutcome Probe(const kube::client::Client& client, Mode mode, const std::str
       "deployment-controller-preflight-" + std::to_string(std::random_device()())};
   const kube::Result<std::string> created = client.Create(
       {kProbeResource, ns}, EncodeProbeDeployment(probe.name), {.timeout = kRequestTime});
-  // Nobody else has that name: a proxy has sent the create twice.
+  // Nobody else uses that name, so AlreadyExists means that a proxy sent our create twice.
   const bool exists = created || created.error().code == kube::ErrorCode::kAlreadyExists;
   if (!exists && WasRefused(created.error())) {
     return {.findings = {CannotTell(created.error().message,
                                     "choose a --namespace that accepts a paused Deployment")}};
   }
   const kube::Result<std::string> observer = exists ? AwaitObserver(client, probe, stop) : created;
-  Findings findings = JudgeObserver(observer, mode);
+  Findings findings = CheckObserver(observer, mode);
 
   if (const kube::Result<void> deleted = DeleteProbe(client, probe, exists); !deleted) {
     findings.push_back({.severity = Severity::kWarning,
@@ -120,7 +122,7 @@ Findings CheckBuiltInController(const kube::client::Client& client, Mode mode,
                                 const std::string& ns, const std::stop_token& stop) {
   if (mode == Mode::kShadow) return {};
 
-  // Never make what we could not take away.
+  // Create no probe unless we are also allowed to delete it.
   const auto denied =
       DeniedVerbs(client, {"apps", "deployments", "", {"create", "get", "delete"}, ns}, stop);
   if (!denied) return {CannotTell(denied.error().message, "run preflight again")};
@@ -130,9 +132,10 @@ Findings CheckBuiltInController(const kube::client::Client& client, Mode mode,
                    "run preflight once as an administrator")};
   }
 
-  // Only the first answer shows, so a copy of ours that wins the race hides a rival.
+  // A probe shows only the controller that answers first. If that is a copy of this daemon, another
+  // controller may be active too, so probe again.
   ProbeOutcome outcome = Probe(client, mode, ns, stop);
-  for (int made = 1; mode == Mode::kManage && made < kMostProbes; ++made) {
+  for (int made = 1; mode == Mode::kManage && made < kMaxProbes; ++made) {
     if (!outcome.ours_answered || !outcome.findings.empty() || stop.stop_requested()) break;
     outcome = Probe(client, mode, ns, stop);
   }

@@ -15,7 +15,7 @@ namespace deployment_controller::preflight {
 namespace {
 
 // ctr redraws its progress table ten times a second, also into a pipe.
-constexpr size_t kMostOutputBytes = size_t{64} << 20;
+constexpr size_t kMaxOutputBytes = size_t{64} << 20;
 
 std::string LastLine(std::string text) {
   text.erase(text.find_last_not_of('\n') + 1);
@@ -52,7 +52,7 @@ bool ThisHost::HasProgram(const std::string& name) const {
 }
 
 kube::Result<std::string> ThisHost::ReadFile(const std::string& path) const {
-  return kube::io::ReadFile(path, kMostOutputBytes);
+  return kube::io::ReadFile(path, kMaxOutputBytes);
 }
 
 kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
@@ -60,12 +60,12 @@ kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
   const auto ran = kube::io::RunCommand({.program = argv.front(),
                                          .args = {argv.begin() + 1, argv.end()},
                                          .time_limit = time_limit,
-                                         .output_limit = kMostOutputBytes},
+                                         .output_limit = kMaxOutputBytes},
                                         stop_);
   if (!ran) return ran.error().Wrap(argv.front());
   if (ran->failure.empty()) return ran->out;
-  const std::string complaint = LastLine(ran->err);
-  return kube::Error{.message = complaint.empty() ? argv.front() + ' ' + ran->failure : complaint};
+  const std::string last_line = LastLine(ran->err);
+  return kube::Error{.message = last_line.empty() ? argv.front() + ' ' + ran->failure : last_line};
 }
 
 std::vector<std::string> Words(const std::string& text) {

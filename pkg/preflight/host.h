@@ -11,7 +11,8 @@
 
 namespace deployment_controller::preflight {
 
-// The machine that the node checks look at, as far as a test cannot arrange a real one.
+// The machine that the node checks look at. It is an interface so that tests can play machines that
+// they cannot really set up.
 class Host {
  public:
   virtual ~Host() = default;
@@ -22,11 +23,12 @@ class Host {
   virtual bool HasProgram(const std::string& name) const = 0;
   virtual kube::Result<std::string> ReadFile(const std::string& path) const = 0;
 
-  // The standard output of a program that succeeds. An error holds its last complaint.
+  // Runs a program, and returns its standard output. If it fails, the error holds the last line of
+  // its standard error.
   virtual kube::Result<std::string> Run(const std::vector<std::string>& argv,
                                         kube::Duration time_limit) const = 0;
 
-  // For a program that only answers a question.
+  // Runs a program that should answer quickly, such as `kubelet --version`.
   kube::Result<std::string> Ask(const std::vector<std::string>& argv) const {
     return Run(argv, std::chrono::seconds(30));
   }

@@ -28,7 +28,8 @@ Findings CheckKubeconfig(const kube::client::Config& config, const kube::Result<
 }
 
 Findings CheckProxy(const kube::client::Config& config) {
-  // A proxy-url was meant for this cluster. A variable often was not.
+  // A kubeconfig's proxy-url was set for this cluster on purpose. A variable such as HTTPS_PROXY
+  // often was not, so only that draws a warning.
   const auto server = kube::io::ParseUrl(config.server, "https");
   if (!server || !config.proxy_url.empty()) return {};
   // The client chooses its proxy with the same function, so the two cannot disagree.
@@ -64,7 +65,7 @@ std::vector<Check> LocalChecks(const kube::client::Config& config, const kube::R
 
 kube::Result<void> CheckAtStart(const kube::client::Config& config, const DaemonSettings& settings,
                                 const std::vector<std::string>& ignored) {
-  // The daemon cannot run without a client, so there is no ignoring this one.
+  // The daemon cannot run without a client, so this error cannot be ignored.
   if (const auto client = kube::client::Client::Connect(config); !client) return client.error();
 
   std::string errors;

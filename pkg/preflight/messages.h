@@ -6,13 +6,15 @@
 #include "preflight/permissions.h"
 #include "preflight/release.h"
 
-// The JSON that the checks send and read. A reply of any other shape reads as a no.
+// The JSON that the checks send and read. A reply of an unexpected shape gives false or an empty
+// result.
 namespace deployment_controller::preflight {
 
 std::string EncodeAccessReview(const Permission& permission, const std::string& verb);
 bool ReviewAllows(const std::string& reply);
 
-// A Deployment that no controller makes a ReplicaSet for, but that any reports on.
+// Encodes a paused Deployment of no replicas. A controller writes its status, but creates no
+// ReplicaSet for it.
 std::string EncodeProbeDeployment(const std::string& name);
 
 // The field manager that set the Deployment's status.observedGeneration. Empty if none has.

@@ -9,7 +9,7 @@
 
 namespace deployment_controller::preflight {
 
-// Says what is happening to an image.
+// Receives progress messages, such as "Pulling IMAGE".
 using Progress = std::function<void(const std::string&)>;
 
 // Checks for root, then everything else, then pulls the images. An error in one of these three

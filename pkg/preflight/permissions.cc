@@ -10,7 +10,7 @@ namespace {
 constexpr kube::api::Resource kAccessReviews{"authorization.k8s.io", "v1",
                                              "selfsubjectaccessreviews", "SelfSubjectAccessReview"};
 
-// Such as `leases "ours" (coordination.k8s.io) in namespace deployment_controller-system`.
+// Returns a text such as `leases "ours" (coordination.k8s.io) in namespace kube-system`.
 std::string DescribeObjects(const Permission& permission) {
   std::string text = permission.resource;
   if (!permission.subresource.empty()) text += '/' + permission.subresource;

@@ -14,13 +14,13 @@
 namespace deployment_controller::preflight {
 namespace {
 
-constexpr int kFewestCpus = 2;
-constexpr int64_t kLeastMegabytes = 1700;
+constexpr int kMinCpus = 2;
+constexpr int64_t kMinMegabytes = 1700;
 constexpr Release kOldestKernel{4, 19};
 constexpr uint16_t kEtcdClientPort = 2379;
 constexpr uint16_t kEtcdPeerPort = 2380;
 
-// None if the file cannot be read.
+// Returns no words if the file cannot be read.
 std::vector<std::string> WordsIn(const Host& host, const std::string& path) {
   const kube::Result<std::string> text = host.ReadFile(path);
   return text ? Words(*text) : std::vector<std::string>();
@@ -32,9 +32,9 @@ std::string KernelValue(const Host& host, const std::string& name) {
 }
 
 Findings CheckCpus(const Host& host) {
-  if (host.CpuCount() >= kFewestCpus) return {};
+  if (host.CpuCount() >= kMinCpus) return {};
   return {Failure("only " + std::to_string(host.CpuCount()) + " CPU is available",
-                  "give the machine at least " + std::to_string(kFewestCpus))};
+                  "give the machine at least " + std::to_string(kMinCpus))};
 }
 
 Findings CheckMemory(const Host& host) {
@@ -46,9 +46,9 @@ Findings CheckMemory(const Host& host) {
     return {
         Warning("/proc/meminfo does not give the memory's size", "check that /proc is mounted")};
   }
-  if (kilobytes / 1024 >= kLeastMegabytes) return {};
+  if (kilobytes / 1024 >= kMinMegabytes) return {};
   return {Failure("the machine has " + std::to_string(kilobytes / 1024) + " MB of memory",
-                  "give it at least " + std::to_string(kLeastMegabytes) + " MB")};
+                  "give it at least " + std::to_string(kMinMegabytes) + " MB")};
 }
 
 Findings CheckPort(uint16_t port) {
@@ -140,7 +140,7 @@ Findings CheckForwarding(const Host& host) {
 
 Findings CheckHostname(const Host& host, std::string name) {
   if (name.empty()) name = KernelValue(host, "kernel/hostname");
-  // As the kubelet does.
+  // The kubelet also puts the name into lower case.
   absl::AsciiStrToLower(&name);
   if (!kube::api::IsDnsSubdomain(name)) {
     return {Failure("\"" + name + "\" cannot be a node's name",

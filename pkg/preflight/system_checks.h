@@ -8,7 +8,8 @@
 
 namespace deployment_controller::preflight {
 
-// The machine's size, kernel, network and files. The checks refer to the arguments.
+// Returns the checks of the machine's size, kernel, network and files. The arguments must outlive
+// the checks.
 std::vector<Check> SystemChecks(const Host& host, const NodeSettings& settings);
 
 }  // namespace deployment_controller::preflight

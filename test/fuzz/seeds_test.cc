@@ -7,7 +7,7 @@
 namespace kube::test {
 namespace {
 
-// A seed that its parser refuses would lead the fuzzer nowhere.
+// A seed that its parser refuses would not help the fuzzer to reach any deeper code.
 TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEveryTruncation) {
   for (const FuzzTarget& target : FuzzTargets()) {
     for (const std::string_view seed : target.seeds) {

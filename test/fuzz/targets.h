@@ -8,9 +8,9 @@ namespace kube::test {
 
 struct FuzzTarget {
   std::string name;
-  // Aborts if a promise is broken. Returns whether the parser accepted the input.
+  // Aborts if a check on the parser's result fails. Returns whether the parser accepted the input.
   bool (*run)(std::string_view input);
-  std::vector<std::string> seeds;  // All of them are accepted.
+  std::vector<std::string> seeds;  // The parser accepts every seed.
 };
 
 FuzzTarget ObjectTarget();

@@ -29,10 +29,12 @@ class Uid {
 
  private:
   std::array<uint64_t, 2> bits_{};
-  std::unique_ptr<const std::string> text_;  // Set only for what `bits_` cannot express.
+  // This is set only if the UID is not a UUID that `bits_` can hold.
+  std::unique_ptr<const std::string> text_;
 };
 
-// A decimal of any width, ordered within one resource type. Empty comes before all others.
+// A resourceVersion, read as a decimal number of any length. Only versions of the same resource
+// type can be compared. An empty version is lower than all others.
 class ResourceVersion {
  public:
   ResourceVersion() = default;
@@ -51,7 +53,7 @@ class ResourceVersion {
   std::string text_;
 };
 
-// What every cached object has, as its member `id`.
+// Identifies an object. Every cached type has one, as its member `id`.
 struct Identity {
   std::string ns;  // Empty for a cluster-scoped object.
   std::string name;
@@ -63,7 +65,7 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-// The namespace and the name in a key.
+// Splits "namespace/name" into its two parts. The namespace is empty if there is no slash.
 std::pair<std::string_view, std::string_view> SplitKey(std::string_view key);
 
 }  // namespace kube::api

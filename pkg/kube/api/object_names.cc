@@ -3,7 +3,7 @@
 namespace kube::api {
 namespace {
 
-// Of any length: only the whole of a subdomain is limited.
+// The length is not checked here: in a subdomain, only the length of the whole is limited.
 bool HasLabelForm(std::string_view part) {
   return !part.empty() && part.front() != '-' && part.back() != '-' &&
          part.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;

@@ -4,10 +4,10 @@
 
 namespace kube::api {
 
-// The form of a namespace's name.
+// Whether `name` is valid for a namespace.
 bool IsDnsLabel(std::string_view name);
 
-// The form of most objects' names: a Deployment's, a Lease's, a Node's.
+// Whether `name` is valid for most other objects, such as a Deployment, a Lease or a Node.
 bool IsDnsSubdomain(std::string_view name);
 
 }  // namespace kube::api

@@ -4,10 +4,11 @@
 
 namespace kube::api {
 
-// Built-in resources speak both. Custom resources speak only JSON.
+// The apiserver serves built-in resources in both encodings, and custom resources only in JSON.
 enum class Encoding { kProtobuf, kJson };
 
-// A type of object on the server, and the encoding to read it in. The texts must outlive it.
+// A type of object on the server, and the encoding to read it in. The strings that the views point
+// to must outlive this struct.
 struct Resource {
   std::string_view group;  // Empty for the core group.
   std::string_view version;

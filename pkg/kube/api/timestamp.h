@@ -16,10 +16,10 @@ inline Timestamp ToTimestamp(WallTime time) {
   return std::chrono::floor<std::chrono::seconds>(time);
 }
 
-// "2026-01-02T15:04:05Z".
+// Writes a time such as "2026-01-02T15:04:05Z".
 std::string FormatTimestamp(Timestamp time);
 
-// "2026-01-02T15:04:05.000000Z", as a Lease has it.
+// Writes a time such as "2026-01-02T15:04:05.000000Z", which is the form that a Lease uses.
 std::string FormatMicroTime(WallTime time);
 
 // Reads RFC 3339, dropping any fraction of a second.

@@ -11,8 +11,8 @@
 
 namespace kube::cache {
 
-// The values under which an index finds an object; often one, or none. It runs under the store's
-// lock, and must depend on the object alone.
+// Returns the values under which an index files an object, which is often one value or none. The
+// function runs under the store's lock, and its result must depend on the object alone.
 template <typename T>
 using IndexFunction = std::function<std::vector<std::string>(const T&)>;
 
@@ -24,7 +24,8 @@ class Indexer : public Lister<T> {
  public:
   Indexer() : Lister<T>(std::make_shared<detail::Store>(detail::kTypeOf<T>)) {}
 
-  // Covers the objects already stored too. Replaces an index of the same name.
+  // Adds an index, which also covers the objects that are stored already. An index of the same name
+  // is replaced.
   void AddIndex(const std::string& name, IndexFunction<T> values_of) {
     this->store().AddIndex(name, [values_of = std::move(values_of)](const detail::Object& object) {
       return values_of(detail::As<T>(object));

@@ -10,8 +10,8 @@
 
 namespace kube::cache {
 
-// Any of these may be left empty. They are called one at a time, in order, after the store has
-// changed, so the store may be ahead of their arguments but never behind.
+// Any of these callbacks may be left empty. They are called one at a time, in order, after the
+// store has changed. The store may therefore be newer than their arguments, but is never older.
 template <typename T>
 struct EventHandler {
   std::function<void(const T& object)> on_add;
@@ -19,15 +19,18 @@ struct EventHandler {
   // On a resync, `before` and `after` are the same object. They always have the same UID.
   std::function<void(const T& before, const T& after)> on_update;
 
-  // If the deletion itself was missed, `last` is merely the last state that was seen.
+  // `final_state_unknown` means that the informer missed the deletion itself. `last` is then only
+  // the last state that it saw.
   std::function<void(const T& last, bool final_state_unknown)> on_delete;
 
-  // Follows the changes of every list, the first too, even if there were none.
+  // Called after the callbacks for a list's changes. This happens for every list, including the
+  // first and those that changed nothing.
   std::function<void()> on_relist;
 };
 
-// A store that follows the server, and the listeners that hear of its changes: all that a
-// controller needs from a SharedIndexInformer, or from a ManualInformer in a test.
+// A store that follows the server, together with the handlers that are told of its changes. A
+// controller that takes this base class works with a SharedIndexInformer, and with a ManualInformer
+// in tests.
 //
 // Thread-safe.
 template <typename T>
@@ -36,8 +39,8 @@ class Informer {
   Informer(const Informer&) = delete;
   Informer& operator=(const Informer&) = delete;
 
-  // A handler that comes late first gets an on_add for each stored object. What it refers to must
-  // live until the informer has stopped.
+  // A handler that is added later first gets an on_add for each object that is stored already.
+  // Whatever the handler refers to must live until the informer has stopped.
   void AddEventHandler(EventHandler<T> handler) {
     pipeline_.AddHandler([handler = std::move(handler)](const detail::Notification& notification) {
       Dispatch(handler, notification);
@@ -50,7 +53,7 @@ class Informer {
 
   const Lister<T>& lister() const { return indexer_; }
 
-  // Whether the store holds a whole list. Handlers may not have heard of all of it yet.
+  // Whether the store holds a whole list. The handlers may not have been called for all of it yet.
   bool HasSynced() const { return pipeline_.HasSynced(); }
 
  protected:

@@ -8,16 +8,18 @@
 namespace kube::cache {
 
 struct InformerOptions {
-  // The scope. Empty means everything.
+  // These three choose the objects to watch. An empty value does not narrow the choice.
   std::string ns;
   std::string label_selector;
   std::string field_selector;
 
-  // Lets the server answer lists from its cache, which costs it far less and may be behind. Even
-  // so, a list never takes the store back in time unless the server itself went back.
+  // Lets the server answer lists from its cache. That costs the server far less, but the answer may
+  // be out of date. The informer discards such a list if it is older than the store, so the store
+  // goes back in time only if the server itself did.
   bool allow_stale = false;
 
-  // How often handlers get an on_update for every object, to about a second. Zero: never.
+  // How often the handlers get an on_update for every object, give or take a second. Zero turns
+  // this off.
   Duration resync_period{0};
 
   // A watch that stays silent this long is opened anew.

@@ -14,8 +14,8 @@
 
 namespace kube::cache {
 
-// Reads an Indexer. Each call sees one moment of it, never half a relist, and lists come ordered by
-// namespace and then name.
+// Reads an Indexer. Each call sees the Indexer at one moment, and never in the middle of a relist.
+// Results are ordered by namespace and then by name.
 //
 // Thread-safe. Copies read the same objects, and keep them alive.
 template <typename T>
@@ -44,7 +44,8 @@ class Lister {
   // Never waits, even while a large list is applied.
   size_t size() const { return store_->size(); }
 
-  // Objects read after this call are at least as new as its answer.
+  // How far the store has read. Objects that are read after this call are at least as new as the
+  // position that it returned.
   Position position() const { return store_->position(); }
 
  protected:

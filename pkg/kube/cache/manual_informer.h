@@ -10,14 +10,15 @@
 
 namespace kube::cache {
 
-// The real DeltaFIFO, Indexer and listeners with no server, thread or clock, for tests and
-// simulations. The caller plays the Reflector, and decides when each stage moves.
+// An informer for tests and simulations. It has the real DeltaFIFO, Indexer and listeners, but no
+// server, thread or clock. The caller feeds it in place of a Reflector, and decides when each stage
+// runs.
 //
 // Not thread-safe.
 template <typename T>
 class ManualInformer : public Informer<T> {
  public:
-  // These only queue. A deleted object carries the version of its deletion, as in a watch.
+  // These only queue a change. As in a watch, a deleted object carries the version of its deletion.
   void Add(T object) { Push(detail::Delta::Type::kAdded, std::move(object)); }
   void Update(T object) { Push(detail::Delta::Type::kUpdated, std::move(object)); }
   void Delete(T object) { Push(detail::Delta::Type::kDeleted, std::move(object)); }

@@ -32,11 +32,12 @@ using Ptr = std::shared_ptr<const T>;
 //   bool operator==(const T&) const;  // A relist keeps an equal object, and tells nobody.
 //   static bool Unchanged(const T& before, const T& after);  // True: stored, and nobody is told.
 //
-// Those two run under the store's lock, and must only look at their arguments.
+// Both functions run under the store's lock, and must only look at their arguments.
 template <typename T>
 concept Cacheable = std::same_as<decltype(T::id), api::Identity>;
 
-// The machinery is compiled once, for objects of any type. Nothing in `detail` is a promise.
+// The informers' code is compiled once, for objects of any type. Names in `detail` may change in
+// any release.
 namespace detail {
 
 using Object = std::shared_ptr<const void>;

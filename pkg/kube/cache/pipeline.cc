@@ -18,7 +18,8 @@ struct Pipeline::State {
   Processor processor;
   std::atomic<bool> synced = false;
 
-  // Makes applying and distributing one step, so that a new listener hears of each object once.
+  // Held while a batch is applied and distributed. A listener that is added meanwhile therefore
+  // hears of each object exactly once.
   Mutex mutex;
   std::condition_variable_any listed;
 };

@@ -14,7 +14,8 @@ namespace kube::cache::detail {
 
 using Handler = std::function<void(const Notification&)>;
 
-// An informer without its source: DeltaFIFO -> store -> listeners, for objects of any type.
+// The part of an informer that needs no server, for objects of any type. Changes pass through a
+// DeltaFIFO into the store, and from there to the listeners.
 class Pipeline {
  public:
   explicit Pipeline(Store& store);
@@ -22,7 +23,7 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
 
-  // For the one thread that feeds it. The first four only queue.
+  // Only the thread that feeds the Pipeline may call these. The first four only queue a change.
   void Push(Delta delta, const api::ResourceVersion& version);
   void Bookmark(const api::ResourceVersion& version);
   void Replace(std::vector<Object> objects, const ListOrigin& origin);
@@ -35,7 +36,7 @@ class Pipeline {
   void StopListeners();
   void Deliver();
 
-  // For any thread.
+  // Any thread may call these.
   void AddHandler(Handler handler);
   bool HasSynced() const;
   bool WaitForListStartedSince(SteadyTime since, const std::stop_token& stop) const;

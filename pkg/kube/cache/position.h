@@ -10,15 +10,17 @@ namespace kube::cache {
 // Where and when a list was taken.
 struct ListOrigin {
   api::ResourceVersion version;
-  SteadyTime started;      // Before the first request was sent.
+  SteadyTime started;      // Taken before the first request was sent.
   bool consistent = true;  // False if the server was allowed to answer from its cache.
 };
 
-// How far a store has read. Its version goes down only if the server's did, as after a restore.
+// How far a store has read. The version goes down only if the server's version did, as after an
+// etcd restore.
 struct Position {
   api::ResourceVersion version;
-  std::optional<SteadyTime> list_started;             // Of the last list that was applied.
-  std::optional<SteadyTime> consistent_list_started;  // Of the last consistent one.
+  std::optional<SteadyTime> list_started;  // When the last list that the store applied was started.
+  // When the last consistent list that the store applied was started.
+  std::optional<SteadyTime> consistent_list_started;
 };
 
 }  // namespace kube::cache

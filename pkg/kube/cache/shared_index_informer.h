@@ -19,7 +19,8 @@ struct InformerStatus {
   std::string resource;  // The plural, such as "pods".
   size_t size = 0;
   bool synced = false;
-  std::optional<Error> failure;  // The last error, for as long as it cannot follow the server.
+  // The last error. It is set for as long as the informer cannot follow the server.
+  std::optional<Error> failure;
 
   bool ready() const { return synced && !failure; }
 };
@@ -43,7 +44,8 @@ class SharedInformer {
   // Interrupts the watch to list again, unless a list has already been started since `since`.
   void RequestRelist(SteadyTime since = SteadyTime::max());
 
-  // Waits until such a list has been applied. Returns false if `stop` fires first.
+  // Waits until the store has applied a list that was started at `since` or later. Returns false if
+  // `stop` fires first.
   bool WaitForListStartedSince(SteadyTime since, const std::stop_token& stop) const;
 
   // Never waits for a request or for the store.

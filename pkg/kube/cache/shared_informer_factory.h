@@ -32,7 +32,8 @@ class SharedInformerFactory {
   SharedInformerFactory& operator=(const SharedInformerFactory&) = delete;
   ~SharedInformerFactory() { Stop(); }
 
-  // The first call for a type and scope decides the other options.
+  // The scope is the namespace and the two selectors. The other options are taken from the first
+  // call for a type and scope.
   template <typename T>
   SharedIndexInformer<T>& Informer(const InformerOptions& options) {
     return static_cast<SharedIndexInformer<T>&>(FindOrMake(detail::kTypeOf<T>, options, [&] {
@@ -52,12 +53,14 @@ class SharedInformerFactory {
 
   const InformerOptions& defaults() const { return defaults_; }
 
-  // The rest cover the informers asked for so far; SharedInformer has the details.
+  // The functions below act on every informer that has been asked for so far. SharedInformer
+  // describes them.
   void Start();
   void Stop();
   bool WaitForCacheSync(const std::stop_token& stop) const;
 
-  // A new leader calls both with the time of its election, so as not to act on an older view.
+  // A new leader calls both with the time of its election, so that it does not act on a cache that
+  // is older than its predecessor's last writes.
   void RequestRelist(SteadyTime since = SteadyTime::max());
   bool WaitForListsStartedSince(SteadyTime since, const std::stop_token& stop) const;
 

@@ -53,7 +53,7 @@ void Store::ApplyOne(Delta delta, std::vector<Notification>& notifications) {
     return;
   }
 
-  // Another UID under the same name means that the stored object's end went unseen.
+  // A new UID under the same name means that we missed the deletion of the stored object.
   const bool vanished = delta.type == Delta::Type::kVanished;
   if (stored && (vanished || type.id(*slot).uid != type.id(delta.object).uid)) {
     notifications.push_back({kDeleteUnknown, *slot});

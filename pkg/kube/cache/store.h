@@ -23,8 +23,8 @@ struct Delta {
     kAdded,
     kUpdated,
     kDeleted,
-    kReplaced,  // A list holds it.
-    kVanished,  // A list lacks it: it was deleted, and its final state is unknown.
+    kReplaced,  // A list contained the object.
+    kVanished,  // A list lacked the object, so it was deleted and its final state is unknown.
     kSync,
   };
   Type type;
@@ -54,8 +54,9 @@ struct KeyOrder {
   const ObjectType* type;
 };
 
-// Indexer and Lister, for objects of any type. An object costs one tree node, and a pointer for
-// each index value that it has. The tree's order makes the namespace index free.
+// The storage behind Indexer and Lister, for objects of any type. An object costs one tree node,
+// and one pointer for each of its index values. The tree is ordered by namespace, so finding a
+// namespace's objects needs no index.
 //
 // Thread-safe.
 class Store {
@@ -86,7 +87,7 @@ class Store {
     void Erase(const Object* slot, const std::vector<std::string>& values);
 
     IndexFunction values_of;
-    // Each is sorted, and points into objects_.
+    // Each bucket is a sorted list of pointers into objects_.
     std::unordered_map<std::string, std::vector<const Object*>> buckets;
   };
 

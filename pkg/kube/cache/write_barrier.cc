@@ -6,8 +6,9 @@ void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& vers
   const SteadyTime now = clock_.Steady();
   const MutexLock lock(mutex_);
   std::vector<Write>& writes = unseen_[owner];
-  // A write with a lower version is a no-op, or follows a restore. Merging it into the higher one
-  // would then ask for a version and a list that may both never come.
+  // A write can return a lower version than an earlier write did, if it changed nothing or if etcd
+  // was restored in between. Both writes are then kept. One merged entry would wait for the higher
+  // version or for a list after the later write, and neither may ever come.
   std::erase_if(writes, [&](const Write& write) { return write.version <= version; });
   writes.push_back({version, now});
 }

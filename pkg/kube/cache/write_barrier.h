@@ -11,21 +11,22 @@
 
 namespace kube::cache {
 
-// Holds an owner back until one store has seen that owner's writes, so that nothing is decided from
-// a view older than the previous decision. Versions compare only within a resource, so each store
-// needs a barrier of its own.
+// Tells whether a store has seen an owner's own writes yet. A controller that waits for this never
+// decides from a cache that lacks its previous decision. Versions can be compared only within one
+// resource, so each store needs a barrier of its own.
 //
 // Thread-safe.
 class WriteBarrier {
  public:
   explicit WriteBarrier(const Clock& clock = SystemClock()) : clock_(clock) {}
 
-  // Call it once the write has returned `version`.
+  // Call this after each successful write, with the version that the write returned.
   void Wrote(const api::Uid& owner, const api::ResourceVersion& version);
 
-  // A write is seen once the store has reached its version, or has applied a consistent list that
-  // was started after it: a restored server may never reach that version again. Seen writes are
-  // forgotten. Read `seen` from the store before reading the objects it vouches for.
+  // Whether the store has seen all of the owner's writes. A write is seen once the store has
+  // reached its version. It is also seen once the store has applied a consistent list that was
+  // started after the write, because a restored server may never reach that version again. Seen
+  // writes are forgotten. Read `seen` from the store first, and the objects afterwards.
   bool CaughtUp(const api::Uid& owner, const Position& seen);
 
   void Forget(const api::Uid& owner);

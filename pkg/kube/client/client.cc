@@ -40,7 +40,7 @@ Payload ObjectPayload(const api::Resource& resource, std::string_view object) {
           protobuf ? internal::WrapInEnvelope(resource, object) : std::string(object)};
 }
 
-// The apiserver ignores the query of a DELETE that has a body, so the dry run is said here.
+// The apiserver ignores the query of a DELETE that has a body, so dryRun goes into the body.
 Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
   nlohmann::json body = {{"kind", "DeleteOptions"}, {"apiVersion", "v1"}};
   const auto& [uid, version] = how.preconditions;
@@ -65,18 +65,18 @@ Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {
                std::string("the server's reply is not an object in ") + MediaType(encoding)};
 }
 
-internal::Call StreamingCall(std::string path, Encoding encoding, internal::Patience patience,
+internal::Call StreamingCall(std::string path, Encoding encoding, internal::CallLimits limits,
                              internal::StreamSplitter& splitter) {
   return {.request = {.path = std::move(path),
                       .headers = {{"Accept", MediaType(encoding)}},
-                      .patience = std::move(patience)},
+                      .limits = std::move(limits)},
           .on_body = [&splitter](std::string_view bytes) { return splitter.Feed(bytes); }};
 }
 
 }  // namespace
 
 struct Client::State {
-  // One request with a reply of bounded size.
+  // Sends one request, and collects a reply of up to kMaxObjectBytes.
   Result<std::string> Fetch(const char* method, Result<std::string> path, Encoding accept,
                             const Payload& payload, const CallOptions& options) const {
     if (!path) return path;
@@ -84,7 +84,7 @@ struct Client::State {
                                     .path = *std::move(path),
                                     .headers = {{"Accept", MediaType(accept)}},
                                     .body = payload.bytes,
-                                    .patience = {.stop = options.stop}},
+                                    .limits = {.stop = options.stop}},
                         .timeout = options.timeout};
     internal::HttpRequest& request = call.request;
     if (request.is_write()) {
@@ -188,7 +188,7 @@ Result<api::ResourceVersion> Client::List(
   if (options.page_size > 0) AddQuery(*selection, "limit", std::to_string(options.page_size));
 
   const Encoding encoding = target.resource.encoding;
-  const internal::Patience patience{.stop = options.stop, .idle_timeout = options.idle_timeout};
+  const internal::CallLimits limits{.stop = options.stop, .idle_timeout = options.idle_timeout};
   std::string token;
   while (true) {
     std::string path = *selection;
@@ -197,7 +197,7 @@ Result<api::ResourceVersion> Client::List(
 
     const auto splitter = internal::ListSplitter::For(encoding, std::cref(on_item));
     const Result<void> done = state_->requester->Perform(
-        StreamingCall(std::move(path), encoding, patience, *splitter), *state_->limiter);
+        StreamingCall(std::move(path), encoding, limits, *splitter), *state_->limiter);
     if (!done) return done.error();
     Result<internal::ListMeta> page = splitter->Finish();
     if (!page) return page.error();

@@ -52,8 +52,8 @@ struct WatchOptions {
 struct WatchEvent {
   enum class Type { kAdded, kModified, kDeleted, kBookmark };
   Type type;
-  std::string_view object;       // Valid during the callback.
-  api::ResourceVersion version;  // The object's, or the bookmark's.
+  std::string_view object;       // The view is valid only during the callback.
+  api::ResourceVersion version;  // The version of the object, or of the bookmark.
 };
 
 enum class PatchType { kMerge, kStrategicMerge, kJson };
@@ -66,7 +66,7 @@ struct Preconditions {
 
 struct DeleteOptions {
   Preconditions preconditions;
-  int grace_period_seconds = -1;  // Negative: the object's own.
+  int grace_period_seconds = -1;  // A negative value uses the object's own grace period.
 };
 
 // One finished request, for metrics.
@@ -74,7 +74,8 @@ struct RequestRecord {
   std::string_view method;
   std::string_view host;  // "address:port".
   int http_status = 0;    // 0 when no server answered.
-  bool watch = false;     // Reported when it opens or fails to; has no sizes or duration.
+  // A watch is reported when it opens or fails to open, without sizes or a duration.
+  bool watch = false;
   Duration throttled{};
   Duration duration{};
   size_t request_bytes = 0;
@@ -82,8 +83,9 @@ struct RequestRecord {
 };
 
 struct ClientOptions {
-  std::string user_agent = "kube";  // Up to its first slash, also the field manager.
-  double qps = 20;                  // 0 or less: no limit. Watches are exempt.
+  // The apiserver takes the part before the first slash as the field manager's name.
+  std::string user_agent = "kube";
+  double qps = 20;  // 0 or less: no limit. Watches are exempt.
   int burst = 30;
   std::function<void(const RequestRecord&)> observer;
 };
@@ -98,14 +100,16 @@ class Client {
   // Checks the configuration, and sends nothing.
   static Result<Client> Connect(const Config& config, ClientOptions options = {});
 
-  // The same connections and credentials, under a rate limit of their own.
+  // Returns a client with the same connections and credentials, and a rate limit of its own.
   Client WithBudget(double qps, int burst) const;
 
-  // How long until the rate limit would let this many requests, or a whole burst, go at once.
+  // Returns how long it takes until the rate limit would let this many requests go without waiting.
+  // A number above the burst counts as the burst.
   Duration TimeUntilBudgetFor(int requests) const;
 
-  // A client that asks `allowed` just before it sends each write, after any wait for the rate
-  // limit, and fails with kCancelled on a no. Gates add up.
+  // Returns a client that calls `allowed` just before it sends each write, after any wait for the
+  // rate limit. If `allowed` returns false, the write fails with kCancelled. Gates that this client
+  // has already apply too.
   Client WithWriteGate(std::function<bool()> allowed) const;
 
   Result<std::string> Get(const Target& target, const CallOptions& options = {}) const;
@@ -119,8 +123,9 @@ class Client {
   Result<void> Delete(const Target& target, const DeleteOptions& how = {},
                       const CallOptions& options = {}) const;
 
-  // Hands over each item as its bytes arrive, page after page, and returns the list's version.
-  // After an error, `on_item`'s included, the items so far are no snapshot: discard them.
+  // Calls `on_item` for each item as its bytes arrive, page after page, and returns the list's
+  // version. After any error, including one from `on_item`, the items so far are incomplete and
+  // must be discarded.
   Result<api::ResourceVersion> List(
       const Target& target, const ListOptions& options,
       const std::function<Result<void>(std::string_view)>& on_item) const;
@@ -130,7 +135,7 @@ class Client {
   Result<void> Watch(const Target& target, const WatchOptions& options,
                      const std::function<Result<void>(const WatchEvent&)>& on_event) const;
 
-  // For what is no resource, such as "/version".
+  // Reads a path that is not a resource, such as "/version".
   Result<std::string> GetPath(std::string_view path, const CallOptions& options = {}) const;
 
  private:

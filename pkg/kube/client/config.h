@@ -41,9 +41,10 @@ struct Impersonation {
 
 // Where the apiserver is, and who we are to it. Holds secrets: never log it.
 struct Config {
-  std::string source;  // For messages: the kubeconfig's path, or "in-cluster".
+  std::string source;  // The kubeconfig's path, or "in-cluster". It is used in messages.
   std::string server;
-  std::string default_namespace = "default";  // The context's, or the Pod's own.
+  // The namespace of the kubeconfig's context, or of the Pod that we run in.
+  std::string default_namespace = "default";
 
   Pem ca;
   bool insecure_skip_tls_verify = false;

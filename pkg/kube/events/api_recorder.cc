@@ -12,7 +12,7 @@
 namespace kube::events {
 namespace {
 
-constexpr int kMostTries = 12;
+constexpr int kMaxTries = 12;
 constexpr Duration kFirstRetry = std::chrono::milliseconds(250);
 constexpr Duration kLongestRetry = std::chrono::seconds(10);
 constexpr Duration kFlushTimeLimit = std::chrono::milliseconds(450);
@@ -35,7 +35,7 @@ EventApi EventApiOf(const client::Client& client, const Source& source) {
   return {create, patch};
 }
 
-// An Event about an object whose namespace is going away is nobody's loss.
+// Losing an Event does not matter if we are stopping, or if its namespace is being deleted.
 bool WorthReporting(const Error& error) {
   return error.code != ErrorCode::kCancelled && error.code != ErrorCode::kNotFound &&
          error.cause != "NamespaceTerminating";
@@ -54,9 +54,10 @@ Result<void> WriteEvent(const EventApi& api, const Event& event, const std::stop
 }
 
 std::optional<Duration> RetryDelay(const Error& error, int tries) {
-  const bool passing = error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTimeout ||
-                       error.code == ErrorCode::kTooManyRequests || error.retry_after.count() > 0;
-  if (!passing || tries >= kMostTries) return std::nullopt;
+  const bool transient = error.code == ErrorCode::kUnavailable ||
+                         error.code == ErrorCode::kTimeout ||
+                         error.code == ErrorCode::kTooManyRequests || error.retry_after.count() > 0;
+  if (!transient || tries >= kMaxTries) return std::nullopt;
   return std::max<Duration>(std::min(kFirstRetry * (1 << (tries - 1)), kLongestRetry),
                             error.retry_after);
 }
@@ -98,7 +99,8 @@ void ApiRecorder::Run(const std::stop_token& stop) {
     const bool overflowed = std::exchange(overflowed_, false);
     lock.unlock();
 
-    // Reported here, since HandleError may delay its caller.
+    // The overflow is reported on this thread, because HandleError may delay its caller and Record
+    // must not wait.
     if (overflowed) HandleError({ErrorCode::kTooManyRequests, "dropped Events: too many waiting"});
     if (const auto event = correlator_.Correlate(std::move(occurrence), SystemClock().Steady())) {
       Deliver(*event, stop);

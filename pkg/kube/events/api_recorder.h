@@ -29,13 +29,15 @@ struct EventApi {
 // Creates the Event or, if it was sent before and has not expired, patches it. Safe to repeat.
 Result<void> WriteEvent(const EventApi& api, const Event& event, const std::stop_token& stop);
 
-// How long to wait after the `tries`th try failed with `error`. Nothing means: give up.
+// Returns how long to wait after try number `tries` failed with `error`, or nothing if the Event
+// should be dropped.
 std::optional<Duration> RetryDelay(const Error& error, int tries);
 
 // Correlates Events and writes them to the apiserver, on a thread of its own.
 class ApiRecorder final : public Recorder {
  public:
-  static constexpr size_t kQueueLength = 1000;  // More are dropped.
+  // Further Events are dropped while the queue is full.
+  static constexpr size_t kQueueLength = 1000;
 
   // Writes under a request budget of its own, and keeps `client`'s write gates.
   ApiRecorder(const client::Client& client, const Source& source, double qps, int burst);
@@ -45,7 +47,8 @@ class ApiRecorder final : public Recorder {
   void Record(const api::Identity& object, Type type, std::string_view reason,
               std::string_view message) override;
 
-  // Gives what is queued up to half a second, and drops the rest. For the owner's thread.
+  // Waits up to half a second for the queued Events to be written, and drops the rest. Only the
+  // thread that owns the recorder may call it.
   void Stop();
 
  private:
@@ -57,7 +60,8 @@ class ApiRecorder final : public Recorder {
 
   Mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Occurrence> queue_ KUBE_GUARDED_BY(mutex_);  // Its front stays until it is delivered.
+  // The first entry stays in the queue until it has been delivered.
+  std::deque<Occurrence> queue_ KUBE_GUARDED_BY(mutex_);
   bool overflowed_ KUBE_GUARDED_BY(mutex_) = false;
   bool stopping_ KUBE_GUARDED_BY(mutex_) = false;
 

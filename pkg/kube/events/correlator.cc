@@ -12,9 +12,9 @@ namespace kube::events {
 namespace {
 
 constexpr size_t kDistinctBeforeCombining = 9;
-constexpr Duration kLull = std::chrono::minutes(10);
-constexpr int kAllowance = 25;
-constexpr Duration kRegainOne = std::chrono::minutes(5);
+constexpr Duration kAggregationInterval = std::chrono::minutes(10);
+constexpr int kBurst = 25;
+constexpr Duration kRefillInterval = std::chrono::minutes(5);
 constexpr size_t kLongestName = 253;
 
 std::string Hex(uint64_t number) { return absl::StrCat(absl::Hex(number, absl::kZeroPad16)); }
@@ -33,12 +33,13 @@ std::optional<Event> Correlator::Correlate(Occurrence occurrence, SteadyTime now
     occurrence.message.insert(0, "(combined from similar events): ");
   }
 
-  // What is dropped below still counts, and shows in the next Event that gets through.
+  // An occurrence that the rate limit drops below is still counted, and shows in the next Event
+  // that is written.
   Series& series = series_[series_key];
   if (series.count == 0) series = {NewName(occurrence), api::ToTimestamp(occurrence.time)};
   if (series.count < std::numeric_limits<int32_t>::max()) ++series.count;
 
-  if (!SpendAllowance(hash(object), now)) return std::nullopt;
+  if (!TakeToken(hash(object), now)) return std::nullopt;
   return Event{.name = series.name,
                .first_time = series.first_time,
                .count = series.count,
@@ -48,7 +49,7 @@ std::optional<Event> Correlator::Correlate(Occurrence occurrence, SteadyTime now
 
 bool Correlator::ShouldCombine(Hash reason, Hash message, SteadyTime now) {
   Similar& similar = similar_[reason];
-  if (now - similar.last > kLull) similar.messages.clear();
+  if (now - similar.last > kAggregationInterval) similar.messages.clear();
   similar.last = now;
 
   if (std::ranges::find(similar.messages, message) != similar.messages.end()) return false;
@@ -58,16 +59,17 @@ bool Correlator::ShouldCombine(Hash reason, Hash message, SteadyTime now) {
   return true;
 }
 
-bool Correlator::SpendAllowance(Hash object, SteadyTime now) {
-  SteadyTime& full_at = allowance_full_at_[object];
-  const SteadyTime after_spending = std::max(full_at, now) + kRegainOne;
-  if (after_spending - now > kAllowance * kRegainOne) return false;
+bool Correlator::TakeToken(Hash object, SteadyTime now) {
+  SteadyTime& full_at = bucket_full_at_[object];
+  const SteadyTime after_spending = std::max(full_at, now) + kRefillInterval;
+  if (after_spending - now > kBurst * kRefillInterval) return false;
   full_at = after_spending;
   return true;
 }
 
 std::string Correlator::NewName(const Occurrence& occurrence) {
-  // The clock may repeat itself, and a taken name would pass for a create that was sent twice.
+  // Names must differ even if the clock repeats a time. WriteEvent takes AlreadyExists to mean that
+  // its own create was sent twice.
   const Duration since_epoch = occurrence.time.time_since_epoch();
   last_stamp_ = std::max(last_stamp_ + 1, static_cast<uint64_t>(since_epoch.count()));
 

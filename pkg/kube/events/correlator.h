@@ -15,17 +15,17 @@ namespace kube::events {
 
 // Turns occurrences into as few Events as Kubernetes' own controllers would:
 //
-// - One that repeats raises the count of its Event.
-// - From the tenth distinct message for an object, type and reason, all share one Event, until ten
-//   minutes pass without any.
-// - An object may send 25 of each type, and regains one every five minutes.
+// - An occurrence that repeats an earlier one raises the count of that Event.
+// - From the tenth distinct message for an object, type and reason, the messages share one Event.
+//   That ends when ten minutes pass without such a message.
+// - An object may send a burst of 25 Events of each type, and then one every five minutes.
 //
 // Not thread-safe.
 class Correlator {
  public:
   static constexpr size_t kRememberedKeys = 4096;
 
-  // The Event to write, or nothing if the object has spent its allowance.
+  // Returns the Event to write, or nothing if the object is over its rate limit.
   std::optional<Event> Correlate(Occurrence occurrence, SteadyTime now);
 
  private:
@@ -44,12 +44,12 @@ class Correlator {
   };
 
   bool ShouldCombine(Hash reason, Hash message, SteadyTime now);
-  bool SpendAllowance(Hash object, SteadyTime now);
+  bool TakeToken(Hash object, SteadyTime now);
   std::string NewName(const Occurrence& occurrence);
 
   RecentlyUsed<Hash, Similar> similar_{kRememberedKeys};
   RecentlyUsed<Hash, Series> series_{kRememberedKeys};
-  RecentlyUsed<Hash, SteadyTime> allowance_full_at_{kRememberedKeys};
+  RecentlyUsed<Hash, SteadyTime> bucket_full_at_{kRememberedKeys};
   uint64_t last_stamp_ = 0;
 };
 

@@ -40,7 +40,7 @@ struct Event {
   std::string Namespace() const { return last.object.ns.empty() ? "default" : last.object.ns; }
 };
 
-// In protobuf, which makes the server's reply cheap too.
+// Encodes the Event in protobuf, so that the server's reply is in protobuf too, which is cheaper.
 std::string EncodeEvent(const Event& event, const Source& source);
 
 // The merge patch that brings an Event which was sent before up to date.

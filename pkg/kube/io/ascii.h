@@ -16,7 +16,7 @@ inline std::string_view Trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
 }
 
-// Empty unless the whole of `text` is a decimal that fits.
+// Returns nothing unless the whole of `text` is a decimal number that fits into Integer.
 template <typename Integer>
 std::optional<Integer> ParseDecimal(std::string_view text) {
   Integer value = 0;

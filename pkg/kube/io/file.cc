@@ -19,7 +19,8 @@ Result<std::string> ReadFile(const std::string& path, size_t limit) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.number() < 0) return failure(errno);
 
-  // No size is asked for: pipes have none, and `--kubeconfig <(command)` is one.
+  // The file is read to its end without asking for its size, because it may be a pipe, as with
+  // `--kubeconfig <(command)`.
   std::string content;
   std::array<char, 4096> block{};
   while (content.size() <= limit) {

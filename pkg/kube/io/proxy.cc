@@ -10,7 +10,7 @@
 namespace kube::io {
 namespace {
 
-// 4 or 16 bytes, or none if `text` is no IP address.
+// Returns the 4 or 16 bytes of an IP address, or an empty string if `text` is not one.
 std::string AddressBytes(std::string_view text) {
   const bool ipv6 = text.find(':') != std::string_view::npos;
   std::string bytes(ipv6 ? 16 : 4, '\0');
@@ -51,7 +51,7 @@ bool MatchesNoProxyEntry(const Url& server, std::string_view entry) {
 }
 
 bool IsReachedDirectly(const Url& server, const std::string& no_proxy) {
-  // A proxy's loopback is not ours.
+  // Loopback is always exempt, because a proxy would connect to its own machine and not to ours.
   const std::vector<std::string> entries = absl::StrSplit(
       "localhost,127.0.0.0/8,::1," + absl::AsciiStrToLower(no_proxy), ',', absl::SkipWhitespace());
   return std::ranges::any_of(entries, [&server](std::string_view entry) {

@@ -119,7 +119,8 @@ Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& 
   int status = 0;
   bool ended = false;
   while (output.failure.empty()) {
-    // The child's end counts, not that of its output: it may leave an agent behind that shares it.
+    // Wait for the child to exit, and not for its output to close. It may leave an agent running
+    // that holds the pipes open.
     ended = waitpid(*child, &status, WNOHANG) != 0;
     out.Drain(output.out, command.output_limit);
     err.Drain(output.err, command.output_limit);

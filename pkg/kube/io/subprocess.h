@@ -13,7 +13,8 @@ namespace kube::io {
 struct Command {
   std::string program;  // Looked up in PATH unless it has a slash.
   std::vector<std::string> args;
-  std::vector<std::pair<std::string, std::string>> env;  // On top of ours; the last one wins.
+  // These are added to our own environment. If a name repeats, the last value wins.
+  std::vector<std::pair<std::string, std::string>> env;
   Duration time_limit{};
   size_t output_limit = 0;
 };
@@ -21,7 +22,7 @@ struct Command {
 struct CommandOutput {
   std::string failure;  // Such as "exited with status 1". Empty on success.
   std::string out;
-  std::string err;  // Only its end.
+  std::string err;  // Only the end of the standard error is kept.
 };
 
 // Runs a program to its end, with no input, default signal handling and none of our descriptors.

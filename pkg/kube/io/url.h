@@ -12,7 +12,7 @@ struct Url {
   std::string scheme;    // Lower case.
   std::string userinfo;  // Still percent-encoded. A secret.
   std::string host;      // Lower case; an IPv6 address has no brackets.
-  uint16_t port = 0;     // The scheme's own, if none was given.
+  uint16_t port = 0;     // The scheme's default port, if the URL names none.
   std::string path;      // No trailing slash.
 
   std::string HostPort() const;

@@ -31,9 +31,9 @@ struct LeaderElector::State {
 
   void Run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      const std::optional<Duration> rest = candidate.Step(stop);
-      if (!rest) return;
-      wait::Sleep(*rest, stop);
+      const std::optional<Duration> delay = candidate.Step(stop);
+      if (!delay) return;
+      wait::Sleep(*delay, stop);
     }
     candidate.Resign();
   }

@@ -10,16 +10,16 @@
 
 namespace kube::leaderelection {
 
-// Any may be left empty. They run on the elector's thread and hold up its renewals, so they should
-// only signal. They must not call Stop.
+// Any of these callbacks may be left empty. They run on the elector's thread and hold up its
+// renewals, so they should only signal another thread. They must not call Stop.
 struct Callbacks {
   std::function<void()> on_started_leading;
 
-  // Follows every on_started_leading. After Stop, `why` is kCancelled. Any other code means that
-  // the Lease was lost: stop writing and exit.
+  // Called once after each on_started_leading. After Stop, the code of `why` is kCancelled. Any
+  // other code means that the Lease was lost, and the process should stop writing and exit.
   std::function<void(const Error& why)> on_stopped_leading;
 
-  // Another process turns out to hold the Lease.
+  // Called when another process is found to hold the Lease.
   std::function<void(const std::string& identity)> on_new_leader;
 };
 
@@ -29,8 +29,8 @@ struct Callbacks {
 // Thread-safe.
 class LeaderElector {
  public:
-  // Checks the options, and sends nothing. Leases get a request budget of their own; `client` must
-  // not be gated on this elector.
+  // Checks the options, and sends nothing. The elector's requests do not count against the rate
+  // limit of `client`. Do not pass a client whose write gate asks this elector.
   static Result<std::unique_ptr<LeaderElector>> Create(const client::Client& client,
                                                        Options options, Callbacks callbacks = {});
 
@@ -41,12 +41,12 @@ class LeaderElector {
   // Does nothing the second time, or after Stop.
   void Start();
 
-  // Stop the work first: this releases the Lease, so that a standby takes over at once. It takes
-  // under a second even if the server is away.
+  // Releases the Lease, so that a standby takes over at once. Stop your workers before you call it.
+  // It takes under a second even if the server is unreachable.
   void Stop();
 
-  // Reads the clock itself, so it turns false on time even in a process that was frozen. Give it to
-  // Client::WithWriteGate.
+  // Whether this process leads. The function reads the clock, so it turns false on time even in a
+  // process that was frozen. Use it as the gate of Client::WithWriteGate.
   bool IsLeader() const;
 
   // Why the last attempt to read or write the Lease failed, if it did. Standing by, or losing a

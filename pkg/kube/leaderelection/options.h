@@ -12,7 +12,7 @@ namespace kube::leaderelection {
 std::string UniqueIdentity();
 
 struct Options {
-  // The Lease. It takes get, create and update.
+  // The namespace and name of the Lease. The account needs get, create and update on it.
   std::string ns;
   std::string name;
 
@@ -21,7 +21,7 @@ struct Options {
 
   Duration lease_duration = std::chrono::seconds(15);  // How long others wait for a silent leader.
   Duration renew_deadline = std::chrono::seconds(10);  // How long it leads without a renewal.
-  Duration retry_period = std::chrono::seconds(2);     // Between renewals.
+  Duration retry_period = std::chrono::seconds(2);     // How often the leader renews.
 };
 
 // Requires names, and lease_duration > renew_deadline > 1.2 x retry_period > 0.

@@ -12,16 +12,18 @@
 namespace kube::metrics {
 namespace {
 
-// evhttp goes on reading while it waits for the end of a chunk's size line, or for a client to take
-// its reply. A watermark would not do: at one, libevent calls evhttp again and again.
+// evhttp goes on reading without limit while it waits for the end of a chunk's size line, or for a
+// client to take its reply. A read watermark would not help: once it is reached, libevent calls
+// evhttp in a busy loop.
 void CloseIfFlooded(evbuffer* input, const evbuffer_cb_info* /*change*/, void* connection) {
-  constexpr size_t kMostUnreadBytes = size_t{32} * 1024;
-  if (evbuffer_get_length(input) < kMostUnreadBytes) return;
+  constexpr size_t kMaxUnreadBytes = size_t{32} * 1024;
+  if (evbuffer_get_length(input) < kMaxUnreadBytes) return;
   bufferevent_trigger_event(static_cast<bufferevent*>(connection),
                             BEV_EVENT_READING | BEV_EVENT_ERROR, BEV_TRIG_DEFER_CALLBACKS);
 }
 
-// Out of descriptors, the socket stays readable and the loop would spin.
+// When the process is out of descriptors, the listening socket stays readable, and the loop would
+// spin without this pause.
 void PauseAccepting(evconnlistener* acceptor, void* /*http*/) {
   constexpr timeval kPause{.tv_usec = 100'000};
   evconnlistener_disable(acceptor);
@@ -44,31 +46,32 @@ void ConnectionLimit::Guard(evhttp* http, evconnlistener* acceptor) {
       this);
 }
 
-void ConnectionLimit::Favor(evhttp_connection* connection) {
+void ConnectionLimit::MarkActive(evhttp_connection* connection) {
   std::erase(open_, connection);
   open_.push_back(connection);
 }
 
-// Asking for a new connection's buffers is the only notice that evhttp gives of it, and comes
-// before the connection exists. Accepting one per turn of the loop also gives each newcomer `most_`
-// turns to be served in.
+// evhttp tells of a new connection only by asking for its buffers, and it asks before the
+// connection exists. So the connection is recorded in the next turn of the event loop, and no other
+// is accepted until then. This also gives a new connection at least `max_open_` turns of the loop
+// before it can be closed to make room.
 bufferevent* ConnectionLimit::Admit(event_base* base) {
   evconnlistener_disable(acceptor_);
-  newcomer_ = CHECK_NOTNULL(bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
-  evbuffer_add_cb(bufferevent_get_input(newcomer_), CloseIfFlooded, newcomer_);
-  bufferevent_incref(newcomer_);
+  accepted_ = CHECK_NOTNULL(bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
+  evbuffer_add_cb(bufferevent_get_input(accepted_), CloseIfFlooded, accepted_);
+  bufferevent_incref(accepted_);
   event_base_once(
       base, -1, EV_TIMEOUT,
-      [](int, int16_t, void* self) { static_cast<ConnectionLimit*>(self)->TrackNewcomer(); }, this,
+      [](int, int16_t, void* self) { static_cast<ConnectionLimit*>(self)->TrackAccepted(); }, this,
       nullptr);
-  return newcomer_;
+  return accepted_;
 }
 
-void ConnectionLimit::TrackNewcomer() {
+void ConnectionLimit::TrackAccepted() {
   // By now evhttp has made the connection the argument of its buffers' callbacks, or given up.
   void* argument = nullptr;
-  bufferevent_getcb(newcomer_, nullptr, nullptr, nullptr, &argument);
-  bufferevent_decref(newcomer_);
+  bufferevent_getcb(accepted_, nullptr, nullptr, nullptr, &argument);
+  bufferevent_decref(accepted_);
   evconnlistener_enable(acceptor_);
   if (argument == nullptr) return;
 
@@ -79,7 +82,7 @@ void ConnectionLimit::TrackNewcomer() {
         std::erase(static_cast<ConnectionLimit*>(self)->open_, closed);
       },
       this);
-  if (open_.size() > most_) evhttp_connection_free(open_.front());
+  if (open_.size() > max_open_) evhttp_connection_free(open_.front());
 }
 
 }  // namespace kube::metrics

@@ -88,7 +88,7 @@ Listener::~Listener() {
 }
 
 uint16_t Listener::Port() const {
-  sockaddr_in6 bound{};  // The larger of the two kinds, which have their port in the same place.
+  sockaddr_in6 bound{};  // This also fits an IPv4 address, which has its port in the same place.
   socklen_t size = sizeof bound;
   getsockname(descriptor_, reinterpret_cast<sockaddr*>(&bound), &size);
   return ntohs(bound.sin6_port);

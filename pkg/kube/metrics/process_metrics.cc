@@ -51,13 +51,13 @@ std::optional<double> OpenDescriptors() {
   return count - 1;  // The listing took one.
 }
 
-std::optional<double> MostDescriptors() {
+std::optional<double> MaxDescriptors() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return std::nullopt;
   return static_cast<double>(limit.rlim_cur);
 }
 
-// What cannot be read is left out, since a zero would be believed.
+// A value that cannot be read is left out, because a zero would look like a measurement.
 Collector OneSeries(std::function<std::optional<double>()> read) {
   return [read = std::move(read)]() -> std::vector<Sample> {
     if (const std::optional<double> value = read()) return {{.value = *value}};
@@ -81,8 +81,8 @@ std::vector<Registration> CollectProcessMetrics(Registry& registry) {
       registry.CollectGauge("process_open_fds", "File descriptors that are open.",
                             OneSeries(OpenDescriptors)),
       registry.CollectGauge("process_max_fds", "The limit on open file descriptors.",
-                            OneSeries(MostDescriptors)),
-      // Read once: alerts take any change in it for a restart.
+                            OneSeries(MaxDescriptors)),
+      // This is read only once, because alerts take any change of the value for a restart.
       registry.CollectGauge("process_start_time_seconds", "When the process began, in Unix time.",
                             OneSeries([start = StartTime()] { return start; })),
   };

@@ -18,8 +18,9 @@ template <typename T>
 class Family;
 }  // namespace prometheus
 
-// A thin face on prometheus-cpp. Everything here is thread-safe. Series and families are handles:
-// cheap to copy, and valid as long as their Registry. Keep a series to update it without a look-up.
+// A thin wrapper around prometheus-cpp. Everything here is thread-safe. Series and families are
+// handles, which are cheap to copy and valid as long as their Registry. Keep a series to update it
+// without a look-up.
 namespace kube::metrics {
 
 // Any text is safe as a value.
@@ -93,7 +94,8 @@ using Collector = std::function<std::vector<Sample>()>;
 // runs again. Must not outlive the Registry.
 using Registration = std::shared_ptr<void>;
 
-// Names are the caller's to get right: valid for Prometheus, and each collected only once.
+// The Registry does not check names. The caller must choose names that are valid for Prometheus,
+// and give each name at most one Collector.
 class Registry {
  public:
   Registry();

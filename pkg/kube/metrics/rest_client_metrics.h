@@ -37,7 +37,7 @@ class RestClientMetrics {
   const Family<Histogram> response_size_;
 
   Mutex mutex_;
-  // By status, method and host, so that a request looks up no labels.
+  // The key is the status, method and host. This saves each request the look-up of its labels.
   std::map<std::tuple<int, std::string, std::string>, Series> series_ KUBE_GUARDED_BY(mutex_);
 };
 

@@ -18,7 +18,7 @@ namespace kube::metrics {
 namespace {
 
 constexpr int kIdleSeconds = 10;
-constexpr int kMostHeaderBytes = 16 * 1024;
+constexpr int kMaxHeaderBytes = 16 * 1024;
 
 void Reply(evhttp_request* request, int status, const std::string& body,
            const char* type = "text/plain; charset=utf-8") {
@@ -29,11 +29,11 @@ void Reply(evhttp_request* request, int status, const std::string& body,
   evhttp_send_reply(request, status, nullptr, nullptr);
 }
 
-void ReplyToProbe(evhttp_request* request, const Result<void>& verdict) {
-  if (verdict) {
+void ReplyToProbe(evhttp_request* request, const Result<void>& health) {
+  if (health) {
     Reply(request, HTTP_OK, "ok");
   } else {
-    Reply(request, HTTP_SERVUNAVAIL, verdict.error().message + '\n');
+    Reply(request, HTTP_SERVUNAVAIL, health.error().message + '\n');
   }
 }
 
@@ -45,7 +45,7 @@ class Server::Loop {
       : listener_(std::move(listener)), endpoints_(std::move(endpoints)) {
     evhttp_set_allowed_methods(http_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
     evhttp_set_timeout(http_.get(), kIdleSeconds);
-    evhttp_set_max_headers_size(http_.get(), kMostHeaderBytes);
+    evhttp_set_max_headers_size(http_.get(), kMaxHeaderBytes);
     evhttp_set_max_body_size(http_.get(), 0);
     evhttp_set_gencb(
         http_.get(),
@@ -81,7 +81,7 @@ class Server::Loop {
 
  private:
   void Serve(evhttp_request* request) {
-    limit_.Favor(evhttp_request_get_connection(request));
+    limit_.MarkActive(evhttp_request_get_connection(request));
 
     const char* const given = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     const std::string_view path = given != nullptr ? given : "";
@@ -98,7 +98,7 @@ class Server::Loop {
 
   const Listener listener_;
   const Endpoints endpoints_;
-  ConnectionLimit limit_{kMostConnections};  // Before http_, whose end closes connections.
+  ConnectionLimit limit_{kMaxConnections};  // Before http_, whose end closes connections.
   const std::unique_ptr<event_base, decltype(&event_base_free)> base_{
       CHECK_NOTNULL(event_base_new()), event_base_free};
   const std::unique_ptr<evhttp, decltype(&evhttp_free)> http_{

@@ -19,12 +19,12 @@ struct Endpoints {
 };
 
 // Serves /metrics, /healthz and /readyz until it is destroyed. No number of stalled clients keeps
-// a new one out: at kMostConnections, the one that has waited longest for a request is closed.
+// a new one out: at kMaxConnections, the one that has waited longest for a request is closed.
 class Server {
  public:
-  static constexpr size_t kMostConnections = 256;
+  static constexpr size_t kMaxConnections = 256;
 
-  // The process must survive SIGPIPE.
+  // The process must ignore or block SIGPIPE.
   static Result<Server> Start(const Address& address, Endpoints endpoints);
 
   Server(Server&&) noexcept;

@@ -5,7 +5,8 @@ namespace kube::metrics {
 workqueue::Options TimeQueue(Registry& registry, const std::string& name,
                              workqueue::Options options) {
   const auto observer = [&](const char* family, const char* help) {
-    // Upstream's bounds carry the rounding of repeated multiplication, and queries name them.
+    // Upstream computes its bounds by repeated multiplication, with rounding errors. Queries name
+    // the exact values, so ours are the same.
     const std::vector<double> buckets{
         1e-8, 1e-7, 1e-6, 9.999999999999999e-06, 9.999999999999999e-05, 0.001, 0.01, 0.1, 1, 10};
     return [histogram = registry.AddHistogram(family, help, buckets).With({{"name", name}})](

@@ -17,10 +17,10 @@ class Clock {
   virtual WallTime Wall() const = 0;
 };
 
-// The machine's clocks. Lives as long as the process.
+// Returns the machine's real clocks. The object lives as long as the process.
 const Clock& SystemClock();
 
-// Stands still until it is advanced. For tests and simulations.
+// A clock for tests and simulations, which stands still until Advance is called.
 class ManualClock final : public Clock {
  public:
   SteadyTime Steady() const override { return SteadyTime(kStart + elapsed_.load()); }

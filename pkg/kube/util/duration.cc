@@ -35,7 +35,7 @@ std::string_view TakePrefix(std::string_view& text, size_t length) {
   return prefix;
 }
 
-// Empty when the product passes kLongest.
+// Returns `whole`.`fraction` times `unit`, or nothing if that is more than kLongest.
 std::optional<uint64_t> Multiply(std::string_view whole, std::string_view fraction, uint64_t unit) {
   uint64_t count = 0;
   for (const char digit : whole) {
@@ -44,7 +44,7 @@ std::optional<uint64_t> Multiply(std::string_view whole, std::string_view fracti
   }
   if (count > kLongest / unit) return std::nullopt;
 
-  // From the last digit to the first, which is exact in integers however long the fraction is.
+  // Working from the last digit to the first keeps this exact, however long the fraction is.
   uint64_t part = 0;
   for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit) {
     part = (part + static_cast<uint64_t>(*digit - '0') * unit) / 10;
@@ -52,7 +52,7 @@ std::optional<uint64_t> Multiply(std::string_view whole, std::string_view fracti
   return count * unit + part;
 }
 
-// `amount / unit` without trailing zeros. `unit` is a power of ten.
+// Writes `amount / unit` as a decimal without trailing zeros. `unit` is a power of ten.
 std::string Decimal(uint64_t amount, uint64_t unit) {
   std::string text = std::to_string(amount / unit);
   if (amount % unit == 0) return text;

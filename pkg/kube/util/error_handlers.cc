@@ -19,7 +19,7 @@ class HandlerChain {
  public:
   using Handlers = std::shared_ptr<const std::vector<ErrorHandler>>;
 
-  // Never destroyed, since a thread may report an error while the process exits.
+  // The chain is never destroyed, because a thread may report an error while the process exits.
   static HandlerChain& Instance() {
     static auto* const chain = new HandlerChain;
     return *chain;
@@ -44,12 +44,13 @@ class HandlerChain {
 
 class RepeatCounter {
  public:
-  // How often `message` came since it was last logged, or nothing while it is to be held back.
+  // Returns how often `message` has come since it was last logged, or nothing if it should not be
+  // logged now.
   std::optional<size_t> Count(const std::string& message, SteadyTime now) {
     const size_t key = std::hash<std::string>()(message);
     const MutexLock lock(mutex_);
     const auto known = messages_.find(key);
-    // After a pause it is a new fault, which the count of an earlier one would misdescribe.
+    // A message that returns after a pause is about a new fault, so its count starts again.
     if (known == messages_.end() || now - known->second.seen > kSummaryPeriod) {
       if (known == messages_.end() && messages_.size() >= kCapacity) ForgetOldest();
       messages_[key] = {.seen = now, .summary_due = now + kFirstSummary};
@@ -80,7 +81,8 @@ class RepeatCounter {
   }
 
   Mutex mutex_;
-  std::map<size_t, History> messages_ KUBE_GUARDED_BY(mutex_);  // By the text's hash.
+  // The key is the hash of the message.
+  std::map<size_t, History> messages_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace kube {
 
-// The place of a call, when used as a default argument.
+// As a default argument, this records the file and line of the caller.
 struct CallSite {
   explicit CallSite(const char* in_file = __builtin_FILE(), int at_line = __builtin_LINE())
       : file(in_file), line(at_line) {}
@@ -29,7 +29,8 @@ std::vector<ErrorHandler> SetErrorHandlers(std::vector<ErrorHandler> handlers);
 // count: after five seconds, and from then on once a minute.
 ErrorHandler LogErrors(const Clock& clock = SystemClock());
 
-// Delays its callers so that at most one error passes per `spacing`, which tames a hot loop.
+// Delays its callers so that at most one error passes per `spacing`. This slows down a loop that
+// fails again and again.
 ErrorHandler ThrottleErrors(Duration spacing);
 
 }  // namespace kube

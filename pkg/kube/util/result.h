@@ -33,7 +33,7 @@ struct Error {
   std::string cause;    // The type of a Status' first cause, such as "NamespaceTerminating".
   std::chrono::seconds retry_after{0};
 
-  // The same error, reading "<action>: <message>".
+  // Returns a copy whose message reads "<action>: <message>".
   [[nodiscard]] Error Wrap(std::string_view action) const {
     Error wrapped = *this;
     wrapped.message = std::string(action) + ": " + message;
@@ -41,7 +41,8 @@ struct Error {
   }
 };
 
-// A value or an Error. Asking for the one that is absent is a bug, and throws.
+// Holds a value or an Error. Reading the value of a failure, or the error of a success, is a bug
+// and throws.
 template <typename T>
 class [[nodiscard]] Result {
  public:

@@ -5,7 +5,8 @@
 namespace kube {
 namespace {
 
-// The length of the character that starts `text`, or 0 if it is a control or is not UTF-8.
+// Returns the length in bytes of the first character, or 0 if it is a control character or is not
+// valid UTF-8.
 size_t PrintableLength(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;

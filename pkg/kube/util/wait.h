@@ -18,14 +18,15 @@ Error TimeoutError();
 // Returns false, at once, if `stop` fires first.
 bool Sleep(Duration duration, const std::stop_token& stop);
 
-// Calls `work`, rests for `period`, and repeats until `stop` fires.
+// Calls `work`, sleeps for `period`, and repeats until `stop` fires.
 void Until(const std::function<void()>& work, Duration period, const std::stop_token& stop);
 
-// Asks `done` now and then every `interval`. Fails with its error, kTimeout or kCancelled.
+// Calls `done` now and then every `interval`, until it returns true. Fails with the error that
+// `done` returns, or with kTimeout or kCancelled.
 Result<void> Poll(Duration interval, Duration timeout, const std::function<Result<bool>()>& done,
                   const std::stop_token& stop = NeverStop());
 
-// Delays that double from `initial` up to `cap`. Not thread-safe.
+// Gives delays that double from `initial` up to `cap`. Not thread-safe.
 class Backoff {
  public:
   struct Options {

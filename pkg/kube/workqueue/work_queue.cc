@@ -42,7 +42,8 @@ struct WorkQueue::State {
     MutexLock lock(mutex);
     while (!shut_down) {
       if (std::optional<internal::Schedule::Turn> turn = schedule.Take(clock.Steady())) {
-        // This worker leaves: another must see to the remaining keys, or keep the time.
+        // This worker is about to be busy, so another must take the remaining keys or wait for the
+        // next timer.
         if (schedule.HasReady() || (schedule.NextDue() && !has_timekeeper)) WakeOne();
         lock.unlock();
         if (options.observe_queue_duration) options.observe_queue_duration(turn->waited);

@@ -12,21 +12,21 @@
 
 namespace kube::workqueue {
 
-// Urgent keys go first, but leave the background one turn in sixteen.
+// Urgent keys go first, but background keys get one turn in sixteen, so they never starve.
 enum class Lane { kUrgent, kBackground };
 
 struct Options {
-  // AddRateLimited's delay doubles from the first to the second.
+  // The delay of AddRateLimited starts at `first_retry`, and doubles up to `longest_retry`.
   Duration first_retry = std::chrono::milliseconds(5);
   Duration longest_retry = std::chrono::seconds(30);
 
-  // For histograms. Called on the worker's thread, under no lock.
+  // These feed histograms. They are called on the worker's thread, under no lock.
   std::function<void(Duration)> observe_queue_duration;  // From Add to Get.
   std::function<void(Duration)> observe_work_duration;   // From Get to Done.
 };
 
 struct Stats {
-  uint64_t adds = 0;     // Without those that found their key already waiting.
+  uint64_t adds = 0;     // An Add of a key that was waiting already is not counted.
   uint64_t retries = 0;  // Calls of AddAfter and AddRateLimited.
   size_t depth = 0;      // Keys that wait, for a worker or for their own Done.
   size_t running = 0;
@@ -44,9 +44,9 @@ struct Stats {
 //     queue.Done(*key);
 //   }
 //
-// A key waits at most once, and is never with two workers: one that is added while it runs comes
-// back after Done. Within a lane, namespaces take turns, and one that was idle goes first. No key
-// is ever dropped.
+// A key is in the queue at most once, and is never with two workers. If it is added while it runs,
+// it is handed out again after Done. Within a lane, namespaces take turns, and a namespace that was
+// idle goes first. No key is ever dropped.
 //
 // Thread-safe, and has no thread of its own. It must outlive its workers.
 class WorkQueue {
@@ -56,10 +56,11 @@ class WorkQueue {
   WorkQueue& operator=(const WorkQueue&) = delete;
   ~WorkQueue();
 
-  // Moves a waiting key up to the urgent lane, but never down.
+  // Adds the key. If it is waiting already, it moves up to `lane`, but never down.
   void Add(const std::string& key, Lane lane = Lane::kUrgent);
 
-  // A key has one timer: the earliest time and the most urgent lane win. Add leaves it running.
+  // Adds the key after `delay`. A key has one timer, which keeps the earliest time and the most
+  // urgent lane that it was given. Add does not cancel the timer.
   void AddAfter(const std::string& key, Duration delay, Lane lane = Lane::kUrgent);
 
   // Counts a failure and adds the key after its back-off, or after `at_least` (a Retry-After) if
@@ -77,11 +78,13 @@ class WorkQueue {
   // Every key that Get or TryGet returned must come back here.
   void Done(const std::string& key);
 
-  // For callers that move the clock themselves: a key that is ready now, and the earliest timer.
+  // These serve tests and simulations, which move the clock themselves. TryGet returns a key that
+  // is ready now, and never waits. NextDue returns the time of the earliest timer.
   std::optional<std::string> TryGet();
   std::optional<SteadyTime> NextDue() const;
 
-  // Wakes all workers, and hands out nothing more. A restart finds the waiting work again.
+  // Wakes all workers, and hands out no more keys. The waiting keys are abandoned, since a
+  // controller that starts again finds them by listing.
   void ShutDown();
 
   Stats GetStats() const;

@@ -162,7 +162,7 @@ void ScriptedServer::StopListening() {
 }
 
 void ScriptedServer::Accept() {
-  // For the server's threads alone: the client under test must avoid the signal by itself.
+  // Only the server's threads block SIGPIPE, because the client under test must avoid it by itself.
   sigset_t pipe_signal;
   sigemptyset(&pipe_signal);
   sigaddset(&pipe_signal, SIGPIPE);

@@ -96,7 +96,8 @@ class ScriptedServer {
   std::shared_ptr<SSL_CTX> tls_;
   int listener_ = -1;
   int port_ = 0;
-  std::vector<std::pair<int, std::thread>> connections_;  // The acceptor's, until it is joined.
+  // Only the acceptor's thread touches this until it is joined.
+  std::vector<std::pair<int, std::thread>> connections_;
   std::thread acceptor_;
 
   mutable Mutex mutex_;

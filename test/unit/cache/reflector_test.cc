@@ -15,7 +15,7 @@ using EventType = client::WatchEvent::Type;
 // How the server answers the next request, whichever kind that is.
 struct Answer {
   Lines objects;        // A list's items, or a watch's events.
-  std::string version;  // A list's.
+  std::string version;  // The version of a list.
   std::optional<ErrorCode> error;
   bool opens = true;
   Duration lasts{};

@@ -15,8 +15,8 @@ namespace {
 class RawClient {
  public:
   RawClient(uint16_t port, const std::string& first_words) {
-    const timeval patience{.tv_sec = 30};
-    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval timeout{.tv_sec = 30};
+    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     const sockaddr_in server{
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&server), sizeof server), 0);
@@ -84,7 +84,8 @@ TEST_F(ServerTest, RefusesAnOversizedRequest) {
 TEST_F(ServerTest, HangsUpOnAChunkSizeThatNeverEnds) {
   const RawClient flooder(server_->Port(), "GET / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" +
                                                std::string(40'000, '0'));
-  // Each probe takes turns of the server's loop, in which it reads on.
+  // Each probe makes the server's loop turn, and in those turns it reads more from the other
+  // connection.
   for (int i = 0; i < 20; ++i) ASSERT_EQ(Ask("GET /healthz"), "200 ok");
   EXPECT_FALSE(flooder.StillWaiting());
 }
@@ -93,7 +94,7 @@ TEST_F(ServerTest, StalledAndJunkClientsNeitherFailAProbeNorPileUp) {
   const std::string openings[] = {
       "", "GET /met", "GET /metrics HTTP/1.1\r\nHost:", std::string("\x16\x03\x01\0\xff", 5)};
   std::list<RawClient> clients;
-  for (size_t i = 0; i < Server::kMostConnections + 100; ++i) {
+  for (size_t i = 0; i < Server::kMaxConnections + 100; ++i) {
     clients.emplace_back(server_->Port(), openings[i % std::size(openings)]);
     RawClient(server_->Port(), "\xff\xfe junk\r\n\r\n");
   }

@@ -61,7 +61,7 @@ TEST(KubernetesVersion, IsJudgedByItsMinorNumber) {
       {"v1.35.0", "W"}, {"v1.34.3+k3s1", ""},
   };
   for (const auto& [version, want] : cases) {
-    EXPECT_EQ(Initials(JudgeKubernetesRelease(Release::Find(version).value_or(Release()))), want)
+    EXPECT_EQ(Initials(CheckReleaseIsSupported(Release::Find(version).value_or(Release()))), want)
         << version;
   }
 }

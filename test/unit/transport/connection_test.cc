@@ -83,7 +83,7 @@ TEST_P(TransportContract, ARequestThatGetsNoAnswerRetiresTheIdleConnections) {
 
   forwarding = false;
   const auto within = [](Duration limit) {
-    return HttpRequest{.path = "/", .patience = {.idle_timeout = limit}};
+    return HttpRequest{.path = "/", .limits = {.idle_timeout = limit}};
   };
   EXPECT_TRUE(
       FailsWith(Fetch(*transport, within(std::chrono::milliseconds(50))), ErrorCode::kTimeout));
@@ -139,9 +139,9 @@ TEST_P(TransportContract, AServerThatHangsUpDuringAnUploadRaisesNoSignal) {
                                 peer.Write("x");
                               }});
   const std::string body(3'000'000, 'x');
-  const Patience patience{.idle_timeout = std::chrono::seconds(1)};
+  const CallLimits limits{.idle_timeout = std::chrono::seconds(1)};
   EXPECT_FALSE(
-      Fetch(*Open(server), {.method = "PUT", .path = "/", .body = body, .patience = patience}));
+      Fetch(*Open(server), {.method = "PUT", .path = "/", .body = body, .limits = limits}));
 }
 
 TEST_P(TransportContract, ARefusedConnectionReadsTheSameEachTime) {

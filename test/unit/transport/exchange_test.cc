@@ -137,7 +137,7 @@ TEST_P(TransportContract, AStopEndsASilentStreamAndClosesIt) {
   });
   const auto transport = Open(server);
   const auto outcome =
-      transport->Send({.path = "/", .patience = {stop.get_token()}}, OnBody([&](std::string_view) {
+      transport->Send({.path = "/", .limits = {stop.get_token()}}, OnBody([&](std::string_view) {
                         heard.count_down();
                         return Result<void>();
                       }));
@@ -149,7 +149,7 @@ TEST_P(TransportContract, SendsNothingAfterAStop) {
   const ScriptedServer server(Always(200, ""));
   std::stop_source stop;
   stop.request_stop();
-  EXPECT_TRUE(FailsWith(Fetch(*Open(server), {.path = "/", .patience = {stop.get_token()}}),
+  EXPECT_TRUE(FailsWith(Fetch(*Open(server), {.path = "/", .limits = {stop.get_token()}}),
                         ErrorCode::kCancelled));
   EXPECT_TRUE(server.requests().empty());
 }
@@ -157,10 +157,10 @@ TEST_P(TransportContract, SendsNothingAfterAStop) {
 TEST_P(TransportContract, GivesUpOnSilence) {
   const ScriptedServer server(SendOneChunkAndFallSilent);
   const auto transport = Open(server);
-  EXPECT_TRUE(FailsWith(Fetch(*transport, {.path = "/", .patience = {.idle_timeout = 100ms}}),
+  EXPECT_TRUE(FailsWith(Fetch(*transport, {.path = "/", .limits = {.idle_timeout = 100ms}}),
                         ErrorCode::kTimeout, "was silent for 100ms"));
   EXPECT_TRUE(FailsWith(
-      Fetch(*transport, {.path = "/", .patience = {.deadline = SystemClock().Steady() + 100ms}}),
+      Fetch(*transport, {.path = "/", .limits = {.deadline = SystemClock().Steady() + 100ms}}),
       ErrorCode::kTimeout, "did not answer in time"));
 }
 

@@ -9,8 +9,9 @@
 
 namespace kube::cache::detail {
 
-// What the server has said and the store has not applied yet. The store takes all of it in one
-// step, so deltas simply keep their order of arrival, with no grouping by key to pay for.
+// Queues the changes that the server has reported and the store has not applied yet. The store
+// applies the whole queue in one step, so the deltas stay in their order of arrival and need no
+// grouping by key.
 //
 // Not thread-safe: the thread that fills it also drains it.
 class DeltaFIFO {
@@ -25,7 +26,8 @@ class DeltaFIFO {
   void Push(Delta delta, const api::ResourceVersion& version);
   void Bookmark(const api::ResourceVersion& version);
 
-  // Queues what it takes to turn the store into `objects`, and nothing for an equal object.
+  // Queues the deltas that turn the store's contents into `objects`. An object that equals the
+  // stored one gets no delta.
   void Replace(std::vector<Object> objects, const ListOrigin& origin);
 
   // Queues a kSync for each stored object that has no delta waiting.
@@ -33,7 +35,7 @@ class DeltaFIFO {
 
   Batch PopAll();
 
-  // Where the store stands once it has applied all that was ever queued.
+  // The position that the store will have once it has applied everything in the queue.
   const Position& position() const { return position_; }
 
  private:

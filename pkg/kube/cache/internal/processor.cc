@@ -9,7 +9,7 @@ namespace kube::cache::detail {
 
 class Processor::Listener {
  public:
-  // Shared, since a first list's notifications take megabytes.
+  // All listeners share one batch, because the notifications of a first list take megabytes.
   using Batch = std::shared_ptr<const std::vector<Notification>>;
 
   explicit Listener(Handler handler) : handler_(std::move(handler)) {}

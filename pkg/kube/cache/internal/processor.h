@@ -23,13 +23,13 @@ class Processor {
   void AddListener(Handler handler, std::vector<Notification> backlog);
   void Distribute(std::vector<Notification> notifications);
 
-  // Gives each listener, later ones too, a thread.
+  // Gives each listener a thread, including the listeners that are added later.
   void Start();
 
   // Waits for the handlers that are running, and calls no more.
   void Stop();
 
-  // In place of Start: empties every listener's queue on the caller's thread.
+  // Empties every listener's queue on the caller's thread. Tests call this instead of Start.
   void Deliver();
 
  private:

@@ -15,20 +15,21 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr Duration kFirstRest = std::chrono::milliseconds(100);
-constexpr Duration kLongestRest = seconds(4);
+constexpr Duration kInitialBackoff = std::chrono::milliseconds(100);
+constexpr Duration kMaxBackoff = seconds(4);
 constexpr Duration kSilenceCheckPeriod = seconds(30);
 constexpr Duration kShortestHealthyWatch = seconds(1);
 constexpr Duration kLongestWatch = std::chrono::minutes(10);
 
-// Up to half of each delay is left out, so that replicas drift apart.
+// Each delay is shortened at random by up to half, so that replicas do not all ask at once.
 wait::Backoff Jittered(Duration initial, Duration cap, const Clock& clock) {
   const auto seed = static_cast<uint64_t>(clock.Wall().time_since_epoch().count());
   return wait::Backoff({.initial = initial, .cap = cap, .jitter = 0.5, .seed = seed});
 }
 
-// A server that was away may be back with an older database and yet a higher version.
-bool WasAway(const Error& error) {
+// A server that was unreachable may come back with a restored, older database whose version is
+// nevertheless higher. Only a new list finds that out.
+bool WasUnreachable(const Error& error) {
   return error.code == ErrorCode::kUnavailable || error.code == ErrorCode::kTimeout;
 }
 
@@ -47,7 +48,7 @@ Reflector::Reflector(std::string name, ListWatch source, Decoder decode, Informe
       options_(std::move(options)),
       sink_(sink),
       clock_(clock),
-      backoff_(Jittered(kFirstRest, kLongestRest, clock)),
+      backoff_(Jittered(kInitialBackoff, kMaxBackoff, clock)),
       watch_lifetimes_(Jittered(kLongestWatch, kLongestWatch, clock)) {
   if (options_.resync_period > Duration::zero()) {
     next_resync_ = clock_.Steady() + options_.resync_period;
@@ -66,7 +67,8 @@ Duration Reflector::Step(const std::stop_token& stop) {
     if (phase_ == Phase::kList) list_started_ = clock_.Steady();
     interrupt_ = interrupt;
   }
-  // A request for a relist lets a running list finish: frequent ones would starve the store.
+  // RequestRelist does not interrupt a running list. If it did, frequent requests would keep every
+  // list from finishing.
   if (phase_ == Phase::kList) return List(stop);
 
   const std::stop_callback forward(stop, [&interrupt] { interrupt.request_stop(); });
@@ -77,15 +79,16 @@ Duration Reflector::Step(const std::stop_token& stop) {
 
 Duration Reflector::List(const std::stop_token& stop) {
   const Store& store = sink_.store();
-  const bool stale = options_.allow_stale && !distrust_server_cache_;
+  const bool stale = options_.allow_stale && !needs_consistent_list_;
   const SteadyTime started = clock_.Steady();
 
   std::vector<Object> objects;
   const auto keep = [&](std::string_view bytes) -> Result<void> {
     Result<Object> object = decode_(bytes);
     if (!object) return object.error().Wrap("decode an object");
-    // Sharing equal objects keeps a relist from doubling the memory. An equal version is not
-    // enough: an upgraded server adds defaults under the old one.
+    // Keeping the stored copy of an equal object stops a relist from doubling the memory. The whole
+    // object is compared, because an upgraded server adds default values without changing the
+    // resourceVersion.
     Object stored = store.Get(store.order().KeyOf(*object));
     const bool same = stored && store.order().type->equal(stored, *object);
     objects.push_back(same ? std::move(stored) : *std::move(object));
@@ -95,32 +98,35 @@ Duration Reflector::List(const std::stop_token& stop) {
                               .field_selector = options_.field_selector,
                               .allow_stale = stale,
                               .stop = stop};
-  if (pages_expire_) request.page_size = 0;
+  if (list_unpaged_) request.page_size = 0;
   const Result<api::ResourceVersion> version = source_.list(request, keep);
   if (!version) {
-    // Pages that took longer than etcd keeps their version would do so again.
-    if (version.error().code == ErrorCode::kExpired) pages_expire_ = true;
+    // The pages took longer than etcd keeps their version. They would again, so the next list is
+    // asked for in one piece.
+    if (version.error().code == ErrorCode::kExpired) list_unpaged_ = true;
     return Fail(version.error().Wrap("list " + name_));
   }
   if (version->empty()) {
     return Fail({ErrorCode::kMalformed, "the list of " + name_ + " has no resourceVersion"});
   }
 
-  // Only a consistent list tells a lagging cache from a server that really went back.
-  distrust_server_cache_ = stale && *version < store.position().version;
-  if (distrust_server_cache_) return Duration::zero();
+  // This list is older than the store. Either the server's cache lags or the server really went
+  // back, and only a consistent list can tell which.
+  needs_consistent_list_ = stale && *version < store.position().version;
+  if (needs_consistent_list_) return Duration::zero();
 
   VLOG(2) << "Listed " << objects.size() << ' ' << name_ << " at version " << version->text();
   sink_.Replace(std::move(objects), {*version, started, !stale});
   sink_.Process();
-  pages_expire_ = false;
+  list_unpaged_ = false;
   broke_at_.reset();
   check_due_ = clock_.Steady() + kSilenceCheckPeriod;
   phase_ = Phase::kWatch;
   return Duration::zero();
 }
 
-// A watch from a version that the server has not reached is accepted, and then stays silent.
+// Finds out whether the server went back, as after an etcd restore. A watch would not show it: the
+// server accepts a watch from a version that it has not reached, and then sends nothing.
 Duration Reflector::CheckVersion(const std::stop_token& stop) {
   // With a label selector, the server might read every object to fill the page.
   const Result<api::ResourceVersion> version =
@@ -128,10 +134,10 @@ Duration Reflector::CheckVersion(const std::stop_token& stop) {
                     .page_size = 1,
                     .first_page_only = true,
                     .stop = stop,
-                    .idle_timeout = std::max<Duration>(options_.watch_idle_timeout, kLongestRest)},
+                    .idle_timeout = std::max<Duration>(options_.watch_idle_timeout, kMaxBackoff)},
                    [](std::string_view) { return Result<void>(); });
   if (!version) {
-    if (WasAway(version.error())) phase_ = Phase::kList;
+    if (WasUnreachable(version.error())) phase_ = Phase::kList;
     return Fail(version.error().Wrap("list " + name_));
   }
 
@@ -141,7 +147,7 @@ Duration Reflector::CheckVersion(const std::stop_token& stop) {
   if (*version < applied) {
     LOG(WARNING) << "The server's " << name_ << " went back from version " << applied.text()
                  << " to " << version->text() << ", as after an etcd restore; listing again";
-    distrust_server_cache_ = true;
+    needs_consistent_list_ = true;
     phase_ = Phase::kList;
   }
   return Duration::zero();
@@ -151,7 +157,7 @@ Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
   WatchOutcome outcome;
   SteadyTime opened_at = clock_.Steady();
 
-  // The server ends the watch when a resync is due, which spares a timer thread.
+  // Asking the server to end the watch when a resync is due saves us a timer thread.
   Duration lifetime = watch_lifetimes_.Next();
   if (next_resync_ < opened_at + lifetime) lifetime = next_resync_ - opened_at;
 
@@ -184,65 +190,66 @@ Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
 }
 
 Duration Reflector::Recover(const WatchOutcome& outcome) {
-  const Ending ending = Classify(outcome);
-  phase_ = PhaseAfter(ending);
+  const WatchEnd end_kind = Classify(outcome);
+  phase_ = PhaseAfter(end_kind);
   if (outcome.healthy()) backoff_.Reset();
 
   const auto error = [&] { return outcome.result.error().Wrap("watch " + name_); };
-  switch (ending) {
-    case Ending::kInterrupted:
+  switch (end_kind) {
+    case WatchEnd::kInterrupted:
       return Duration::zero();
-    case Ending::kOrderly:
+    case WatchEnd::kOrderly:
       check_due_ = SteadyTime::min();  // A server that shuts down ends its watches in this way.
       [[fallthrough]];
-    case Ending::kSilent:
+    case WatchEnd::kSilent:
       return outcome.healthy() ? Duration::zero() : backoff_.Next();
-    case Ending::kExpired:
+    case WatchEnd::kExpired:
       VLOG(2) << "Listing again: " << error().message;
-      return RestAfter(error());
-    case Ending::kBroken:
+      return DelayAfter(error());
+    case WatchEnd::kBroken:
       broke_at_ = sink_.store().position().version;
       HandleError(error());
-      return RestAfter(error());
-    case Ending::kOverloaded:
-    case Ending::kServerAway:
-    case Ending::kRefused:
-    case Ending::kStuck:
+      return DelayAfter(error());
+    case WatchEnd::kOverloaded:
+    case WatchEnd::kUnreachable:
+    case WatchEnd::kRefused:
+    case WatchEnd::kStuck:
       break;
   }
   open_watches_fail_ = outcome.opened;
   return Fail(error());
 }
 
-Reflector::Ending Reflector::Classify(const WatchOutcome& outcome) const {
-  if (outcome.result) return Ending::kOrderly;
+Reflector::WatchEnd Reflector::Classify(const WatchOutcome& outcome) const {
+  if (outcome.result) return WatchEnd::kOrderly;
   const Error& error = outcome.result.error();
-  if (error.code == ErrorCode::kCancelled) return Ending::kInterrupted;
-  if (error.code == ErrorCode::kTooManyRequests) return Ending::kOverloaded;
-  if (error.code == ErrorCode::kExpired) return Ending::kExpired;
-  if (!outcome.opened) return WasAway(error) ? Ending::kServerAway : Ending::kRefused;
-  if (error.code == ErrorCode::kTimeout) return Ending::kSilent;
+  if (error.code == ErrorCode::kCancelled) return WatchEnd::kInterrupted;
+  if (error.code == ErrorCode::kTooManyRequests) return WatchEnd::kOverloaded;
+  if (error.code == ErrorCode::kExpired) return WatchEnd::kExpired;
+  if (!outcome.opened) return WasUnreachable(error) ? WatchEnd::kUnreachable : WatchEnd::kRefused;
+  if (error.code == ErrorCode::kTimeout) return WatchEnd::kSilent;
 
-  // Balancers cut quiet connections, which says nothing about the event that comes next.
-  const bool blames_event = !outcome.lasted || error.code == ErrorCode::kMalformed;
+  // Load balancers cut quiet connections. So a watch that was open for a while and then broke is no
+  // sign that the next event is bad.
+  const bool event_may_be_bad = !outcome.lasted || error.code == ErrorCode::kMalformed;
   const bool same_event = broke_at_ == sink_.store().position().version;
-  return blames_event && same_event ? Ending::kStuck : Ending::kBroken;
+  return event_may_be_bad && same_event ? WatchEnd::kStuck : WatchEnd::kBroken;
 }
 
-Reflector::Phase Reflector::PhaseAfter(Ending ending) const {
-  switch (ending) {
-    case Ending::kExpired:
-    case Ending::kServerAway:
-    case Ending::kStuck:
+Reflector::Phase Reflector::PhaseAfter(WatchEnd end_kind) const {
+  switch (end_kind) {
+    case WatchEnd::kExpired:
+    case WatchEnd::kUnreachable:
+    case WatchEnd::kStuck:
       return Phase::kList;
-    case Ending::kRefused:
-    case Ending::kBroken:
+    case WatchEnd::kRefused:
+    case WatchEnd::kBroken:
       return Phase::kCheckVersion;
-    case Ending::kSilent:
+    case WatchEnd::kSilent:
       return clock_.Steady() >= check_due_ ? Phase::kCheckVersion : Phase::kWatch;
-    case Ending::kOrderly:
-    case Ending::kInterrupted:
-    case Ending::kOverloaded:
+    case WatchEnd::kOrderly:
+    case WatchEnd::kInterrupted:
+    case WatchEnd::kOverloaded:
       break;
   }
   return Phase::kWatch;
@@ -256,7 +263,7 @@ Result<void> Reflector::OnEvent(const client::WatchEvent& event) {
     if (!object) return object.error().Wrap("decode an object");
     sink_.Push({DeltaTypeOf(event.type), *std::move(object)}, event.version);
   }
-  // Draining on this thread means that an event which concerns no listener wakes no thread.
+  // The store is updated on this thread, so an event that no listener needs wakes no other thread.
   sink_.Process();
   return {};
 }
@@ -277,10 +284,10 @@ Duration Reflector::Fail(const Error& error) {
     failure_ends_ = SteadyTime::max();
   }
   HandleError(error);
-  return RestAfter(error);
+  return DelayAfter(error);
 }
 
-Duration Reflector::RestAfter(const Error& error) {
+Duration Reflector::DelayAfter(const Error& error) {
   return std::max<Duration>(backoff_.Next(), error.retry_after);
 }
 
@@ -295,7 +302,8 @@ void Reflector::RequestRelist(SteadyTime since) {
   interrupt.request_stop();
 }
 
-// A time, since a quiet watch gives this thread no occasion to say that it has lasted.
+// This takes a time, because a watch counts as recovered after it has been open for a while, and
+// during a quiet watch this thread is blocked and cannot say so.
 void Reflector::ReportFailureUntil(SteadyTime end) {
   const MutexLock lock(mutex_);
   failure_ends_ = end;

@@ -29,12 +29,12 @@ struct ListWatch {
 //
 //   a watch ends in good order                   watch again from the last event
 //   it breaks or is garbled                      check the server's version, then watch again
-//   it falls silent                              likewise, but check at most every 30 s
+//   it falls silent                              the same, but check at most every 30 s
 //   it breaks twice at the same event            list
 //   410, or the server cannot be reached         list
 //   the server's version is below the store's    list, consistently
 //
-// One thread runs it. RequestRelist and failure are for any thread.
+// One thread runs the Reflector. Any thread may call RequestRelist and failure.
 class Reflector {
  public:
   Reflector(std::string name, ListWatch source, Decoder decode, InformerOptions options,
@@ -42,7 +42,7 @@ class Reflector {
 
   void ListAndWatch(const std::stop_token& stop);
 
-  // Makes the next list, check or watch, and returns how long to rest after it.
+  // Makes the next list, version check or watch, and returns how long to wait before the next step.
   Duration Step(const std::stop_token& stop);
 
   void RequestRelist(SteadyTime since);
@@ -51,23 +51,23 @@ class Reflector {
  private:
   enum class Phase { kList, kCheckVersion, kWatch };
 
-  enum class Ending {
-    kOrderly,
-    kInterrupted,
-    kOverloaded,
-    kExpired,
-    kServerAway,
-    kRefused,
-    kSilent,
-    kBroken,
-    kStuck,  // Broken again at the same event.
+  enum class WatchEnd {
+    kOrderly,      // The server ended the watch normally.
+    kInterrupted,  // We ended it, to stop or to list again.
+    kOverloaded,   // The server answered 429.
+    kExpired,      // The server answered 410: it no longer has our version.
+    kUnreachable,  // The watch did not open, because the server gave no usable answer.
+    kRefused,      // The watch did not open, because the server answered with another error.
+    kSilent,       // Nothing arrived for the idle timeout.
+    kBroken,       // The open watch was cut or garbled, or reported an error.
+    kStuck,        // The watch broke at the same event as the one before it.
   };
 
   struct WatchOutcome {
     Result<void> result;
     bool opened = false;
-    bool advanced = false;  // It brought an event.
-    bool lasted = false;    // It was open long enough for reopening to be no hot loop.
+    bool advanced = false;  // The watch delivered an event.
+    bool lasted = false;    // The watch was open so long that reopening it at once is no busy loop.
 
     bool healthy() const { return advanced || lasted; }
   };
@@ -76,13 +76,13 @@ class Reflector {
   Duration CheckVersion(const std::stop_token& stop);
   WatchOutcome Watch(const std::stop_token& stop);
   Duration Recover(const WatchOutcome& outcome);
-  Ending Classify(const WatchOutcome& outcome) const;
-  Phase PhaseAfter(Ending ending) const;
+  WatchEnd Classify(const WatchOutcome& outcome) const;
+  Phase PhaseAfter(WatchEnd end_kind) const;
   Result<void> OnEvent(const client::WatchEvent& event);
   void ResyncIfDue();
 
   Duration Fail(const Error& error);
-  Duration RestAfter(const Error& error);
+  Duration DelayAfter(const Error& error);
   void ReportFailureUntil(SteadyTime end);
 
   const std::string name_;
@@ -93,19 +93,30 @@ class Reflector {
   const Clock& clock_;
 
   Phase phase_ = Phase::kList;
-  bool distrust_server_cache_ = false;            // Until the next list is applied.
-  bool pages_expire_ = false;                     // Likewise.
-  std::optional<api::ResourceVersion> broke_at_;  // Where the last watch broke, if it did.
-  bool open_watches_fail_ = false;                // So opening one is no sign of recovery.
-  SteadyTime check_due_ = SteadyTime::min();      // From when silence calls for a check.
+  // Set when the server's version is below the store's. Lists are then consistent ones, whatever
+  // allow_stale says. Cleared when a list is applied.
+  bool needs_consistent_list_ = false;
+  // Set when a list's continue token expires. Lists are then not paged. Cleared when a list is
+  // applied.
+  bool list_unpaged_ = false;
+  // The store's version when a watch last broke. Cleared when a list is applied.
+  std::optional<api::ResourceVersion> broke_at_;
+  // Set when a watch opened and then failed, so that opening the next one does not count as
+  // recovery. Cleared by a healthy watch.
+  bool open_watches_fail_ = false;
+  // From this time on, a silent watch is followed by a version check.
+  SteadyTime check_due_ = SteadyTime::min();
   SteadyTime next_resync_ = SteadyTime::max();
   wait::Backoff backoff_;
   wait::Backoff watch_lifetimes_;
 
   mutable Mutex mutex_;
+  // Set by RequestRelist, and cleared by the next Step.
   bool relist_requested_ KUBE_GUARDED_BY(mutex_) = false;
-  SteadyTime list_started_ KUBE_GUARDED_BY(mutex_) = SteadyTime::min();  // Of the last attempt.
+  // When the last list began, whether or not it succeeded.
+  SteadyTime list_started_ KUBE_GUARDED_BY(mutex_) = SteadyTime::min();
   std::stop_source interrupt_ KUBE_GUARDED_BY(mutex_);  // Ends the current watch or check.
+  // failure() returns `failure_` until the clock reaches `failure_ends_`.
   Error failure_ KUBE_GUARDED_BY(mutex_);
   SteadyTime failure_ends_ KUBE_GUARDED_BY(mutex_) = SteadyTime::min();
 };

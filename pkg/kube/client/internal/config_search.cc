@@ -12,7 +12,7 @@
 namespace kube::client::internal {
 namespace {
 
-// Here and below, kNotFound means that the next place may be tried.
+// In this file, kNotFound means that the search may go on to the next place.
 Result<Config> LoadKubeconfigs(const std::vector<std::string>& paths,
                                const ConfigOverrides& overrides) {
   std::vector<KubeconfigFile> files;
@@ -60,7 +60,7 @@ Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& o
   if (!overrides.kubeconfig.empty()) return LoadKubeconfigs({overrides.kubeconfig}, overrides);
 
   std::string tried;
-  const auto settles = [&tried](const Result<Config>& found) {
+  const auto ends_search = [&tried](const Result<Config>& found) {
     if (found || found.error().code != ErrorCode::kNotFound) return true;
     tried += (tried.empty() ? "" : "; ") + found.error().message;
     return false;
@@ -68,13 +68,13 @@ Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& o
   const std::vector<std::string> listed =
       absl::StrSplit(places.kubeconfig_list, ':', absl::SkipEmpty());
   if (!listed.empty()) {
-    if (auto found = LoadKubeconfigs(listed, overrides); settles(found)) return found;
+    if (auto found = LoadKubeconfigs(listed, overrides); ends_search(found)) return found;
   }
-  if (auto found = LoadInCluster(places, overrides); settles(found)) return found;
+  if (auto found = LoadInCluster(places, overrides); ends_search(found)) return found;
   // A mistyped KUBECONFIG must not lead to whatever cluster the home folder names.
   if (listed.empty() && !places.home.empty()) {
     const std::string path = places.home + "/.kube/config";
-    if (auto found = LoadKubeconfigs({path}, overrides); settles(found)) return found;
+    if (auto found = LoadKubeconfigs({path}, overrides); ends_search(found)) return found;
   }
 
   if (!overrides.server.empty() && overrides.context.empty()) {

@@ -15,7 +15,7 @@ struct ConfigPlaces {
   std::string home;
 };
 
-// LoadConfig, for places that need not be this process's.
+// Does the work of LoadConfig. The places are an argument so that tests can choose them.
 Result<Config> SearchConfig(const ConfigPlaces& places, const ConfigOverrides& overrides);
 
 }  // namespace kube::client::internal

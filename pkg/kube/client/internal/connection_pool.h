@@ -9,7 +9,8 @@
 
 namespace kube::client::internal {
 
-// Idle connections, last in first out, so that a quiet client keeps one warm and sheds the rest.
+// Keeps idle connections. The most recently used one is handed out first, so a quiet client keeps
+// one connection open and lets the others expire.
 //
 // Thread-safe.
 template <typename Connection>
@@ -17,10 +18,10 @@ class ConnectionPool {
  public:
   explicit ConnectionPool(Duration max_idle) : max_idle_(max_idle) {}
 
-  // One that the server has not closed, or null.
+  // Returns a connection that the server has not closed, or null.
   std::unique_ptr<Connection> Take() {
     std::unique_ptr<Connection> connection = TakeNewest();
-    while (connection && !IsQuiet(connection->socket)) connection = TakeNewest();
+    while (connection && !IsReusable(connection->socket)) connection = TakeNewest();
     return connection;
   }
 
@@ -29,8 +30,8 @@ class ConnectionPool {
     idle_.push_back({std::move(connection), SystemClock().Steady()});
   }
 
-  // For when a request got no answer at all. A balancer that has lost its backend goes on
-  // acknowledging on every connection, so each would look sound and cost a whole time-out.
+  // Call this when a request got no answer at all. A load balancer that has lost its backend goes
+  // on acknowledging packets, so each idle connection would look healthy and cost a whole time-out.
   void Clear() {
     const MutexLock lock(mutex_);
     idle_.clear();

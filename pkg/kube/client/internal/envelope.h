@@ -17,7 +17,8 @@ std::string WrapInEnvelope(const api::Resource& resource, std::string_view objec
 
 std::optional<std::string_view> OpenEnvelope(std::string_view bytes);
 
-// The first field with this number. Empty if there is none, or if the message is broken before it.
+// These return the first field with this number. They return an empty view, or 0, if there is no
+// such field or if the message is malformed before it.
 std::string_view BytesField(std::string_view message, uint32_t number);
 int32_t Int32Field(std::string_view message, uint32_t number);
 

@@ -13,8 +13,9 @@ namespace kube::client::internal {
 // Finds the end of one value while its bytes are still arriving.
 class JsonValueScanner {
  public:
-  // `text` starts with the value, and with all that earlier calls were given. Returns the value's
-  // length, and is then ready for another; or 0 if more is needed.
+  // `text` starts at the value's first byte, and includes the bytes that earlier calls were given.
+  // Returns 0 if the value is unfinished. Otherwise returns its length, and the scanner is ready
+  // for another value.
   Result<size_t> Scan(std::string_view text);
 
  private:
@@ -29,7 +30,7 @@ std::string_view JsonMember(std::string_view object, std::string_view name);
 // The text of the first element of `array`. Empty if there is none.
 std::string_view JsonFirstElement(std::string_view array);
 
-// What a string value says. Empty for any other value.
+// Returns the content of a JSON string, or an empty string for any other kind of value.
 std::string JsonUnquote(std::string_view value);
 
 // Writes `value` on one line. Invalid UTF-8 becomes U+FFFD, where nlohmann would throw by default.

@@ -90,7 +90,7 @@ void ReadCluster(const KubeconfigEntry& entry, Config& config) {
   }
 }
 
-// Only the entries in use are read, so a fault in another context's does no harm.
+// Only the entries of the chosen context are read, so a mistake in another context does no harm.
 class KubeconfigReader {
  public:
   Result<Config> Read(const std::vector<KubeconfigFile>& files, const ConfigOverrides& overrides) {
@@ -98,19 +98,20 @@ class KubeconfigReader {
       for (const KubeconfigFile& file : files) Merge(file);
       const bool needs_no_entry = !overrides.kubeconfig.empty() && !overrides.server.empty();
       if (entries_.empty() && current_context_.empty() && !needs_no_entry) {
-        return Error{ErrorCode::kNotFound, Blame("it defines no cluster, user or context").message};
+        return Error{ErrorCode::kNotFound,
+                     ErrorInFile("it defines no cluster, user or context").message};
       }
       Config config = Select(overrides);
-      if (auto checked = CheckConfig(config); !checked) return Blame(checked.error().message);
+      if (auto checked = CheckConfig(config); !checked) return ErrorInFile(checked.error().message);
       return config;
     } catch (const YamlError& error) {
-      return Blame(error.what());
+      return ErrorInFile(error.what());
     }
   }
 
  private:
   void Merge(const KubeconfigFile& file) {
-    blamed_ = file.path;
+    current_file_ = file.path;
     all_files_ += (all_files_.empty() ? "" : ":") + file.path;
     const YamlValue root = YamlValue::Parse(file.content);
     if (const std::string kind = root["kind"].Text(); !kind.empty() && kind != "Config") {
@@ -140,7 +141,7 @@ class KubeconfigReader {
       if (!user.empty()) ReadUser(Find("user", user), config);
       if (!cluster.empty()) ReadCluster(Find("cluster", cluster), config);
     }
-    blamed_ = all_files_;
+    current_file_ = all_files_;
     if (name.empty() && overrides.server.empty()) {
       throw YamlError("it has no current-context, and no context was asked for");
     }
@@ -150,21 +151,21 @@ class KubeconfigReader {
 
   const KubeconfigEntry& Find(const std::string& kind, const std::string& name) {
     const auto found = entries_.find({kind, name});
-    blamed_ = found == entries_.end() ? all_files_ : found->second.file;
+    current_file_ = found == entries_.end() ? all_files_ : found->second.file;
     if (found == entries_.end()) throw YamlError("it has no " + kind + " named " + Quoted(name));
     return found->second;
   }
 
   static std::string Quoted(std::string_view name) { return '"' + Printable(name, 256) + '"'; }
 
-  Error Blame(const std::string& problem) const {
-    return {ErrorCode::kInvalid, "kubeconfig " + Printable(blamed_) + ": " + problem};
+  Error ErrorInFile(const std::string& problem) const {
+    return {ErrorCode::kInvalid, "kubeconfig " + Printable(current_file_) + ": " + problem};
   }
 
   std::map<std::pair<std::string, std::string>, KubeconfigEntry> entries_;  // By kind and name.
   std::string current_context_;
   std::string all_files_;
-  std::string blamed_;  // The file that is being read.
+  std::string current_file_;  // The file that an error will name.
 };
 
 }  // namespace

@@ -12,8 +12,8 @@ struct KubeconfigFile {
   std::string content;
 };
 
-// Merges `files`, the first winning, and reads the chosen context. Touches no file.
-// Files that define nothing give kNotFound, as missing ones would.
+// Merges `files` and reads the chosen context. The first file that defines a name wins. No file is
+// opened. If the files define nothing, the error is kNotFound, as it is for missing files.
 Result<Config> ParseKubeconfig(const std::vector<KubeconfigFile>& files,
                                const ConfigOverrides& overrides);
 

@@ -74,7 +74,7 @@ class ProtobufListSplitter final : public ListSplitter {
     if (!header) return header.error();
     if (header->size == 0) return 0;
 
-    // The list itself is stepped into, not waited for.
+    // The list's payload is not buffered: its fields are taken one by one as they arrive.
     const bool in_list = list_bytes_left_ > 0;
     if (!in_list && header->is_message && header->number == EnvelopeField::kRaw) {
       list_bytes_left_ = header->payload_size;
@@ -168,7 +168,8 @@ class JsonListSplitter final : public ListSplitter {
 
   bool MayStartValue(char c) const {
     if (next_ == Expect::kKey) return c == '"';
-    if (next_ == Expect::kValue) return key_ != "items" || c == 'n';  // No items may be null.
+    // An empty list may have null for its items.
+    if (next_ == Expect::kValue) return key_ != "items" || c == 'n';
     return (next_ == Expect::kFirstItem || next_ == Expect::kItem) && c == '{';
   }
 

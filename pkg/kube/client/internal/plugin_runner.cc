@@ -24,7 +24,7 @@ std::vector<std::string_view> PossibleSecrets(const ExecPlugin& plugin, std::str
 
 // The last line that a failed plugin printed usually says what to do. It might also quote a
 // secret, so words that touch one, or are as long as a token, are left out.
-std::string Complaint(std::string_view err, const std::vector<std::string_view>& secrets) {
+std::string LastErrorLine(std::string_view err, const std::vector<std::string_view>& secrets) {
   constexpr size_t kShortestToken = 20;
   constexpr size_t kShortestSecret = 4;
   constexpr char kMask = '\0';
@@ -41,17 +41,17 @@ std::string Complaint(std::string_view err, const std::vector<std::string_view>&
   const std::string_view text = io::Trim(masked);
   const std::vector<std::string> words =
       absl::StrSplit(std::string(text.substr(text.rfind('\n') + 1)), ' ', absl::SkipEmpty());
-  std::string complaint;
+  std::string line;
   for (const std::string_view word : words) {
     const bool hide = word.size() >= kShortestToken || word.find(kMask) != std::string_view::npos;
-    complaint.append(complaint.empty() ? ": " : " ").append(hide ? "[hidden]" : word);
+    line.append(line.empty() ? ": " : " ").append(hide ? "[hidden]" : word);
   }
-  return Printable(complaint, 256);
+  return Printable(line, 256);
 }
 
 }  // namespace
 
-Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
+Result<PluginRunner::Credential> PluginRunner::Get(const CallLimits& limits,
                                                    const std::function<std::string()>& exec_info) {
   MutexLock lock(mutex_);
   if (!running_ && NeedsRun()) {
@@ -69,11 +69,11 @@ Result<PluginRunner::Credential> PluginRunner::Get(const Patience& patience,
         });
     running_ = true;
   }
-  if (finished_.wait_until(lock, patience.stop, patience.deadline,
+  if (finished_.wait_until(lock, limits.stop, limits.deadline,
                            [this]() KUBE_REQUIRES(mutex_) { return !running_; })) {
     return latest_;
   }
-  if (patience.stop.stop_requested()) return StoppedError();
+  if (limits.stop.stop_requested()) return StoppedError();
   return Error{ErrorCode::kUnavailable,
                "the credential plugin " + Printable(plugin_.command) + " is still running"};
 }
@@ -90,7 +90,8 @@ void PluginRunner::Reject(const Credential& credential, const Error& why) {
 
 bool PluginRunner::NeedsRun() const {
   if (discarded_ && !ran_for_discard_) return true;
-  // A plugin that fails, or hands out what is refused or has expired, is not run for every request.
+  // Wait a second between runs. Otherwise a plugin that fails, or that prints a refused or expired
+  // credential, would run for every request.
   if (clock_.Steady() - finished_at_ < std::chrono::seconds(1)) return false;
   if (discarded_ || !latest_) return true;
   const std::optional<api::Timestamp>& expiry = (*latest_)->expiry;
@@ -111,7 +112,8 @@ Result<PluginRunner::Credential> PluginRunner::Run(std::string exec_info,
   const Result<io::CommandOutput> output = io::RunCommand(command, stop);
   if (!output) return failure(output.error().message);
   if (!output->failure.empty()) {
-    return failure(output->failure + Complaint(output->err, PossibleSecrets(plugin_, last_token)));
+    return failure(output->failure +
+                   LastErrorLine(output->err, PossibleSecrets(plugin_, last_token)));
   }
   Result<ExecCredential> credential = DecodeExecCredential(output->out, plugin_.api_version);
   if (!credential) return failure(credential.error().message);

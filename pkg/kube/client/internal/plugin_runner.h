@@ -12,9 +12,9 @@
 
 namespace kube::client::internal {
 
-// Keeps an exec plugin's credential, and runs the plugin, one at a time, when there is none.
-// The run has a thread of its own: a caller with a short deadline may leave, and the next one
-// still gets the result.
+// Keeps an exec plugin's credential, and runs the plugin when there is no valid one. Only one run
+// is under way at a time, on a thread of its own. A caller with a short deadline can therefore give
+// up, and the next caller still gets the result.
 //
 // Thread-safe.
 class PluginRunner {
@@ -25,12 +25,12 @@ class PluginRunner {
       : plugin_(std::move(plugin)), clock_(clock), time_limit_(time_limit) {}
 
   // `exec_info` is called only if the plugin has to run.
-  Result<Credential> Get(const Patience& patience, const std::function<std::string()>& exec_info);
+  Result<Credential> Get(const CallLimits& limits, const std::function<std::string()>& exec_info);
 
   // Forgets `credential`, unless it has been replaced already.
   void Discard(const Credential& credential);
 
-  // Likewise, but as if the run that gave it had failed with `why`.
+  // Like Discard, but Get returns `why` until the plugin runs again.
   void Reject(const Credential& credential, const Error& why);
 
  private:
@@ -45,12 +45,16 @@ class PluginRunner {
   Mutex mutex_;
   std::condition_variable_any finished_;
   bool running_ KUBE_GUARDED_BY(mutex_) = false;
-  Result<Credential> latest_ KUBE_GUARDED_BY(mutex_) = Credential();  // Of the last run.
-  std::string last_token_ KUBE_GUARDED_BY(mutex_);                    // Outlives a failed run.
+  Result<Credential> latest_ KUBE_GUARDED_BY(mutex_) = Credential();  // The result of the last run.
+  // The last token that the plugin printed. It is kept to be hidden in the errors of later runs.
+  std::string last_token_ KUBE_GUARDED_BY(mutex_);
+  // Set by Discard and at the start, and cleared when a run ends.
   bool discarded_ KUBE_GUARDED_BY(mutex_) = true;
+  // Whether the last run replaced a discarded credential. If so, the next run has to wait a second.
   bool ran_for_discard_ KUBE_GUARDED_BY(mutex_) = false;
   SteadyTime finished_at_ KUBE_GUARDED_BY(mutex_);
-  std::jthread thread_ KUBE_GUARDED_BY(mutex_);  // Last, so that it is joined first.
+  // This is the last member, so that the thread is joined before the others are destroyed.
+  std::jthread thread_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::client::internal

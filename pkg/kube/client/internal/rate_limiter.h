@@ -21,15 +21,15 @@ class RateLimiter {
   // How long after `now` this many turns, or a whole burst, could be taken without waiting.
   Duration TimeUntilFree(int turns, SteadyTime now);
 
-  // Gives up the turn that comes at `when`. Only the last can be given to another: those behind
-  // an earlier one are asleep, and a newcomer must not pass them.
+  // Gives back the turn that comes at `when`, if it is the last turn that was reserved. An earlier
+  // turn stays unused, because a new caller must not overtake those that are waiting behind it.
   void Cancel(SteadyTime when);
 
   // Waits for a turn. Returns false, at once, if `stop` fires first.
   bool Wait(const std::stop_token& stop);
 
  private:
-  Duration interval_{};  // Between two tokens.
+  Duration interval_{};  // The time between two tokens.
   Duration depth_{};     // The time that an empty bucket takes to fill.
 
   Mutex mutex_;

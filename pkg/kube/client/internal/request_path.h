@@ -14,7 +14,7 @@ Result<std::string> ObjectPath(const Target& target);
 // The path of the collection that `target` is in.
 Result<std::string> CollectionPath(const Target& target);
 
-// The same, narrowed by selectors and by the target's name, if it has one.
+// The path of the collection, narrowed by the selectors and by the target's name, if it has one.
 Result<std::string> SelectionPath(const Target& target, std::string_view label_selector,
                                   std::string field_selector);
 

@@ -62,13 +62,14 @@ Result<void> Requester::Perform(Call call, RateLimiter& limiter) {
   std::shared_ptr<const Session> refused;
   while (true) {
     const SteadyTime arrived = SystemClock().Steady();
-    if (!call.watch && !limiter.Wait(request.patience.stop)) return StoppedError();
+    if (!call.watch && !limiter.Wait(request.limits.stop)) return StoppedError();
     const SteadyTime admitted = SystemClock().Steady();
-    if (!refused) request.patience.deadline = DeadlineAfter(admitted, call.timeout);
-    // The transport asks again, but a no should not depend on whether the server is up.
+    if (!refused) request.limits.deadline = DeadlineAfter(admitted, call.timeout);
+    // The transport asks the gate again once it is connected. Asking here too means that a
+    // forbidden write fails the same way whether or not the server is up.
     if (request.may_send && !request.may_send()) return WriteForbiddenError();
 
-    const auto current = sessions_->Current(request.patience);
+    const auto current = sessions_->Current(request.limits);
     if (!current) return current.error();
     const Session& session = **current;
     if (refused && session.authorization == refused->authorization && session.tls == refused->tls) {
@@ -79,7 +80,7 @@ Result<void> Requester::Perform(Call call, RateLimiter& limiter) {
     if (!session.authorization.empty())
       request.headers.emplace_back("Authorization", session.authorization);
     bool accepted = false;
-    outcome = call.watch ? Follow(call, session, accepted)
+    outcome = call.watch ? ExchangeWatch(call, session, accepted)
                          : Exchange(call, session, admitted - arrived, accepted);
     if (outcome || accepted || refused || outcome.error().http_status != 401) return outcome;
     sessions_->Refused(session);
@@ -106,7 +107,8 @@ Result<void> Requester::Exchange(const Call& call, const Session& session, Durat
   const auto on_body = [&](std::string_view bytes) -> Result<void> {
     received += bytes.size();
     if (accepted) return call.on_body(bytes);
-    if (received > kMaxErrorBytes) return StoppedError();  // The status has said enough.
+    // The HTTP status is enough to classify the error.
+    if (received > kMaxErrorBytes) return StoppedError();
     refusal += bytes;
     return {};
   };
@@ -128,12 +130,12 @@ Result<void> Requester::Exchange(const Call& call, const Session& session, Durat
   return DecodeFailure(record.http_status, refusal, retry_after, session.authorization);
 }
 
-// An open watch would keep the identity of a replaced certificate for minutes. It is ended as the
-// server might end it, so that its caller resumes where it was.
-Result<void> Requester::Follow(Call watch, const Session& session, bool& accepted) {
+// An open watch would go on using a replaced client certificate for minutes. So it is ended with
+// success, as if the server had ended it, and the caller resumes where it was.
+Result<void> Requester::ExchangeWatch(Call watch, const Session& session, bool& accepted) {
   std::stop_source ending;
   const auto end = [&ending] { ending.request_stop(); };
-  const std::stop_token stop = std::exchange(watch.request.patience.stop, ending.get_token());
+  const std::stop_token stop = std::exchange(watch.request.limits.stop, ending.get_token());
   const std::stop_callback on_stop(stop, end);
 
   std::optional<std::stop_callback<std::function<void()>>> on_replaced;

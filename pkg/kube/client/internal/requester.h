@@ -16,11 +16,12 @@ struct Call {
   Duration timeout{};
   bool watch = false;
   std::function<void()> on_accepted;
-  std::function<Result<void>(std::string_view)> on_body;  // Of a 2xx only.
+  // Called only for the body of a 2xx reply.
+  std::function<Result<void>(std::string_view)> on_body;
 };
 
-// What all requests of a client and its copies have in common: identity, errors, warnings and
-// observation.
+// Sends the requests of a client and of its copies. It adds the credentials, turns refusals into
+// errors, logs the server's warnings and calls the observer.
 //
 // Thread-safe.
 class Requester {
@@ -36,7 +37,7 @@ class Requester {
 
   Result<void> Exchange(const Call& call, const Session& session, Duration throttled,
                         bool& accepted);
-  Result<void> Follow(Call watch, const Session& session, bool& accepted);
+  Result<void> ExchangeWatch(Call watch, const Session& session, bool& accepted);
   void Report(const Call& call, const RequestRecord& record) const;
   void LogWarningOnce(std::string_view header);
 
@@ -46,7 +47,8 @@ class Requester {
   std::unique_ptr<SessionSource> sessions_;
 
   Mutex mutex_;
-  std::set<size_t> warned_ KUBE_GUARDED_BY(mutex_);  // The hashes of the texts.
+  // The hashes of the warnings that have been logged.
+  std::set<size_t> warned_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::client::internal

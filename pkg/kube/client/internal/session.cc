@@ -58,10 +58,10 @@ Result<std::unique_ptr<SessionSource>> SessionSource::Open(const Config& config,
   return source;
 }
 
-Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& patience) {
+Result<std::shared_ptr<const Session>> SessionSource::Current(const CallLimits& limits) {
   PluginRunner::Credential from_plugin;
   if (plugin_) {
-    auto credential = plugin_->Get(patience, [this] {
+    auto credential = plugin_->Get(limits, [this] {
       const MutexLock lock(mutex_);
       return EncodeExecInfo(config_, config_.exec.value(), session_->tls.ca);
     });
@@ -92,7 +92,8 @@ void SessionSource::Refused(const Session& session) {
   reload_at_ = {};
 }
 
-// The token, the certificate and the CA are renewed apart: a fault in one holds up no other.
+// The token, the certificate and the CA are renewed separately, so that a fault in one does not
+// hold up the others.
 Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) {
   reload_at_ = clock_.Steady() + kReloadPeriod;
   Session next = *session_;
@@ -106,7 +107,8 @@ Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) 
   Result<void> outcome = RenewTransport(next, config_.ca, certificate, key);
   bool has_certificate = static_cast<bool>(outcome);
   if (!outcome && next.transport) {
-    // Either half may be sound, so each is tried with the other's last good value.
+    // The fault may be in the CA alone or in the client certificate alone. So each is tried
+    // together with the last good value of the other.
     const TlsMaterial last = next.tls;
     has_certificate = static_cast<bool>(RenewTransport(next, {last.ca}, certificate, key));
     if (!has_certificate) {

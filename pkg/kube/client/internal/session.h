@@ -33,9 +33,9 @@ class SessionSource {
                                                      const Clock& clock = SystemClock());
 
   // Reads the files again if a second has passed, and runs the plugin if it has to.
-  Result<std::shared_ptr<const Session>> Current(const Patience& patience);
+  Result<std::shared_ptr<const Session>> Current(const CallLimits& limits);
 
-  // Has Current look for newer credentials than those that the server refused.
+  // Call this after a 401. The next call of Current then looks for newer credentials.
   void Refused(const Session& session);
 
  private:

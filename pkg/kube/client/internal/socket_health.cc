@@ -10,7 +10,7 @@
 namespace kube::client::internal {
 
 void WatchForSilentPeer(int socket) {
-  // A kernel that lacks an option leaves the requests' own time-outs, so failures are ignored.
+  // Failures are ignored: if the kernel lacks an option, the requests' own time-outs still apply.
   const auto set = [socket](int level, int option, int value) {
     setsockopt(socket, level, option, &value, sizeof value);
   };
@@ -23,7 +23,7 @@ void WatchForSilentPeer(int socket) {
   set(IPPROTO_TCP, TCP_USER_TIMEOUT, kSeconds * 1000);
 }
 
-bool IsQuiet(int socket) {
+bool IsReusable(int socket) {
   pollfd watched{.fd = socket, .events = POLLIN};
   return socket >= 0 && poll(&watched, 1, 0) == 0;
 }

@@ -6,8 +6,8 @@ namespace kube::client::internal {
 // kSilentPeerLimit. The process itself is not woken.
 void WatchForSilentPeer(int socket);
 
-// Whether a connection between two requests can take another. Anything to read on it, be it only
-// a TLS alert, is the server's goodbye.
-bool IsQuiet(int socket);
+// Whether an idle connection can take another request. If there is anything to read on it, even
+// just a TLS alert, the server is closing it.
+bool IsReusable(int socket);
 
 }  // namespace kube::client::internal

@@ -6,9 +6,9 @@
 
 namespace kube::client::internal {
 
-// The error that a refusal stands for. `body` may be a Status in either encoding, or any text.
-// `http_status` is 0 for a watch's ERROR event, where the Status gives it.
-// The request's `authorization` is hidden where the body echoes it.
+// Turns a reply that is not a success into an Error. `body` may be a Status in either encoding, or
+// any text. For a watch's ERROR event, pass 0 as `http_status`, and the code in the Status is used.
+// If the body repeats the request's `authorization`, the message hides it.
 Error DecodeFailure(int http_status, std::string_view body, std::string_view retry_after = {},
                     std::string_view authorization = {});
 

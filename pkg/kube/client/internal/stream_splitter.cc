@@ -21,7 +21,7 @@ Result<void> StreamSplitter::Feed(std::string_view chunk) {
     unfinished_ = rest;
   } else if (rest.size() < unfinished_.size()) {
     unfinished_.erase(0, unfinished_.size() - rest.size());
-    // One large object must not cost a watch its memory for minutes.
+    // A watch lasts minutes, and should not keep the buffer of one large object for that long.
     constexpr size_t kRetainedBytes = size_t{64} * 1024;
     if (unfinished_.capacity() > kRetainedBytes) unfinished_.shrink_to_fit();
   }

@@ -8,7 +8,7 @@
 namespace kube::client::internal {
 
 // Cuts a stream into pieces, wherever its chunks happen to end. A piece that arrives in one chunk
-// is not copied, and at most one unfinished piece is kept. Not to be fed again after an error.
+// is not copied, and at most one unfinished piece is kept. Do not call Feed again after an error.
 class StreamSplitter {
  public:
   virtual ~StreamSplitter() = default;
@@ -25,7 +25,7 @@ class StreamSplitter {
   std::string unfinished_;
 };
 
-// What an object past kMaxObjectBytes is refused with.
+// The error for an object that is larger than kMaxObjectBytes.
 Error ObjectTooLargeError();
 
 }  // namespace kube::client::internal

@@ -11,7 +11,7 @@
 namespace kube::client::internal {
 namespace {
 
-Error BadMaterial(std::string message) {
+Error InvalidPemError(std::string message) {
   ERR_clear_error();
   return {ErrorCode::kInvalid, std::move(message)};
 }
@@ -24,7 +24,7 @@ Result<std::shared_ptr<const TlsContext>> TlsContext::Parse(const TlsMaterial& m
   tls.roots_ = {X509_STORE_new(), X509_STORE_free};
   if (!material.ca.empty()) {
     const auto roots = io::ReadCertificates(material.ca);
-    if (roots.empty()) return BadMaterial("the certificate authority holds no PEM certificate");
+    if (roots.empty()) return InvalidPemError("the certificate authority holds no PEM certificate");
     for (const auto& root : roots) X509_STORE_add_cert(tls.roots_.get(), root.get());
     // A cluster's CA is often an intermediate, and is given without its own issuer.
     X509_STORE_set_flags(tls.roots_.get(), X509_V_FLAG_PARTIAL_CHAIN);
@@ -34,11 +34,12 @@ Result<std::shared_ptr<const TlsContext>> TlsContext::Parse(const TlsMaterial& m
 
   if (!material.certificate.empty()) {
     tls.chain_ = io::ReadCertificates(material.certificate);
-    if (tls.chain_.empty()) return BadMaterial("the client certificate is not a PEM certificate");
+    if (tls.chain_.empty())
+      return InvalidPemError("the client certificate is not a PEM certificate");
     tls.key_ = io::ReadPrivateKey(material.key);
-    if (!tls.key_) return BadMaterial("the client key is not an unencrypted PEM private key");
+    if (!tls.key_) return InvalidPemError("the client key is not an unencrypted PEM private key");
     if (X509_check_private_key(tls.chain_.front().get(), tls.key_.get()) != 1) {
-      return BadMaterial("the client key does not belong to the client certificate");
+      return InvalidPemError("the client key does not belong to the client certificate");
     }
   }
   return std::make_shared<const TlsContext>(std::move(tls));

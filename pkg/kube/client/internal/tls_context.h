@@ -19,7 +19,7 @@ struct TlsMaterial {
   bool operator==(const TlsMaterial&) const = default;
 };
 
-// Whom we trust and who we are, parsed once for all connections. Immutable.
+// The trusted CAs, and our certificate and key, parsed once for all connections. Immutable.
 class TlsContext {
  public:
   // Without `verify`, no roots are loaded.
@@ -30,7 +30,7 @@ class TlsContext {
 
  private:
   std::shared_ptr<X509_STORE> roots_;
-  std::vector<std::shared_ptr<X509>> chain_;  // Ours first.
+  std::vector<std::shared_ptr<X509>> chain_;  // Our own certificate comes first.
   std::shared_ptr<EVP_PKEY> key_;
 };
 

@@ -31,20 +31,20 @@ SteadyTime DeadlineAfter(SteadyTime from, Duration span) {
   return from + span;
 }
 
-SteadyTime GiveUpTime(const Patience& patience, SteadyTime last_heard) {
-  return std::min(patience.deadline, DeadlineAfter(last_heard, patience.idle_timeout));
+SteadyTime GiveUpTime(const CallLimits& limits, SteadyTime last_heard) {
+  return std::min(limits.deadline, DeadlineAfter(last_heard, limits.idle_timeout));
 }
 
 Error StoppedError() { return {ErrorCode::kCancelled, "stopped"}; }
 
 Error WriteForbiddenError() { return {ErrorCode::kCancelled, "writing is not allowed now"}; }
 
-Error TimedOutError(const Route& route, const Patience& patience) {
-  const bool overdue = SystemClock().Steady() >= patience.deadline;
-  return {ErrorCode::kTimeout,
-          DescribeRoute(route) +
-              (overdue ? " did not answer in time"
-                       : " was silent for " + FormatDuration(patience.idle_timeout))};
+Error TimedOutError(const Route& route, const CallLimits& limits) {
+  const bool overdue = SystemClock().Steady() >= limits.deadline;
+  return {
+      ErrorCode::kTimeout,
+      DescribeRoute(route) + (overdue ? " did not answer in time"
+                                      : " was silent for " + FormatDuration(limits.idle_timeout))};
 }
 
 Error UnreachableError(const Route& route, std::string_view cause) {

@@ -18,7 +18,7 @@ namespace kube::client::internal {
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
 // When a call must give up.
-struct Patience {
+struct CallLimits {
   std::stop_token stop;
   SteadyTime deadline = SteadyTime::max();
   Duration idle_timeout{};  // Zero: none. Time spent in the receiver does not count.
@@ -29,8 +29,9 @@ struct HttpRequest {
   std::string path;  // Escaped, with any query. The server's own prefix is put before it.
   Headers headers;
   std::string_view body;
-  Patience patience;
-  std::function<bool()> may_send;  // If set, asked once the connection stands.
+  CallLimits limits;
+  // If this is set, it is called once the connection is open, and false withdraws the request.
+  std::function<bool()> may_send;
 
   bool is_write() const { return method != "GET"; }
 };
@@ -40,7 +41,7 @@ struct ResponseHead {
   std::string retry_after;
   std::vector<std::string> warnings;
 
-  // Keeps the header if it is one of the above.
+  // Keeps the header if it is Retry-After or Warning.
   void Note(std::string_view name, std::string_view value);
 };
 
@@ -68,21 +69,22 @@ class Transport {
 using TransportFactory = Result<std::shared_ptr<Transport>>(const Route& route,
                                                             std::shared_ptr<const TlsContext> tls);
 
-// The build has the one that KUBE_TRANSPORT names.
+// The library contains only the factory that the CMake option KUBE_TRANSPORT names.
 TransportFactory MakeCurlTransport;
 TransportFactory MakeCpprestTransport;
 
-// `span` after `from`. A span of zero, or one too long to add, never ends.
+// Returns `from` plus `span`. A span of zero, or one too long to add, gives a deadline that never
+// comes.
 SteadyTime DeadlineAfter(SteadyTime from, Duration span);
 
 // When to give up if nothing arrives after `last_heard`.
-SteadyTime GiveUpTime(const Patience& patience, SteadyTime last_heard);
+SteadyTime GiveUpTime(const CallLimits& limits, SteadyTime last_heard);
 
-// The failures of a transport, worded alike by all. Each text stays the same from one try to the
-// next, so that the log can count repeats.
+// Every transport reports its failures with these errors. Each text stays the same from one try to
+// the next, so that the log can count repeats.
 Error StoppedError();
 Error WriteForbiddenError();
-Error TimedOutError(const Route& route, const Patience& patience);
+Error TimedOutError(const Route& route, const CallLimits& limits);
 Error UnreachableError(const Route& route, std::string_view cause);
 
 }  // namespace kube::client::internal

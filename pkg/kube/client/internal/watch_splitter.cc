@@ -43,7 +43,8 @@ Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
   for (const char c : bytes.substr(0, kPrefix)) length = length << 8U | static_cast<uint8_t>(c);
   if (length > kMaxObjectBytes) return ObjectTooLargeError();
 
-  // Noise can pass for a length. Waiting for that many bytes would swallow the events behind it.
+  // Garbage can look like a length, and waiting for that many bytes would swallow the events behind
+  // it. So the first byte of the frame is checked at once.
   const std::string_view frame = bytes.substr(kPrefix, length);
   constexpr char kTypeTag =
       protozero::tag_and_type(WatchEventField::kType, protozero::pbf_wire_type::length_delimited);
@@ -70,7 +71,7 @@ Result<size_t> WatchSplitter::TakeJsonLine(std::string_view bytes) {
   if (end == std::string_view::npos) return 0;
   if (end > kMaxObjectBytes) return ObjectTooLargeError();
 
-  // Anything beside the one event would be skipped unseen.
+  // A line must hold exactly one event. Anything after it would be skipped without notice.
   const std::string_view line = io::Trim(bytes.substr(0, end));
   const Result<size_t> length = JsonValueScanner().Scan(line);
   if (!length) return length.error();

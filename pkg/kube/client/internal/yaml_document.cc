@@ -23,7 +23,8 @@ std::string AtLine(const YAML::Mark& mark) {
   return mark.is_null() ? "" : "line " + std::to_string(mark.line + 1) + ": ";
 }
 
-// yaml-cpp takes hundreds of bytes for each token, and no token comes without one of these.
+// yaml-cpp uses hundreds of bytes for each token, and every token needs one of these characters.
+// Counting them therefore bounds the memory before parsing starts.
 bool IsYamlPunctuation(char c) {
   return std::string_view("[]{},:-?&*!\"'|>%#").find(c) != std::string_view::npos;
 }
@@ -43,7 +44,7 @@ YamlValue YamlValue::Parse(const std::string& text) {
   } catch (const YAML::DeepRecursion& error) {
     throw YamlError(AtLine(error.mark) + "the YAML is nested too deeply");
   } catch (const YAML::Exception& error) {
-    // What follows a colon is quoted from the file.
+    // yaml-cpp quotes from the file after a colon. That part could be a secret, so it is cut off.
     throw YamlError(AtLine(error.mark) +
                     "invalid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }
@@ -51,7 +52,8 @@ YamlValue YamlValue::Parse(const std::string& text) {
 
 bool YamlValue::is_null() const { return !node_ || node_->IsNull(); }
 
-// Visits from the weakest member to the strongest, so that the last one of a name counts.
+// Visits merged members first and the mapping's own members last, so the last visit of a name is
+// the one that counts.
 template <typename Visit>
 void YamlValue::ForEachMember(const Visit& visit, size_t depth) const {
   if (is_null()) return;

@@ -13,16 +13,17 @@ class Node;
 
 namespace kube::client::internal {
 
-// What YamlValue throws. It names a line and a key but never a value, which could be a secret.
-// A kubeconfig has dozens of settings that can each be wrong, and all end the same way.
+// The exception of YamlValue. It names a line and a key but never a value, which could be a secret.
+// It is an exception because a kubeconfig has dozens of settings that can each be wrong, and all
+// such errors are handled in one place.
 class YamlError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// A part of a YAML or JSON document, with aliases and merge keys resolved. What is absent reads as
-// null, and null as empty. All reading of a document draws on one budget, so that aliases cannot
-// multiply it without bound.
+// A part of a YAML or JSON document, with aliases and merge keys resolved. An absent value reads as
+// null, and null reads as an empty text, list or mapping. All reading of a document counts against
+// one size limit, so that aliases cannot multiply the document without bound.
 class YamlValue {
  public:
   // Takes UTF-8, UTF-16 or UTF-32.

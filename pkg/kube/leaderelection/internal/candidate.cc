@@ -45,7 +45,8 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
     EndTerm({ErrorCode::kConflict, LeaseName() + " is now held by " + holder});
     return std::nullopt;
   }
-  // A renewal that is confirmed too late does not count: IsLeader has already said no.
+  // A renewal that is confirmed after the deadline does not count, because IsLeader has already
+  // returned false.
   if (leading_ && !IsLeader()) {
     std::string why =
         LeaseName() + " was not renewed within " + FormatDuration(options_.renew_deadline);
@@ -64,19 +65,19 @@ std::optional<Duration> Candidate::Step(const std::stop_token& stop) {
     return std::max(confirmed_ + options_.retry_period - now, Duration::zero());
   }
 
-  Duration rest = PollPeriod();
+  Duration delay = PollPeriod();
   if (!tried) {
-    rest = std::max<Duration>(rest, tried.error().retry_after);
+    delay = std::max<Duration>(delay, tried.error().retry_after);
   } else if (!HeldByUs()) {
-    rest = std::min(rest, FreeAt() - now);
+    delay = std::min(delay, FreeAt() - now);
   }
-  if (leading_) rest = std::min(rest, leads_until_.load() - now);
-  return std::max(rest, Duration::zero());
+  if (leading_) delay = std::min(delay, leads_until_.load() - now);
+  return std::max(delay, Duration::zero());
 }
 
 Result<void> Candidate::TryToHold(const std::stop_token& stop) {
   // A leader whose last write was answered knows the Lease's version, and saves the read.
-  if (!leading_ || claim_) {
+  if (!leading_ || pending_write_) {
     if (Result<void> read = Read(Call(stop)); !read) return read;
     if (!HeldByUs() && (leading_ || clock_.Steady() < FreeAt())) return {};
   }
@@ -88,7 +89,7 @@ Result<void> Candidate::TryToHold(const std::stop_token& stop) {
 
   // The write may have been applied with only its reply lost, or sent twice by a proxy.
   const Result<void> reread = Read(Call(stop));
-  const bool applied_after_all = reread && !claim_;
+  const bool applied_after_all = reread && !pending_write_;
   return applied_after_all ? reread : written;
 }
 
@@ -109,14 +110,15 @@ Result<void> Candidate::Read(const client::CallOptions& call) {
   if (reply) return Observe(*std::move(reply));
   if (reply.error().code != ErrorCode::kNotFound) return reply.error().Wrap("read " + LeaseName());
 
-  // It may have been renewed once more before it was deleted.
-  if (std::exchange(lease_, std::nullopt)) seen_changing_ = clock_.Steady();
+  // The holder may have renewed the Lease once more before it was deleted, so the wait starts
+  // again.
+  if (std::exchange(lease_, std::nullopt)) record_changed_at_ = clock_.Steady();
   return {};
 }
 
 Result<void> Candidate::Write(const client::CallOptions& call) {
   const Record record = NextRecord();
-  claim_ = Claim{record.renew_time, clock_.Steady()};
+  pending_write_ = PendingWrite{record.renew_time, clock_.Steady()};
   Result<std::string> reply = lease_ ? api_.update(EncodeUpdatedLease(*lease_, record), call)
                                      : api_.create(EncodeNewLease(options_.name, record), call);
   if (!reply) return reply.error().Wrap("write " + LeaseName());
@@ -129,12 +131,12 @@ Result<void> Candidate::Observe(std::string json) {
   lease_ = *std::move(lease);
 
   const Record before = std::exchange(seen_, lease_->record);
-  if (seen_ != before) seen_changing_ = clock_.Steady();
+  if (seen_ != before) record_changed_at_ = clock_.Steady();
 
   if (HeldByUs()) {
-    if (claim_ && claim_->renew_time == seen_.renew_time) {
-      confirmed_ = claim_->sent;
-      claim_.reset();
+    if (pending_write_ && pending_write_->renew_time == seen_.renew_time) {
+      confirmed_ = pending_write_->sent;
+      pending_write_.reset();
     }
   } else if (seen_.holder != before.holder && !seen_.holder.empty()) {
     if (callbacks_.on_new_leader) callbacks_.on_new_leader(seen_.holder);
@@ -144,7 +146,7 @@ Result<void> Candidate::Observe(std::string json) {
 
 void Candidate::Resign() {
   if (leading_) EndTerm({ErrorCode::kCancelled, "resigned from " + LeaseName()});
-  if (!HeldByUs() && !claim_) return;
+  if (!HeldByUs() && !pending_write_) return;
   if (const Result<void> released = Release(); !released) {
     HandleError(released.error().Wrap("resign"));
   }
@@ -195,11 +197,12 @@ Record Candidate::NextRecord() const {
 
 SteadyTime Candidate::FreeAt() const {
   if (seen_.holder.empty()) return clock_.Steady();
-  if (seen_.duration_seconds <= 0) return seen_changing_ + options_.lease_duration;
-  return seen_changing_ + seconds(seen_.duration_seconds);
+  if (seen_.duration_seconds <= 0) return record_changed_at_ + options_.lease_duration;
+  return record_changed_at_ + seconds(seen_.duration_seconds);
 }
 
-// Each poll period adds to a failover, so it is kept well under the retry period.
+// A failover can take up to one poll period longer, so the period is kept well under the retry
+// period.
 Duration Candidate::PollPeriod() const { return std::min(options_.retry_period / 2, kLongestPoll); }
 
 client::CallOptions Candidate::Call(const std::stop_token& stop) const {

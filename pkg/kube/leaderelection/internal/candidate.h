@@ -26,16 +26,17 @@ struct LeaseApi {
   Write update;
 };
 
-// The rules of the election, with no thread and no sleep. Two candidates never lead at once, since
-// a leader counts its renew deadline from before it sent a record, and the others count the longer
-// lease duration from after they received it.
+// The rules of the election, with no thread and no sleep. Two candidates never lead at once. The
+// leader counts its renew deadline from before it sent a renewal. The others count the lease
+// duration, which is longer, from after they read that renewal.
 //
-// One thread drives it. IsLeader and failure are for any thread.
+// One thread calls Step and Resign. Any thread may call IsLeader and failure.
 class Candidate {
  public:
   Candidate(LeaseApi api, Options options, Callbacks callbacks, const Clock& clock);
 
-  // One attempt to acquire or renew. Returns how long to rest, or nothing once the Lease is lost.
+  // Makes one attempt to acquire or renew the Lease. Returns how long to wait before the next step,
+  // or nothing once the Lease is lost.
   std::optional<Duration> Step(const std::stop_token& stop);
 
   // Ends the term, and releases the Lease if it is, or may be, ours.
@@ -46,7 +47,7 @@ class Candidate {
 
  private:
   // A write of ours that the server may have applied.
-  struct Claim {
+  struct PendingWrite {
     std::string renew_time;
     SteadyTime sent;
   };
@@ -71,11 +72,16 @@ class Candidate {
   const Callbacks callbacks_;
   const Clock& clock_;
 
-  std::optional<Lease> lease_;  // As last seen; nothing if it did not exist.
-  Record seen_;                 // Outlives the Lease: its holder may not know that it is gone.
-  SteadyTime seen_changing_;
-  std::optional<Claim> claim_;
-  SteadyTime confirmed_ = SteadyTime::min();  // When the last claim known to be applied was sent.
+  std::optional<Lease> lease_;  // The Lease as we last read it, or nothing if it did not exist.
+  // The last record that we read. It is kept when the Lease is deleted, because the holder may not
+  // know of the deletion and still be leading.
+  Record seen_;
+  // When we last saw the record change. Another holder's lease duration counts from here.
+  SteadyTime record_changed_at_;
+  // Set before each write, and cleared when we read that write back.
+  std::optional<PendingWrite> pending_write_;
+  // When we sent the last write that we know to have been applied.
+  SteadyTime confirmed_ = SteadyTime::min();
 
   bool leading_ = false;
   std::atomic<SteadyTime> leads_until_ = SteadyTime::min();

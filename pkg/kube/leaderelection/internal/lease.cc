@@ -8,7 +8,7 @@ namespace {
 
 using nlohmann::json;
 
-// The library copies and prints by recursion.
+// nlohmann copies and prints by recursion, so deeper nesting could overflow the stack.
 constexpr int kDeepestNesting = 64;
 
 std::string DumpWithRecord(json lease, const Record& record) {

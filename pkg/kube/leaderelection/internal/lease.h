@@ -25,7 +25,7 @@ struct Record {
 
 struct Lease {
   Record record;
-  std::string json;  // All of it, as the server sent it.
+  std::string json;  // The whole object, as the server sent it.
 };
 
 Result<Lease> DecodeLease(std::string text);
@@ -33,7 +33,8 @@ Result<Lease> DecodeLease(std::string text);
 // A Lease that does not exist yet.
 std::string EncodeNewLease(const std::string& name, const Record& record);
 
-// `lease` with another record. Its resourceVersion and the fields we do not know stay.
+// Encodes `lease` with another record. Its resourceVersion, and the fields that we do not know, are
+// kept.
 std::string EncodeUpdatedLease(const Lease& lease, const Record& record);
 
 }  // namespace kube::leaderelection::internal

@@ -9,10 +9,12 @@
 
 namespace kube::workqueue::internal {
 
-// One lane: keys in order of arrival within a namespace, and namespaces in turns.
+// The keys of one lane. Namespaces take turns, and the keys of a namespace keep their order of
+// arrival.
 //
-// A namespace that was idle goes before the busy ones. It counts as idle only once it has let a
-// turn pass, so one that keeps adding a single key cannot starve the others.
+// A namespace that was idle goes before the busy ones. It counts as idle only after one of its
+// turns has found it empty. Otherwise a namespace that adds one key again and again would always go
+// first, and starve the others.
 //
 // Not thread-safe.
 class FairQueue {
@@ -32,7 +34,7 @@ class FairQueue {
 
   void CountOneOut();
 
-  // Each namespace is in exactly one of the two lines.
+  // Each namespace is in exactly one of `fresh_`, which goes first, and `busy_`.
   Namespaces namespaces_;
   std::deque<Namespaces::iterator> fresh_;
   std::deque<Namespaces::iterator> busy_;

@@ -13,7 +13,7 @@
 
 namespace kube::workqueue::internal {
 
-// Which key runs next: WorkQueue's rules without its locks and waits.
+// Decides which key runs next. It holds the rules of WorkQueue, without the locks and the waiting.
 //
 // Not thread-safe.
 class Schedule {
@@ -27,7 +27,7 @@ class Schedule {
   bool Add(const std::string& key, Lane lane, SteadyTime now);
   void AddAt(const std::string& key, Lane lane, SteadyTime due);
 
-  // Fires the timers that are due first.
+  // Adds the keys whose timers are due, and then returns the next key to run, if any.
   std::optional<Turn> Take(SteadyTime now);
 
   // Returns how long the key ran, or nothing if it was not running.
@@ -42,7 +42,8 @@ class Schedule {
   struct Waiting {
     Lane lane;
     SteadyTime since;
-    std::optional<FairQueue::Ticket> ticket;  // None while the key is still running.
+    // The key's place in its lane. It has none while it is still running.
+    std::optional<FairQueue::Ticket> ticket;
   };
   struct Timer {
     Lane lane;

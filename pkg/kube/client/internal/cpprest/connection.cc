@@ -7,7 +7,7 @@
 #include <openssl/x509v3.h>
 #include <pplx/threadpool.h>
 
-#include "kube/client/internal/cpprest/mends.h"
+#include "kube/client/internal/cpprest/workarounds.h"
 #include "kube/client/internal/socket_health.h"
 #include "kube/io/url.h"
 
@@ -17,7 +17,8 @@ namespace {
 namespace http = web::http;
 using boost::asio::ip::tcp;
 
-// One thread in place of forty. With one, a cancellation cannot race with a read either.
+// cpprestsdk would start forty threads, and we give it one. A cancellation then also cannot race
+// with a read.
 boost::asio::io_service& EventLoop() {
   static boost::asio::io_service& loop = []() -> boost::asio::io_service& {
     try {
@@ -109,7 +110,8 @@ std::string Bracketed(const std::string& host) {
   return host.find(':') == std::string::npos ? host : '[' + host + ']';
 }
 
-// cpprestsdk hands a URL's host to the resolver as it is, so one to dial must have no brackets.
+// cpprestsdk hands a URL's host to the resolver as it is, so the host that is dialled must have no
+// brackets.
 web::uri Origin(const std::string& scheme, const std::string& host, uint16_t port) {
   return web::uri_builder().set_scheme(scheme).set_host(host).set_port(port).to_uri();
 }
@@ -151,7 +153,7 @@ struct CpprestHooks {
     if (!tls->ApplyTo(context)) throw std::runtime_error("OpenSSL refuses the client certificate");
   }
 
-  // In place of cpprestsdk's check, which does not say why it failed.
+  // This replaces cpprestsdk's check of the certificate, which does not say why it failed.
   static int Verify(X509_STORE_CTX* chain, void* self) {
     const CpprestHooks& hooks = *static_cast<CpprestHooks*>(self);
     if (!hooks.route.verify) return 1;
@@ -166,7 +168,8 @@ struct CpprestHooks {
     return 0;
   }
 
-  // Called once the headers are out and before any of the body: the last moment to withdraw.
+  // Called after the headers are sent and before the body. This is the last moment at which a write
+  // can be withdrawn.
   void OnUpload(Mailbox& box) {
     MutexLock lock(box.mutex);
     if (box.connected) return;
@@ -183,9 +186,9 @@ struct CpprestHooks {
 
   Route route;
   std::shared_ptr<const TlsContext> tls;
-  std::shared_ptr<Mailbox> mailbox;  // Of the present request.
-  bool tried = false;                // The present request.
-  bool used = false;                 // The connection.
+  std::shared_ptr<Mailbox> mailbox;  // The mailbox of the present request.
+  bool tried = false;                // Whether the present request has been tried.
+  bool used = false;                 // Whether the connection has carried any request.
   tcp::socket* new_socket = nullptr;
 };
 

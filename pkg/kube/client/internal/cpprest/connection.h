@@ -8,7 +8,7 @@
 #include "kube/client/internal/cpprest/mailbox.h"
 #include "kube/client/internal/transport.h"
 
-// All that calls cpprestsdk is behind this header, since its own take ten seconds to compile.
+// All calls of cpprestsdk are behind this header, because its headers take ten seconds to compile.
 namespace kube::client::internal {
 
 // One cpprestsdk client that is given one request at a time, and so has one connection.
@@ -18,7 +18,8 @@ class CpprestConnection {
   CpprestConnection(const Route& route, const std::string& address,
                     std::shared_ptr<const TlsContext> tls);
 
-  // Reports to `mailbox` from here on. Returns a function that cancels the request.
+  // Starts the request, whose progress is reported to `mailbox`. Returns a function that cancels
+  // it.
   std::function<void()> Start(const HttpRequest& request, const std::shared_ptr<Mailbox>& mailbox);
 
   int socket = -1;
@@ -28,7 +29,7 @@ class CpprestConnection {
   std::shared_ptr<Parts> parts_;
 };
 
-// The IP addresses of `host`, or the resolver's complaint as an error.
+// The IP addresses of `host`, or an error if it cannot be resolved.
 Result<std::vector<std::string>> ResolveHost(const std::string& host, const std::stop_token& stop,
                                              SteadyTime deadline);
 

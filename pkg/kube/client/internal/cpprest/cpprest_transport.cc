@@ -29,7 +29,7 @@ class CpprestExchange {
   }
 
   Result<void> Run() {
-    const Patience& patience = request_.patience;
+    const CallLimits& limits = request_.limits;
     const SteadyTime connect_by = SystemClock().Steady() + kConnectTimeLimit;
     const auto has_news = [this]() KUBE_REQUIRES(mailbox_->mutex) {
       return NextStep() != nullptr || mailbox_->failure ||
@@ -37,11 +37,11 @@ class CpprestExchange {
     };
     while (true) {
       MutexLock lock(mailbox_->mutex);
-      const SteadyTime give_up = GiveUpTime(patience, SystemClock().Steady());
+      const SteadyTime give_up = GiveUpTime(limits, SystemClock().Steady());
       const SteadyTime until = mailbox_->connected ? give_up : std::min(give_up, connect_by);
-      const bool news = mailbox_->changed.wait_until(lock, patience.stop, until, has_news);
-      if (patience.stop.stop_requested()) return StoppedError();
-      if (SystemClock().Steady() >= give_up) return TimedOutError(route_, patience);
+      const bool news = mailbox_->changed.wait_until(lock, limits.stop, until, has_news);
+      if (limits.stop.stop_requested()) return StoppedError();
+      if (SystemClock().Steady() >= give_up) return TimedOutError(route_, limits);
       if (!news) return UnreachableError(route_, "timed out while connecting");
 
       const Step step = NextStep();
@@ -118,8 +118,8 @@ class CpprestTransport final : public Transport {
       : route_(std::move(route)), tls_(std::move(tls)) {}
 
   Result<void> Send(const HttpRequest& request, const Receiver& receiver) override {
-    const Patience& patience = request.patience;
-    if (patience.stop.stop_requested()) return StoppedError();
+    const CallLimits& limits = request.limits;
+    if (limits.stop.stop_requested()) return StoppedError();
     if (std::unique_ptr<CpprestConnection> pooled = pool_.Take()) {
       Attempt attempt = Try(std::move(pooled), request, receiver);
       if (!attempt.unanswered || (attempt.sent && request.is_write())) return attempt.outcome;
@@ -128,9 +128,9 @@ class CpprestTransport final : public Transport {
     // cpprestsdk could walk the addresses itself, but would not say which socket it ends up with.
     const SteadyTime now = SystemClock().Steady();
     const auto addresses =
-        ResolveHost(route_.proxy ? route_.proxy->host : route_.server.host, patience.stop,
-                    std::min(GiveUpTime(patience, now), now + kConnectTimeLimit));
-    if (patience.stop.stop_requested()) return StoppedError();
+        ResolveHost(route_.proxy ? route_.proxy->host : route_.server.host, limits.stop,
+                    std::min(GiveUpTime(limits, now), now + kConnectTimeLimit));
+    if (limits.stop.stop_requested()) return StoppedError();
     if (!addresses) return UnreachableError(route_, addresses.error().message);
 
     Attempt attempt;

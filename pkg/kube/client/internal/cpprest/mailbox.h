@@ -17,8 +17,10 @@ struct Mailbox {
   std::condition_variable_any changed;
 
   bool connected KUBE_GUARDED_BY(mutex) = false;
-  std::optional<bool> may_send KUBE_GUARDED_BY(mutex);  // The caller's answer to `connected`.
-  int socket KUBE_GUARDED_BY(mutex) = -1;               // Of a new connection.
+  // The caller sets this once it has seen `connected` and asked its write gate.
+  std::optional<bool> may_send KUBE_GUARDED_BY(mutex);
+  // The descriptor, if this request opened a new connection.
+  int socket KUBE_GUARDED_BY(mutex) = -1;
 
   std::optional<ResponseHead> head KUBE_GUARDED_BY(mutex);
   std::string content_encoding KUBE_GUARDED_BY(mutex);
@@ -28,10 +30,10 @@ struct Mailbox {
   std::string_view body KUBE_GUARDED_BY(mutex);
   std::function<void()> resume KUBE_GUARDED_BY(mutex);
 
-  std::optional<std::string> failure KUBE_GUARDED_BY(mutex);  // The first.
+  std::optional<std::string> failure KUBE_GUARDED_BY(mutex);  // Only the first failure is kept.
   bool complete KUBE_GUARDED_BY(mutex) = false;
-  bool released KUBE_GUARDED_BY(mutex) =
-      false;  // cpprestsdk has let go of the request, and pooled the connection.
+  // cpprestsdk has let go of the request, and has put the connection into its pool.
+  bool released KUBE_GUARDED_BY(mutex) = false;
   bool abandoned KUBE_GUARDED_BY(mutex) = false;  // The caller has left.
 };
 

@@ -53,19 +53,19 @@ class CurlExchange {
 
   Result<void> Run() {
     CURLM* const multi = connection_.multi.get();
-    const Patience& patience = request_.patience;
-    const std::stop_callback wake(patience.stop, [multi] { curl_multi_wakeup(multi); });
+    const CallLimits& limits = request_.limits;
+    const std::stop_callback wake(limits.stop, [multi] { curl_multi_wakeup(multi); });
 
     SteadyTime give_up;
-    while (!patience.stop.stop_requested()) {
+    while (!limits.stop.stop_requested()) {
       int running = 0;
       CURLMcode code = curl_multi_perform(multi, &running);
       if (thrown_) std::rethrow_exception(thrown_);
       if (code == CURLM_OK && running == 0) return Outcome();
 
       const SteadyTime now = SystemClock().Steady();
-      if (std::exchange(heard_, false)) give_up = GiveUpTime(patience, now);
-      if (now >= give_up) return TimedOutError(route_, patience);
+      if (std::exchange(heard_, false)) give_up = GiveUpTime(limits, now);
+      if (now >= give_up) return TimedOutError(route_, limits);
 
       const int64_t wait = std::chrono::ceil<std::chrono::milliseconds>(give_up - now).count();
       const int timeout = static_cast<int>(std::min<int64_t>(wait, INT_MAX));
@@ -97,8 +97,8 @@ class CurlExchange {
   template <typename Step>
   bool Attempt(const Step& step) noexcept {
     try {
-      if (verdict_) verdict_ = step();
-      return static_cast<bool>(verdict_);
+      if (callback_result_) callback_result_ = step();
+      return static_cast<bool>(callback_result_);
     } catch (...) {
       thrown_ = std::current_exception();
       return false;
@@ -135,7 +135,7 @@ class CurlExchange {
   }
 
   Result<void> Outcome() {
-    if (!verdict_) return verdict_;
+    if (!callback_result_) return callback_result_;
     int queued = 0;
     const CURLMsg* const done = curl_multi_info_read(connection_.multi.get(), &queued);
     const CURLcode code = done == nullptr ? CURLE_FAILED_INIT : done->data.result;
@@ -145,7 +145,8 @@ class CurlExchange {
     return {};
   }
 
-  // libcurl's detailed texts are avoided where they hold a timing or a byte count.
+  // libcurl's detailed texts are avoided where they hold a timing or a byte count, so that the log
+  // can recognize a repeated error.
   std::string Explain(CURLcode code) const {
     const auto number = static_cast<int>(Info(CURLINFO_OS_ERRNO));
     switch (code) {
@@ -176,8 +177,8 @@ class CurlExchange {
   ResponseHead head_;
   size_t header_bytes_ = 0;
   bool sent_ = false;
-  bool heard_ = true;  // Since the idle timer was last set.
-  Result<void> verdict_;
+  bool heard_ = true;  // Whether bytes have arrived since the idle timer was last set.
+  Result<void> callback_result_;
   std::exception_ptr thrown_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
 };
@@ -186,7 +187,8 @@ class CurlTransport final : public Transport {
  public:
   CurlTransport(Route route, std::shared_ptr<const TlsContext> tls)
       : route_(std::move(route)), tls_(std::move(tls)) {
-    // libcurl verifies the name in the URL, so that is the TLS name, and the real host is dialled.
+    // libcurl verifies the certificate against the host in the URL. So the URL gets the TLS name,
+    // and CURLOPT_CONNECT_TO gets the real host.
     const io::Url& server = route_.server;
     base_url_ = server.scheme + "://" +
                 io::JoinHostPort(route_.tls_name, std::to_string(server.port)) + server.path;
@@ -242,7 +244,8 @@ class CurlTransport final : public Transport {
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);  // A stop does not wait for a hung DNS query.
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "identity");  // Still decodes what is not.
+    // libcurl still decodes a reply that comes compressed anyway.
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "identity");
     curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, 16L * 1024);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, static_cast<long>(kConnectTimeLimit.count()));
     curl_easy_setopt(easy, CURLOPT_CONNECT_TO, dial_.get());

@@ -1,4 +1,4 @@
-#include "kube/client/internal/cpprest/mends.h"
+#include "kube/client/internal/cpprest/workarounds.h"
 
 #include <cpprest/http_client.h>
 #include <openssl/crypto.h>
@@ -16,7 +16,7 @@ SkipSystemRoots::~SkipSystemRoots() { skip_system_roots = false; }
 
 }  // namespace kube::client::internal
 
-// Both are weak, so that static libraries still link.
+// Both functions are weak symbols, so that a program can still link the libraries statically.
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is OpenSSL's.
 extern "C" [[gnu::weak]] int SSL_CTX_set_default_verify_paths(SSL_CTX* ctx) {
@@ -24,7 +24,8 @@ extern "C" [[gnu::weak]] int SSL_CTX_set_default_verify_paths(SSL_CTX* ctx) {
   return X509_STORE_set_default_paths(SSL_CTX_get_cert_store(ctx));
 }
 
-// Outside Windows, the library's own frees nothing: each tunnel would leak the proxy's password.
+// Outside Windows, cpprestsdk's version of this function frees nothing, so each tunnel would leak
+// the proxy's password.
 [[gnu::weak]] void web::details::zero_memory_deleter::operator()(utility::string_t* data) const {
   OPENSSL_cleanse(data->data(), data->size());
   delete data;
