@@ -10,7 +10,7 @@
 #include "cli/flag_reader.h"
 #include "cli/flags.h"
 #include "kube/api/object_names.h"
-#include "kube/client/internal/url.h"
+#include "kube/io/url.h"
 #include "kube/leaderelection/options.h"
 
 // Defines a flag for gflags, and lists it for --help. The optional last argument is the letter of
@@ -153,7 +153,7 @@ kube::Result<void> ValidateEtcdEndpoint(const std::string& endpoint) {
   if (endpoint.find('@') != std::string::npos) {
     return kube::Error{.message = "a URL must not hold a user or password"};
   }
-  const auto url = kube::client::internal::ParseUrl(endpoint, "https");
+  const auto url = kube::io::ParseUrl(endpoint, "https");
   if (!url) return url.error();
   if (!url->scheme.starts_with("http"))
     return kube::Error{.message = "expected http:// or https://"};

@@ -16,7 +16,7 @@ void OtherController::Saw(const apps::Deployment& before, const apps::Deployment
   const bool by_another = after.status.observed_generation > before.status.observed_generation &&
                           !after.observed_by.empty() && after.observed_by != apps::kFieldManager;
 
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   if (evidence_ || by_another) last_write_ = now;
   if (evidence_ || !by_another) return;
   evidence_ = "another Deployment controller is active: \"" +
@@ -28,22 +28,22 @@ void OtherController::Saw(const apps::Deployment& before, const apps::Deployment
 }
 
 std::optional<std::string> OtherController::Evidence() const {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return evidence_;
 }
 
 bool OtherController::Active() const {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return evidence_.has_value();
 }
 
 kube::SteadyTime OtherController::TakeOverAt(kube::SteadyTime due) const {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   return std::max(due, last_write_) + kTakeOverDelay;
 }
 
 void OtherController::TakeOver() {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   LOG_IF(WARNING, evidence_) << "Writing again: the other Deployment controller has left work "
                              << "undone for " << kTakeOverDelay.count() << " s";
   evidence_.reset();

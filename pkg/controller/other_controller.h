@@ -1,12 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "apps/deployment.h"
 #include "kube/util/clock.h"
+#include "kube/util/mutex.h"
 
 namespace deployment_controller::controller {
 
@@ -31,9 +31,9 @@ class OtherController {
   void TakeOver();
 
  private:
-  mutable std::mutex mutex_;
-  std::optional<std::string> evidence_;  // Guarded by mutex_.
-  kube::SteadyTime last_write_;          // Guarded by mutex_.
+  mutable kube::Mutex mutex_;
+  std::optional<std::string> evidence_ KUBE_GUARDED_BY(mutex_);
+  kube::SteadyTime last_write_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace deployment_controller::controller

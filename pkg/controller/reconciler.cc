@@ -62,7 +62,7 @@ Report Reconciler::Reconcile(const std::string& key) {
 }
 
 Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   Memory& memory = memories_[key];
   if (memory.uid != uid) {
     barriers_.Forget(memory.uid);
@@ -72,7 +72,7 @@ Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) 
 }
 
 void Reconciler::Forget(const std::string& key) {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   if (const auto forgotten = memories_.extract(key)) barriers_.Forget(forgotten.mapped().uid);
 }
 

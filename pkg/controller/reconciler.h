@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -14,6 +13,7 @@
 #include "controller/report.h"
 #include "controller/triggers.h"
 #include "kube/util/clock.h"
+#include "kube/util/mutex.h"
 #include "kube/workqueue/work_queue.h"
 #include "mode/mode.h"
 #include "snapshot/caches.h"
@@ -58,9 +58,9 @@ class Reconciler {
   Triggers triggers_;
   Barriers barriers_;
 
-  std::mutex mutex_;
+  kube::Mutex mutex_;
   // The mutex guards only the map. Each value belongs to the worker that has its key.
-  std::unordered_map<std::string, Memory> memories_;
+  std::unordered_map<std::string, Memory> memories_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace deployment_controller::controller

@@ -77,11 +77,8 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   const std::string key = after.id.Key();
   const kube::WallTime now = clock_.Wall();
 
-  const std::scoped_lock lock(mutex_);
-  const auto end = [&](const char* outcome) {
-    if (rolling_since_.erase(key) > 0) outcomes_.With({{"outcome", outcome}}).Add();
-  };
-  if (new_template) end("superseded");
+  const kube::MutexLock lock(mutex_);
+  if (new_template) EndRollout(key, "superseded");
   if (begins) rolling_since_.emplace(key, now);
   if (const auto rolling = rolling_since_.find(key); rolling != rolling_since_.end()) {
     const Phase phase = rollout::PhaseOf(after);
@@ -89,16 +86,20 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
     const bool newly = before != nullptr && rollout::PhaseOf(*before) != phase;
     if (phase == Phase::kComplete) {
       duration_.Observe(kube::metrics::Seconds(now - rolling->second));
-      end("complete");
+      EndRollout(key, "complete");
     } else if (phase == Phase::kFailed && newly) {
-      end("timed_out");
+      EndRollout(key, "timed_out");
     }
   }
   in_progress_.Set(static_cast<double>(rolling_since_.size()));
 }
 
+void RolloutMetrics::EndRollout(const std::string& key, const char* outcome) {
+  if (rolling_since_.erase(key) > 0) outcomes_.With({{"outcome", outcome}}).Add();
+}
+
 void RolloutMetrics::Deleted(const apps::Deployment& deployment) {
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   rolling_since_.erase(deployment.id.Key());
   in_progress_.Set(static_cast<double>(rolling_since_.size()));
 }
@@ -110,7 +111,7 @@ bool RolloutMetrics::Reconciled(const std::string& key, const Report& report) {
     recoveries_.With({{"action", undo ? "undo" : "restore"}}).Add();
   }
 
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   Track(stalled_, key, report.stall);
   const bool is_new = Track(disagreeing_, key, report.disagreement);
   disagreements_.Set(static_cast<double>(disagreeing_.size()));
@@ -119,7 +120,7 @@ bool RolloutMetrics::Reconciled(const std::string& key, const Report& report) {
 
 std::vector<kube::metrics::Sample> RolloutMetrics::RollingSeries() const {
   std::vector<kube::metrics::Sample> samples;
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   samples.reserve(rolling_since_.size());
   for (const auto& [key, since] : rolling_since_) samples.push_back({LabelsOf(key), 1});
   return samples;
@@ -127,7 +128,7 @@ std::vector<kube::metrics::Sample> RolloutMetrics::RollingSeries() const {
 
 std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
   std::vector<kube::metrics::Sample> samples;
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   for (const auto& [key, reason] : stalled_) {
     samples.push_back({LabelsOf(key), 1});
     samples.back().labels["reason"] = ToString(reason);
@@ -137,7 +138,7 @@ std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
 
 std::vector<kube::metrics::Sample> RolloutMetrics::StallsByReason() const {
   std::vector<kube::metrics::Sample> samples;
-  const std::scoped_lock lock(mutex_);
+  const kube::MutexLock lock(mutex_);
   for (const std::string_view reason : diagnosis::kReasonNames) {
     const auto count = std::count_if(stalled_.begin(), stalled_.end(), [&](const auto& each) {
       return ToString(each.second) == reason;

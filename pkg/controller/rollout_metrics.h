@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "controller/report.h"
 #include "kube/metrics/registry.h"
 #include "kube/util/clock.h"
+#include "kube/util/mutex.h"
 
 namespace deployment_controller::controller {
 
@@ -28,6 +28,7 @@ class RolloutMetrics {
   bool Reconciled(const std::string& key, const Report& report);
 
  private:
+  void EndRollout(const std::string& key, const char* outcome) KUBE_REQUIRES(mutex_);
   std::vector<kube::metrics::Sample> RollingSeries() const;
   std::vector<kube::metrics::Sample> StalledSeries() const;
   std::vector<kube::metrics::Sample> StallsByReason() const;
@@ -40,10 +41,11 @@ class RolloutMetrics {
   const kube::metrics::Gauge in_progress_;
   const kube::metrics::Gauge disagreements_;
 
-  mutable std::mutex mutex_;  // Guards the three maps, all by key.
-  std::map<std::string, kube::WallTime> rolling_since_;
-  std::map<std::string, diagnosis::Reason> stalled_;
-  std::map<std::string, std::string> disagreeing_;
+  mutable kube::Mutex mutex_;
+  // Each of these maps goes by the Deployment's key.
+  std::map<std::string, kube::WallTime> rolling_since_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, diagnosis::Reason> stalled_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, std::string> disagreeing_ KUBE_GUARDED_BY(mutex_);
 
   std::vector<kube::metrics::Registration> collectors_;  // Last, so that they end first.
 };

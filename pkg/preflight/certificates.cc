@@ -6,9 +6,7 @@
 #include <ctime>
 
 #include "kube/api/timestamp.h"
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/limits.h"
-#include "kube/client/internal/tls_context.h"
+#include "kube/io/credentials.h"
 
 namespace deployment_controller::preflight {
 namespace {
@@ -28,20 +26,17 @@ kube::api::Timestamp ReadAsn1Time(const ASN1_TIME* time) {
 
 // One for each certificate, in their order.
 std::vector<Validity> ReadValidities(const kube::client::Pem& pem) {
-  const kube::Result<std::string> text =
-      pem.file.empty()
-          ? pem.data
-          : kube::client::internal::ReadFile(pem.file, kube::client::internal::kMaxCredentialBytes);
+  const kube::Result<std::string> text = kube::io::ReadPem(pem.data, pem.file);
   if (!text) return {};
   std::vector<Validity> all;
-  for (const auto& certificate : kube::client::internal::ReadCertificates(*text)) {
+  for (const auto& certificate : kube::io::ReadCertificates(*text)) {
     all.push_back({ReadAsn1Time(X509_get0_notBefore(certificate.get())),
                    ReadAsn1Time(X509_get0_notAfter(certificate.get()))});
   }
   return all;
 }
 
-void JudgeValidity(const std::string& what, const Validity& validity, kube::api::Timestamp now,
+void CheckValidity(const std::string& what, const Validity& validity, kube::api::Timestamp now,
                    Severity if_expired, Findings& findings) {
   const std::string until = kube::api::FormatTimestamp(validity.until);
   if (now > validity.until) {
@@ -64,15 +59,16 @@ Findings CheckCertificateDates(const kube::client::Config& config, kube::WallTim
   };
   Findings findings;
 
-  // A bundle keeps its old CA through a rotation, so only the one that lasts longest counts.
+  // During a rotation, a bundle holds the old CA beside the new one. So only the CA that lasts
+  // longest is checked.
   if (const std::vector<Validity> bundle = ReadValidities(config.ca); !bundle.empty()) {
-    JudgeValidity("the CA" + place(config.ca), std::ranges::max(bundle, {}, &Validity::until),
+    CheckValidity("the CA" + place(config.ca), std::ranges::max(bundle, {}, &Validity::until),
                   kube::api::ToTimestamp(now), Severity::kError, findings);
   }
   if (const std::vector<Validity> chain = ReadValidities(config.certificate); !chain.empty()) {
     // The apiserver goes on to the token when it rejects a certificate.
     const bool has_token = !config.token.empty() || !config.token_file.empty();
-    JudgeValidity("the client certificate" + place(config.certificate), chain.front(),
+    CheckValidity("the client certificate" + place(config.certificate), chain.front(),
                   kube::api::ToTimestamp(now), has_token ? Severity::kWarning : Severity::kError,
                   findings);
   }

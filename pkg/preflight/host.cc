@@ -1,21 +1,21 @@
 #include "preflight/host.h"
 
+#include <absl/strings/str_split.h>
 #include <netdb.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <filesystem>
-#include <iterator>
-#include <sstream>
 
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/subprocess.h"
+#include "kube/io/environment.h"
+#include "kube/io/file.h"
+#include "kube/io/subprocess.h"
 
 namespace deployment_controller::preflight {
 namespace {
 
 // ctr redraws its progress table ten times a second, also into a pipe.
-constexpr size_t kMostOutputBytes = size_t{64} << 20;
+constexpr size_t kMaxOutputBytes = size_t{64} << 20;
 
 std::string LastLine(std::string text) {
   text.erase(text.find_last_not_of('\n') + 1);
@@ -41,8 +41,9 @@ bool ThisHost::Resolves(const std::string& name) const {
 }
 
 bool ThisHost::HasProgram(const std::string& name) const {
-  std::istringstream folders(kube::client::internal::EnvironmentVariable("PATH"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  const std::vector<std::string> folders =
+      absl::StrSplit(kube::io::EnvironmentVariable("PATH"), ':');
+  for (const std::string& folder : folders) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;
     std::error_code unreadable;
     if (is_regular_file(file, unreadable) && access(file.c_str(), X_OK) == 0) return true;
@@ -51,25 +52,24 @@ bool ThisHost::HasProgram(const std::string& name) const {
 }
 
 kube::Result<std::string> ThisHost::ReadFile(const std::string& path) const {
-  return kube::client::internal::ReadFile(path, kMostOutputBytes);
+  return kube::io::ReadFile(path, kMaxOutputBytes);
 }
 
 kube::Result<std::string> ThisHost::Run(const std::vector<std::string>& argv,
                                         kube::Duration time_limit) const {
-  const auto ran = kube::client::internal::RunCommand({.program = argv.front(),
-                                                       .args = {argv.begin() + 1, argv.end()},
-                                                       .time_limit = time_limit,
-                                                       .output_limit = kMostOutputBytes},
-                                                      stop_);
+  const auto ran = kube::io::RunCommand({.program = argv.front(),
+                                         .args = {argv.begin() + 1, argv.end()},
+                                         .time_limit = time_limit,
+                                         .output_limit = kMaxOutputBytes},
+                                        stop_);
   if (!ran) return ran.error().Wrap(argv.front());
   if (ran->failure.empty()) return ran->out;
-  const std::string complaint = LastLine(ran->err);
-  return kube::Error{.message = complaint.empty() ? argv.front() + ' ' + ran->failure : complaint};
+  const std::string last_line = LastLine(ran->err);
+  return kube::Error{.message = last_line.empty() ? argv.front() + ' ' + ran->failure : last_line};
 }
 
 std::vector<std::string> Words(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
+  return absl::StrSplit(text, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
 }
 
 }  // namespace deployment_controller::preflight

@@ -1,5 +1,7 @@
 #include "preflight/permissions.h"
 
+#include <absl/strings/str_join.h>
+
 #include "preflight/messages.h"
 
 namespace deployment_controller::preflight {
@@ -8,7 +10,7 @@ namespace {
 constexpr kube::api::Resource kAccessReviews{"authorization.k8s.io", "v1",
                                              "selfsubjectaccessreviews", "SelfSubjectAccessReview"};
 
-// Such as `leases "ours" (coordination.k8s.io) in namespace kube-system`.
+// Returns a text such as `leases "ours" (coordination.k8s.io) in namespace kube-system`.
 std::string DescribeObjects(const Permission& permission) {
   std::string text = permission.resource;
   if (!permission.subresource.empty()) text += '/' + permission.subresource;
@@ -76,8 +78,8 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
       break;
     }
     if (denied->empty()) continue;
-    findings.push_back(
-        Failure("may not " + CommaSeparated(*denied) + ' ' + DescribeObjects(permission), remedy));
+    findings.push_back(Failure(
+        "may not " + absl::StrJoin(*denied, ", ") + ' ' + DescribeObjects(permission), remedy));
   }
   return findings;
 }

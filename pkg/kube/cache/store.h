@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,6 +13,7 @@
 
 #include "kube/cache/object.h"
 #include "kube/cache/position.h"
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -23,8 +23,8 @@ struct Delta {
     kAdded,
     kUpdated,
     kDeleted,
-    kReplaced,  // A list holds it.
-    kVanished,  // A list lacks it: it was deleted, and its final state is unknown.
+    kReplaced,  // A list contained the object.
+    kVanished,  // A list lacked the object, so it was deleted and its final state is unknown.
     kSync,
   };
   Type type;
@@ -54,8 +54,9 @@ struct KeyOrder {
   const ObjectType* type;
 };
 
-// Indexer and Lister, for objects of any type. An object costs one tree node, and a pointer for
-// each index value that it has. The tree's order makes the namespace index free.
+// The storage behind Indexer and Lister, for objects of any type. An object costs one tree node,
+// and one pointer for each of its index values. The tree is ordered by namespace, so finding a
+// namespace's objects needs no index.
 //
 // Thread-safe.
 class Store {
@@ -86,22 +87,22 @@ class Store {
     void Erase(const Object* slot, const std::vector<std::string>& values);
 
     IndexFunction values_of;
-    // Each is sorted, and points into objects_.
+    // Each bucket is a sorted list of pointers into objects_.
     std::unordered_map<std::string, std::vector<const Object*>> buckets;
   };
 
-  void ApplyOne(Delta delta, std::vector<Notification>& notifications);
-  void Insert(Objects::iterator hint, const Object& object);
-  void Swap(Objects::iterator slot, const Object& object);
-  Objects::iterator Erase(Objects::iterator slot);
+  void ApplyOne(Delta delta, std::vector<Notification>& notifications) KUBE_REQUIRES(mutex_);
+  void Insert(Objects::iterator hint, const Object& object) KUBE_REQUIRES(mutex_);
+  void Swap(Objects::iterator slot, const Object& object) KUBE_REQUIRES(mutex_);
+  Objects::iterator Erase(Objects::iterator slot) KUBE_REQUIRES(mutex_);
 
   const KeyOrder order_;
   std::atomic<size_t> size_ = 0;
 
-  mutable std::mutex mutex_;  // Guards the rest.
-  Objects objects_;
-  std::map<std::string, Index, std::less<>> indexes_;
-  Position position_;
+  mutable Mutex mutex_;
+  Objects objects_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, Index, std::less<>> indexes_ KUBE_GUARDED_BY(mutex_);
+  Position position_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::cache::detail

@@ -1,12 +1,14 @@
 #include "kube/client/client.h"
 
-#include "kube/client/internal/ascii.h"
+#include <nlohmann/json.hpp>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/list_splitter.h"
 #include "kube/client/internal/request_path.h"
 #include "kube/client/internal/requester.h"
 #include "kube/client/internal/watch_splitter.h"
+#include "kube/io/ascii.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
@@ -38,28 +40,21 @@ Payload ObjectPayload(const api::Resource& resource, std::string_view object) {
           protobuf ? internal::WrapInEnvelope(resource, object) : std::string(object)};
 }
 
-// The apiserver ignores the query of a DELETE that has a body, so the dry run is said here.
+// The apiserver ignores the query of a DELETE that has a body, so dryRun goes into the body.
 Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
-  std::string preconditions;
-  if (const api::Uid& uid = how.preconditions.uid; !uid.empty()) {
-    preconditions += R"(,"uid":)" + internal::JsonQuote(uid.ToString());
-  }
-  if (const api::ResourceVersion& version = how.preconditions.version; !version.empty()) {
-    preconditions += R"(,"resourceVersion":)" + internal::JsonQuote(version.text());
-  }
-  std::string json = R"({"kind":"DeleteOptions","apiVersion":"v1")";
-  if (!preconditions.empty()) json += R"(,"preconditions":{)" + preconditions.substr(1) + '}';
-  if (how.grace_period_seconds >= 0) {
-    json += R"(,"gracePeriodSeconds":)" + std::to_string(how.grace_period_seconds);
-  }
-  if (dry_run) json += R"(,"dryRun":["All"])";
-  return {MediaType(Encoding::kJson), json + '}'};
+  nlohmann::json body = {{"kind", "DeleteOptions"}, {"apiVersion", "v1"}};
+  const auto& [uid, version] = how.preconditions;
+  if (!uid.empty()) body["preconditions"]["uid"] = uid.ToString();
+  if (!version.empty()) body["preconditions"]["resourceVersion"] = version.text();
+  if (how.grace_period_seconds >= 0) body["gracePeriodSeconds"] = how.grace_period_seconds;
+  if (dry_run) body["dryRun"] = {"All"};
+  return {MediaType(Encoding::kJson), internal::DumpJson(body)};
 }
 
 Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {
   if (!reply) return reply;
   if (encoding == Encoding::kJson) {
-    const std::string_view json = internal::Trim(*reply);
+    const std::string_view json = io::Trim(*reply);
     const Result<size_t> length = internal::JsonValueScanner().Scan(json);
     if (!length) return length.error();
     if (json.starts_with('{') && *length == json.size()) return reply;
@@ -70,18 +65,18 @@ Result<std::string> ObjectIn(Result<std::string> reply, Encoding encoding) {
                std::string("the server's reply is not an object in ") + MediaType(encoding)};
 }
 
-internal::Call StreamingCall(std::string path, Encoding encoding, internal::Patience patience,
+internal::Call StreamingCall(std::string path, Encoding encoding, internal::CallLimits limits,
                              internal::StreamSplitter& splitter) {
   return {.request = {.path = std::move(path),
                       .headers = {{"Accept", MediaType(encoding)}},
-                      .patience = std::move(patience)},
+                      .limits = std::move(limits)},
           .on_body = [&splitter](std::string_view bytes) { return splitter.Feed(bytes); }};
 }
 
 }  // namespace
 
 struct Client::State {
-  // One request with a reply of bounded size.
+  // Sends one request, and collects a reply of up to kMaxObjectBytes.
   Result<std::string> Fetch(const char* method, Result<std::string> path, Encoding accept,
                             const Payload& payload, const CallOptions& options) const {
     if (!path) return path;
@@ -89,7 +84,7 @@ struct Client::State {
                                     .path = *std::move(path),
                                     .headers = {{"Accept", MediaType(accept)}},
                                     .body = payload.bytes,
-                                    .patience = {.stop = options.stop}},
+                                    .limits = {.stop = options.stop}},
                         .timeout = options.timeout};
     internal::HttpRequest& request = call.request;
     if (request.is_write()) {
@@ -193,7 +188,7 @@ Result<api::ResourceVersion> Client::List(
   if (options.page_size > 0) AddQuery(*selection, "limit", std::to_string(options.page_size));
 
   const Encoding encoding = target.resource.encoding;
-  const internal::Patience patience{.stop = options.stop, .idle_timeout = options.idle_timeout};
+  const internal::CallLimits limits{.stop = options.stop, .idle_timeout = options.idle_timeout};
   std::string token;
   while (true) {
     std::string path = *selection;
@@ -202,7 +197,7 @@ Result<api::ResourceVersion> Client::List(
 
     const auto splitter = internal::ListSplitter::For(encoding, std::cref(on_item));
     const Result<void> done = state_->requester->Perform(
-        StreamingCall(std::move(path), encoding, patience, *splitter), *state_->limiter);
+        StreamingCall(std::move(path), encoding, limits, *splitter), *state_->limiter);
     if (!done) return done.error();
     Result<internal::ListMeta> page = splitter->Finish();
     if (!page) return page.error();

@@ -1,11 +1,11 @@
 #include "kube/leaderelection/leader_elector.h"
 
-#include <mutex>
 #include <thread>
 #include <utility>
 
 #include "kube/leaderelection/internal/candidate.h"
 #include "kube/leaderelection/internal/lease.h"
+#include "kube/util/mutex.h"
 #include "kube/util/wait.h"
 
 namespace kube::leaderelection {
@@ -31,18 +31,18 @@ struct LeaderElector::State {
 
   void Run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      const std::optional<Duration> rest = candidate.Step(stop);
-      if (!rest) return;
-      wait::Sleep(*rest, stop);
+      const std::optional<Duration> delay = candidate.Step(stop);
+      if (!delay) return;
+      wait::Sleep(*delay, stop);
     }
     candidate.Resign();
   }
 
   internal::Candidate candidate;
 
-  std::mutex mutex;  // Guards the rest.
-  bool may_start = true;
-  std::jthread thread;
+  Mutex mutex;
+  bool may_start KUBE_GUARDED_BY(mutex) = true;
+  std::jthread thread KUBE_GUARDED_BY(mutex);
 };
 
 Result<std::unique_ptr<LeaderElector>> LeaderElector::Create(const client::Client& client,
@@ -58,13 +58,13 @@ LeaderElector::LeaderElector(std::unique_ptr<State> state) : state_(std::move(st
 LeaderElector::~LeaderElector() { Stop(); }
 
 void LeaderElector::Start() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   if (!std::exchange(state_->may_start, false)) return;
   state_->thread = std::jthread([this](const std::stop_token& stop) { state_->Run(stop); });
 }
 
 void LeaderElector::Stop() {
-  const std::scoped_lock lock(state_->mutex);
+  const MutexLock lock(state_->mutex);
   state_->may_start = false;
   state_->thread = {};
 }

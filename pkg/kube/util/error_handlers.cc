@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 
+#include "kube/util/mutex.h"
 #include "kube/util/text.h"
 
 namespace kube {
@@ -19,37 +19,38 @@ class HandlerChain {
  public:
   using Handlers = std::shared_ptr<const std::vector<ErrorHandler>>;
 
-  // Never destroyed, since a thread may report an error while the process exits.
+  // The chain is never destroyed, because a thread may report an error while the process exits.
   static HandlerChain& Instance() {
     static auto* const chain = new HandlerChain;
     return *chain;
   }
 
   Handlers Get() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return handlers_;
   }
 
   Handlers Exchange(std::vector<ErrorHandler> handlers) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return std::exchange(handlers_, std::make_shared<Handlers::element_type>(std::move(handlers)));
   }
 
  private:
   HandlerChain() { Exchange({LogErrors(), ThrottleErrors(std::chrono::milliseconds(1))}); }
 
-  std::mutex mutex_;
-  Handlers handlers_;  // Guarded by mutex_.
+  Mutex mutex_;
+  Handlers handlers_ KUBE_GUARDED_BY(mutex_);
 };
 
 class RepeatCounter {
  public:
-  // How often `message` came since it was last logged, or nothing while it is to be held back.
+  // Returns how often `message` has come since it was last logged, or nothing if it should not be
+  // logged now.
   std::optional<size_t> Count(const std::string& message, SteadyTime now) {
     const size_t key = std::hash<std::string>()(message);
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto known = messages_.find(key);
-    // After a pause it is a new fault, which the count of an earlier one would misdescribe.
+    // A message that returns after a pause is about a new fault, so its count starts again.
     if (known == messages_.end() || now - known->second.seen > kSummaryPeriod) {
       if (known == messages_.end() && messages_.size() >= kCapacity) ForgetOldest();
       messages_[key] = {.seen = now, .summary_due = now + kFirstSummary};
@@ -74,13 +75,14 @@ class RepeatCounter {
     size_t unlogged = 0;
   };
 
-  void ForgetOldest() {
+  void ForgetOldest() KUBE_REQUIRES(mutex_) {
     messages_.erase(std::ranges::min_element(
         messages_, {}, [](const auto& message) { return message.second.seen; }));
   }
 
-  std::mutex mutex_;
-  std::map<size_t, History> messages_;  // By the text's hash. Guarded by mutex_.
+  Mutex mutex_;
+  // The key is the hash of the message.
+  std::map<size_t, History> messages_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "test/support/scripted/scripted_server.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <openssl/pem.h>
@@ -9,8 +11,6 @@
 #include <array>
 #include <csignal>
 #include <sstream>
-
-#include "kube/client/internal/ascii.h"
 
 namespace kube::test {
 namespace {
@@ -66,7 +66,7 @@ std::string Peer::Read(size_t count) {
 std::string Peer::ReadLine() {
   std::string line;
   for (std::string c = Read(1); !c.empty() && c != "\n"; c = Read(1)) line += c;
-  return std::string(client::internal::Trim(line));
+  return std::string(absl::StripAsciiWhitespace(line));
 }
 
 std::optional<SeenRequest> Peer::ReadRequest() {
@@ -74,8 +74,9 @@ std::optional<SeenRequest> Peer::ReadRequest() {
   if (!(std::istringstream(ReadLine()) >> request.method >> request.target)) return std::nullopt;
   for (std::string line = ReadLine(); !line.empty(); line = ReadLine()) {
     const size_t colon = line.find(':');
-    std::string& values = request.headers[client::internal::LowerCase(line.substr(0, colon))];
-    values.append(values.empty() ? "" : "|").append(client::internal::Trim(line.substr(colon + 1)));
+    std::string& values = request.headers[absl::AsciiStrToLower(line.substr(0, colon))];
+    absl::StrAppend(&values, values.empty() ? "" : "|",
+                    absl::StripAsciiWhitespace(line.substr(colon + 1)));
   }
   const size_t length = std::stoul('0' + request.Header("content-length"));
   request.body = Read(length);
@@ -151,7 +152,7 @@ ScriptedServer::~ScriptedServer() {
 }
 
 std::vector<SeenRequest> ScriptedServer::requests() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return requests_;
 }
 
@@ -161,7 +162,7 @@ void ScriptedServer::StopListening() {
 }
 
 void ScriptedServer::Accept() {
-  // For the server's threads alone: the client under test must avoid the signal by itself.
+  // Only the server's threads block SIGPIPE, because the client under test must avoid it by itself.
   sigset_t pipe_signal;
   sigemptyset(&pipe_signal);
   sigaddset(&pipe_signal, SIGPIPE);
@@ -181,7 +182,7 @@ void ScriptedServer::Serve(int socket, size_t connection) {
   while (std::optional<SeenRequest> request = peer.ReadRequest()) {
     request->connection = connection;
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       requests_.push_back(*request);
     }
     script_(*request, peer);

@@ -5,13 +5,13 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
 
+#include "kube/util/mutex.h"
 #include "test/support/scripted/certificates.h"
 
 namespace kube::test {
@@ -96,11 +96,12 @@ class ScriptedServer {
   std::shared_ptr<SSL_CTX> tls_;
   int listener_ = -1;
   int port_ = 0;
-  std::vector<std::pair<int, std::thread>> connections_;  // The acceptor's, until it is joined.
+  // Only the acceptor's thread touches this until it is joined.
+  std::vector<std::pair<int, std::thread>> connections_;
   std::thread acceptor_;
 
-  mutable std::mutex mutex_;
-  std::vector<SeenRequest> requests_;  // Guarded by mutex_.
+  mutable Mutex mutex_;
+  std::vector<SeenRequest> requests_ KUBE_GUARDED_BY(mutex_);
 };
 
 // A script that gives every request the same answer.

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
-#include "kube/client/internal/json_text.h"
 #include "test/support/cluster/files.h"
 #include "test/support/scripted/certificates.h"
 #include "test/support/scripted/log_capture.h"
@@ -64,8 +64,7 @@ class Rotation : public testing::Test {
 };
 
 TEST_F(Rotation, ATokenFileIsReadAgainEachSecondAndOnARefusal) {
-  ASSERT_TRUE(
-      Open({.token = "static", .token_file = folder.Write("token", "\xef\xbb\xbfone\r\n")}));
+  ASSERT_TRUE(Open({.token = "static", .token_file = folder.Write("token", "one\r\n")}));
   const Session first = After(0s);
   EXPECT_EQ(first.authorization, "Bearer one");
 
@@ -175,8 +174,8 @@ TEST_F(Rotation, APluginsCredentialLastsUntilItExpiresOrIsRefused) {
   EXPECT_EQ(second.authorization, "Bearer two");
 
   const test::KeyPair keys = test::Issue(test::ClusterAuthority(), "plugin");
-  PluginPrinting(R"("clientCertificateData":)" + JsonQuote(keys.certificate) +
-                 R"(,"clientKeyData":)" + JsonQuote(keys.key));
+  PluginPrinting(R"("clientCertificateData":)" + nlohmann::json(keys.certificate).dump() +
+                 R"(,"clientKeyData":)" + nlohmann::json(keys.key).dump());
   source->Refused(first);
   EXPECT_EQ(After(24h).authorization, "Bearer two") << "a refusal of its predecessor is no news";
   source->Refused(second);

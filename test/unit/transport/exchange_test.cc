@@ -4,6 +4,7 @@
 #include <semaphore>
 
 #include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
 #include "test/unit/transport/contract.h"
 
 namespace kube::client::internal {
@@ -68,7 +69,7 @@ TEST_P(TransportContract, KeepsOnlySoManyWarnings) {
 TEST_P(TransportContract, RefusesHeadersAndTrailersPastTheLimit) {
   if (GetParam().name == "cpprest") GTEST_SKIP() << "cpprestsdk shows no header before the last";
   std::string lines;
-  while (lines.size() < kMebibyte) lines += "Padding: " + std::string(1000, 'a') + "\r\n";
+  while (lines.size() < io::kMebibyte) lines += "Padding: " + std::string(1000, 'a') + "\r\n";
   for (const char* start :
        {"HTTP/1.1 200 OK\r\n", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n"}) {
     SCOPED_TRACE(start);
@@ -136,7 +137,7 @@ TEST_P(TransportContract, AStopEndsASilentStreamAndClosesIt) {
   });
   const auto transport = Open(server);
   const auto outcome =
-      transport->Send({.path = "/", .patience = {stop.get_token()}}, OnBody([&](std::string_view) {
+      transport->Send({.path = "/", .limits = {stop.get_token()}}, OnBody([&](std::string_view) {
                         heard.count_down();
                         return Result<void>();
                       }));
@@ -148,7 +149,7 @@ TEST_P(TransportContract, SendsNothingAfterAStop) {
   const ScriptedServer server(Always(200, ""));
   std::stop_source stop;
   stop.request_stop();
-  EXPECT_TRUE(FailsWith(Fetch(*Open(server), {.path = "/", .patience = {stop.get_token()}}),
+  EXPECT_TRUE(FailsWith(Fetch(*Open(server), {.path = "/", .limits = {stop.get_token()}}),
                         ErrorCode::kCancelled));
   EXPECT_TRUE(server.requests().empty());
 }
@@ -156,10 +157,10 @@ TEST_P(TransportContract, SendsNothingAfterAStop) {
 TEST_P(TransportContract, GivesUpOnSilence) {
   const ScriptedServer server(SendOneChunkAndFallSilent);
   const auto transport = Open(server);
-  EXPECT_TRUE(FailsWith(Fetch(*transport, {.path = "/", .patience = {.idle_timeout = 100ms}}),
+  EXPECT_TRUE(FailsWith(Fetch(*transport, {.path = "/", .limits = {.idle_timeout = 100ms}}),
                         ErrorCode::kTimeout, "was silent for 100ms"));
   EXPECT_TRUE(FailsWith(
-      Fetch(*transport, {.path = "/", .patience = {.deadline = SystemClock().Steady() + 100ms}}),
+      Fetch(*transport, {.path = "/", .limits = {.deadline = SystemClock().Steady() + 100ms}}),
       ErrorCode::kTimeout, "did not answer in time"));
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "kube/cache/pipeline.h"
 #include "kube/cache/store.h"
+#include "kube/util/mutex.h"
 
 namespace kube::cache::detail {
 
@@ -23,22 +23,22 @@ class Processor {
   void AddListener(Handler handler, std::vector<Notification> backlog);
   void Distribute(std::vector<Notification> notifications);
 
-  // Gives each listener, later ones too, a thread.
+  // Gives each listener a thread, including the listeners that are added later.
   void Start();
 
   // Waits for the handlers that are running, and calls no more.
   void Stop();
 
-  // In place of Start: empties every listener's queue on the caller's thread.
+  // Empties every listener's queue on the caller's thread. Tests call this instead of Start.
   void Deliver();
 
  private:
   class Listener;
   std::vector<Listener*> Listeners();
 
-  std::mutex mutex_;  // Guards the rest.
-  std::vector<std::unique_ptr<Listener>> listeners_;
-  bool running_ = false;
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Listener>> listeners_ KUBE_GUARDED_BY(mutex_);
+  bool running_ KUBE_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace kube::cache::detail

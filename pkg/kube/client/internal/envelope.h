@@ -7,7 +7,8 @@
 
 #include "kube/api/resource.h"
 
-// Kubernetes wraps each protobuf object as kProtobufMagic and then {1 type, 2 object}.
+// Kubernetes sends each protobuf object in an envelope: kProtobufMagic, and then a message that
+// holds the type and the bytes of the object.
 namespace kube::client::internal {
 
 inline constexpr std::string_view kProtobufMagic{"k8s\0", 4};
@@ -16,7 +17,8 @@ std::string WrapInEnvelope(const api::Resource& resource, std::string_view objec
 
 std::optional<std::string_view> OpenEnvelope(std::string_view bytes);
 
-// The first field with this number. Empty if there is none, or if the message is broken before it.
+// These return the first field with this number. They return an empty view, or 0, if there is no
+// such field or if the message is malformed before it.
 std::string_view BytesField(std::string_view message, uint32_t number);
 int32_t Int32Field(std::string_view message, uint32_t number);
 

@@ -1,15 +1,17 @@
 #include "kube/client/internal/json_text.h"
 
+#include <absl/strings/ascii.h>
+
 #include <nlohmann/json.hpp>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/limits.h"
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 namespace {
 
 bool SkipPunctuation(std::string_view& text, char expected) {
-  text = Trim(text);
+  text = io::Trim(text);
   if (!text.starts_with(expected)) return false;
   text.remove_prefix(1);
   return true;
@@ -17,7 +19,7 @@ bool SkipPunctuation(std::string_view& text, char expected) {
 
 // Empty unless `text` starts with a whole value.
 std::string_view TakeJsonValue(std::string_view& text) {
-  text = Trim(text);
+  text = io::Trim(text);
   const Result<size_t> length = JsonValueScanner().Scan(text);
   const std::string_view value = text.substr(0, length ? *length : 0);
   text.remove_prefix(value.size());
@@ -33,7 +35,7 @@ Result<size_t> JsonValueScanner::Scan(std::string_view text) {
   for (; scanned_ < text.size(); ++scanned_) {
     const char c = text[scanned_];
     if (bare) {
-      if (IsAlphanumeric(c) || c == '-' || c == '+' || c == '.') continue;
+      if (absl::ascii_isalnum(c) || c == '-' || c == '+' || c == '.') continue;
       if (scanned_ == 0) return Error{ErrorCode::kMalformed, "the reply is not valid JSON"};
       return std::exchange(scanned_, 0);
     }
@@ -75,8 +77,8 @@ std::string JsonUnquote(std::string_view value) {
   return parsed.is_string() ? parsed.get<std::string>() : std::string();
 }
 
-std::string JsonQuote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string DumpJson(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace kube::client::internal

@@ -1,10 +1,12 @@
 #include "kube/client/internal/requester.h"
 
+#include <absl/strings/ascii.h>
 #include <glog/logging.h>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/config_rules.h"
 #include "kube/client/internal/status.h"
+#include "kube/io/proxy.h"
+#include "kube/io/url.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
@@ -18,11 +20,11 @@ Result<Headers> IdentityHeaders(const std::string& user_agent, const Impersonati
   for (const std::string& group : as.groups) headers.emplace_back("Impersonate-Group", group);
   for (const auto& [key, values] : as.extra) {
     for (const std::string& value : values) {
-      headers.emplace_back("Impersonate-Extra-" + PercentEncode(key), value);
+      headers.emplace_back("Impersonate-Extra-" + io::PercentEncode(key), value);
     }
   }
   for (const auto& [name, value] : headers) {
-    if (std::ranges::any_of(value, IsControl)) {
+    if (std::ranges::any_of(value, absl::ascii_iscntrl)) {
       return Error{ErrorCode::kInvalid, "the value for " + name + " has a control character in it"};
     }
   }
@@ -36,7 +38,7 @@ bool IsSuccess(int http_status) { return http_status >= 200 && http_status < 300
 Result<std::shared_ptr<Requester>> Requester::Open(const Config& config, ClientOptions options,
                                                    TransportFactory* make_transport) {
   if (auto checked = CheckConfig(config); !checked) return checked.error();
-  const Result<Route> route = PlanRoute(config, ProxyVariables::FromEnvironment());
+  const Result<Route> route = PlanRoute(config, io::ProxyVariables::FromEnvironment());
   if (!route) return route.error();
   Result<Headers> headers = IdentityHeaders(options.user_agent, config.impersonation);
   if (!headers) return headers.error();
@@ -60,13 +62,14 @@ Result<void> Requester::Perform(Call call, RateLimiter& limiter) {
   std::shared_ptr<const Session> refused;
   while (true) {
     const SteadyTime arrived = SystemClock().Steady();
-    if (!call.watch && !limiter.Wait(request.patience.stop)) return StoppedError();
+    if (!call.watch && !limiter.Wait(request.limits.stop)) return StoppedError();
     const SteadyTime admitted = SystemClock().Steady();
-    if (!refused) request.patience.deadline = DeadlineAfter(admitted, call.timeout);
-    // The transport asks again, but a no should not depend on whether the server is up.
+    if (!refused) request.limits.deadline = DeadlineAfter(admitted, call.timeout);
+    // The transport asks the gate again once it is connected. Asking here too means that a
+    // forbidden write fails the same way whether or not the server is up.
     if (request.may_send && !request.may_send()) return WriteForbiddenError();
 
-    const auto current = sessions_->Current(request.patience);
+    const auto current = sessions_->Current(request.limits);
     if (!current) return current.error();
     const Session& session = **current;
     if (refused && session.authorization == refused->authorization && session.tls == refused->tls) {
@@ -77,7 +80,7 @@ Result<void> Requester::Perform(Call call, RateLimiter& limiter) {
     if (!session.authorization.empty())
       request.headers.emplace_back("Authorization", session.authorization);
     bool accepted = false;
-    outcome = call.watch ? Follow(call, session, accepted)
+    outcome = call.watch ? ExchangeWatch(call, session, accepted)
                          : Exchange(call, session, admitted - arrived, accepted);
     if (outcome || accepted || refused || outcome.error().http_status != 401) return outcome;
     sessions_->Refused(session);
@@ -104,7 +107,8 @@ Result<void> Requester::Exchange(const Call& call, const Session& session, Durat
   const auto on_body = [&](std::string_view bytes) -> Result<void> {
     received += bytes.size();
     if (accepted) return call.on_body(bytes);
-    if (received > kMaxErrorBytes) return StoppedError();  // The status has said enough.
+    // The HTTP status is enough to classify the error.
+    if (received > kMaxErrorBytes) return StoppedError();
     refusal += bytes;
     return {};
   };
@@ -126,12 +130,12 @@ Result<void> Requester::Exchange(const Call& call, const Session& session, Durat
   return DecodeFailure(record.http_status, refusal, retry_after, session.authorization);
 }
 
-// An open watch would keep the identity of a replaced certificate for minutes. It is ended as the
-// server might end it, so that its caller resumes where it was.
-Result<void> Requester::Follow(Call watch, const Session& session, bool& accepted) {
+// An open watch would go on using a replaced client certificate for minutes. So it is ended with
+// success, as if the server had ended it, and the caller resumes where it was.
+Result<void> Requester::ExchangeWatch(Call watch, const Session& session, bool& accepted) {
   std::stop_source ending;
   const auto end = [&ending] { ending.request_stop(); };
-  const std::stop_token stop = std::exchange(watch.request.patience.stop, ending.get_token());
+  const std::stop_token stop = std::exchange(watch.request.limits.stop, ending.get_token());
   const std::stop_callback on_stop(stop, end);
 
   std::optional<std::stop_callback<std::function<void()>>> on_replaced;
@@ -159,7 +163,7 @@ void Requester::LogWarningOnce(std::string_view header) {
   if (!header.starts_with("299 ")) return;
   header.remove_prefix(std::min(header.find('"'), header.size()));
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (warned_.size() >= kMaxWarningsRemembered) warned_.clear();
     if (!warned_.insert(std::hash<std::string_view>()(header)).second) return;
   }

@@ -1,43 +1,30 @@
 #include "kube/client/internal/session.h"
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/base64.h"
-#include "kube/client/internal/host_input.h"
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+
+#include "kube/io/ascii.h"
+#include "kube/io/credentials.h"
 #include "kube/util/error_handlers.h"
-#include "kube/util/text.h"
 
 namespace kube::client::internal {
 namespace {
 
 constexpr std::chrono::seconds kReloadPeriod{1};
 
-// An empty file is refused: an empty CA would mean the system's roots, an empty token no user.
-Result<std::string> ReadCredentialFile(std::string_view setting, const std::string& path) {
-  const Result<std::string> content = ReadFile(path, kMaxCredentialBytes);
-  if (!content) return content.error().Wrap(setting);
-  std::string_view text = *content;
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);  // Notepad's byte order mark.
-  if (!Trim(text).empty()) return std::string(Trim(text));
-  return Error{ErrorCode::kInvalid, Printable(path) + ": the file is empty"}.Wrap(setting);
-}
-
-Result<std::string> ReadPem(std::string_view setting, const Pem& pem) {
-  return pem.file.empty() ? pem.data : ReadCredentialFile(setting, pem.file);
-}
-
 Result<TlsMaterial> ReadTlsMaterial(const Pem& authority, const Pem& certificate, const Pem& key) {
-  const Result<std::string> ca_text = ReadPem("certificate-authority", authority);
-  if (!ca_text) return ca_text.error();
-  const Result<std::string> certificate_text = ReadPem("client-certificate", certificate);
-  if (!certificate_text) return certificate_text.error();
-  const Result<std::string> key_text = ReadPem("client-key", key);
-  if (!key_text) return key_text.error();
+  const Result<std::string> ca_text = io::ReadPem(authority.data, authority.file);
+  if (!ca_text) return ca_text.error().Wrap("certificate-authority");
+  const Result<std::string> certificate_text = io::ReadPem(certificate.data, certificate.file);
+  if (!certificate_text) return certificate_text.error().Wrap("client-certificate");
+  const Result<std::string> key_text = io::ReadPem(key.data, key.file);
+  if (!key_text) return key_text.error().Wrap("client-key");
   return TlsMaterial{*ca_text, *certificate_text, *key_text};
 }
 
 Result<std::string> Bearer(std::string_view token) {
-  token = Trim(token);
-  if (std::ranges::any_of(token, IsControl)) {
+  token = io::Trim(token);
+  if (std::ranges::any_of(token, absl::ascii_iscntrl)) {
     return Error{ErrorCode::kInvalid, "the token has a line break or control character in it"};
   }
   return token.empty() ? "" : "Bearer " + std::string(token);
@@ -65,22 +52,24 @@ Result<std::unique_ptr<SessionSource>> SessionSource::Open(const Config& config,
                                                            TransportFactory* make_transport,
                                                            const Clock& clock) {
   std::unique_ptr<SessionSource> source(new SessionSource(config, route, make_transport, clock));
-  if (auto loaded = source->Reload(nullptr); !loaded) return loaded.error();
+  SessionSource& opened = *source;
+  const MutexLock lock(opened.mutex_);
+  if (auto loaded = opened.Reload(nullptr); !loaded) return loaded.error();
   return source;
 }
 
-Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& patience) {
+Result<std::shared_ptr<const Session>> SessionSource::Current(const CallLimits& limits) {
   PluginRunner::Credential from_plugin;
   if (plugin_) {
-    auto credential = plugin_->Get(patience, [this] {
-      const std::lock_guard lock(mutex_);
+    auto credential = plugin_->Get(limits, [this] {
+      const MutexLock lock(mutex_);
       return EncodeExecInfo(config_, config_.exec.value(), session_->tls.ca);
     });
     if (!credential) return credential.error();
     from_plugin = *std::move(credential);
   }
 
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (from_plugin == session_->from_plugin && clock_.Steady() < reload_at_) return session_;
   const Result<void> reloaded = Reload(from_plugin);
   std::shared_ptr<const Session> session = session_;
@@ -99,11 +88,12 @@ Result<std::shared_ptr<const Session>> SessionSource::Current(const Patience& pa
 
 void SessionSource::Refused(const Session& session) {
   if (plugin_) plugin_->Discard(session.from_plugin);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   reload_at_ = {};
 }
 
-// The token, the certificate and the CA are renewed apart: a fault in one holds up no other.
+// The token, the certificate and the CA are renewed separately, so that a fault in one does not
+// hold up the others.
 Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) {
   reload_at_ = clock_.Steady() + kReloadPeriod;
   Session next = *session_;
@@ -117,7 +107,8 @@ Result<void> SessionSource::Reload(const PluginRunner::Credential& from_plugin) 
   Result<void> outcome = RenewTransport(next, config_.ca, certificate, key);
   bool has_certificate = static_cast<bool>(outcome);
   if (!outcome && next.transport) {
-    // Either half may be sound, so each is tried with the other's last good value.
+    // The fault may be in the CA alone or in the client certificate alone. So each is tried
+    // together with the last good value of the other.
     const TlsMaterial last = next.tls;
     has_certificate = static_cast<bool>(RenewTransport(next, {last.ca}, certificate, key));
     if (!has_certificate) {
@@ -140,14 +131,15 @@ Result<std::string> SessionSource::ReadAuthorization(const ExecCredential* from_
   if (!route_.secure()) return std::string();
   if (from_plugin != nullptr) return Bearer(from_plugin->token);
   if (!config_.username.empty()) {
-    return "Basic " + EncodeBase64(config_.username + ':' + config_.password);
+    return "Basic " + absl::Base64Escape(config_.username + ':' + config_.password);
   }
   if (config_.token_file.empty()) return Bearer(config_.token);
 
-  const Result<std::string> token = ReadCredentialFile("tokenFile", config_.token_file);
+  const Result<std::string> token = io::ReadCredentialFile(config_.token_file);
   if (token) return Bearer(*token);
   // The static token only stands in for a file that cannot be read at the start.
-  if (config_.token.empty() || !session_->authorization.empty()) return token.error();
+  if (config_.token.empty() || !session_->authorization.empty())
+    return token.error().Wrap("tokenFile");
   return Bearer(config_.token);
 }
 

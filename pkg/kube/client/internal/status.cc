@@ -1,9 +1,12 @@
 #include "kube/client/internal/status.h"
 
-#include "kube/client/internal/ascii.h"
+#include <absl/strings/str_replace.h>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
+#include "kube/client/internal/protobuf_fields.h"
+#include "kube/io/ascii.h"
 #include "kube/util/text.h"
 
 namespace kube::client::internal {
@@ -19,22 +22,24 @@ struct Status {
 
 std::optional<Status> DecodeStatus(std::string_view body) {
   if (const auto message = OpenEnvelope(body)) {
-    const std::string_view details = BytesField(*message, 5);
-    return Status{.code = Int32Field(*message, 6),
-                  .reason = std::string(BytesField(*message, 4)),
-                  .message = std::string(BytesField(*message, 3)),
-                  .cause = std::string(BytesField(BytesField(details, 4), 1)),
-                  .retry_after_seconds = Int32Field(details, 5)};
+    const std::string_view details = BytesField(*message, StatusField::kDetails);
+    const std::string_view first_cause = BytesField(details, StatusDetailsField::kCauses);
+    return Status{
+        .code = Int32Field(*message, StatusField::kCode),
+        .reason = std::string(BytesField(*message, StatusField::kReason)),
+        .message = std::string(BytesField(*message, StatusField::kMessage)),
+        .cause = std::string(BytesField(first_cause, StatusCauseField::kReason)),
+        .retry_after_seconds = Int32Field(details, StatusDetailsField::kRetryAfterSeconds)};
   }
   if (JsonMember(body, "kind") != R"("Status")") return std::nullopt;
   const std::string_view details = JsonMember(body, "details");
   return Status{
-      .code = ParseDecimal<int>(JsonMember(body, "code")).value_or(0),
+      .code = io::ParseDecimal<int>(JsonMember(body, "code")).value_or(0),
       .reason = JsonUnquote(JsonMember(body, "reason")),
       .message = JsonUnquote(JsonMember(body, "message")),
       .cause = JsonUnquote(JsonMember(JsonFirstElement(JsonMember(details, "causes")), "reason")),
       .retry_after_seconds =
-          ParseDecimal<int>(JsonMember(details, "retryAfterSeconds")).value_or(0)};
+          io::ParseDecimal<int>(JsonMember(details, "retryAfterSeconds")).value_or(0)};
 }
 
 ErrorCode Classify(int http_status, const std::optional<Status>& status) {
@@ -69,12 +74,7 @@ std::string WithoutCredential(std::string_view text, std::string_view authorizat
   std::string_view secret = authorization.substr(authorization.find(' ') + 1);
   if (secret.size() < kShortestAlone) secret = authorization;
 
-  std::string kept;
-  for (size_t at = 0; !secret.empty() && (at = text.find(secret)) != std::string_view::npos;) {
-    kept.append(text.substr(0, at)).append("[hidden]");
-    text.remove_prefix(at + secret.size());
-  }
-  return kept.append(text);
+  return absl::StrReplaceAll(std::string(text), {{std::string(secret), "[hidden]"}});
 }
 
 std::string DescribeBareFailure(int http_status, std::string_view text) {
@@ -98,13 +98,13 @@ Error DecodeFailure(int http_status, std::string_view body, std::string_view ret
   if (status && !status->message.empty()) {
     error.message = Printable(WithoutCredential(status->message, authorization));
   } else {
-    const std::string_view text = status ? std::string_view(status->reason) : Trim(body);
+    const std::string_view text = status ? std::string_view(status->reason) : io::Trim(body);
     error.message = DescribeBareFailure(http_status, WithoutCredential(text, authorization));
   }
   if (status) error.cause = Printable(status->cause, 128);
 
   const std::chrono::seconds wait(
-      ParseDecimal<int64_t>(retry_after).value_or(status ? status->retry_after_seconds : 0));
+      io::ParseDecimal<int64_t>(retry_after).value_or(status ? status->retry_after_seconds : 0));
   error.retry_after = std::clamp(wait, std::chrono::seconds(0), kMaxRetryAfter);
   return error;
 }

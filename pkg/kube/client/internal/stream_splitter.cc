@@ -1,6 +1,7 @@
 #include "kube/client/internal/stream_splitter.h"
 
 #include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
 
 namespace kube::client::internal {
 
@@ -20,7 +21,7 @@ Result<void> StreamSplitter::Feed(std::string_view chunk) {
     unfinished_ = rest;
   } else if (rest.size() < unfinished_.size()) {
     unfinished_.erase(0, unfinished_.size() - rest.size());
-    // One large object must not cost a watch its memory for minutes.
+    // A watch lasts minutes, and should not keep the buffer of one large object for that long.
     constexpr size_t kRetainedBytes = size_t{64} * 1024;
     if (unfinished_.capacity() > kRetainedBytes) unfinished_.shrink_to_fit();
   }
@@ -29,7 +30,7 @@ Result<void> StreamSplitter::Feed(std::string_view chunk) {
 
 Error ObjectTooLargeError() {
   return {ErrorCode::kMalformed, "the server sent an object larger than the limit of " +
-                                     InMebibytes(kMaxObjectBytes) + ", or garbage"};
+                                     io::InMebibytes(kMaxObjectBytes) + ", or garbage"};
 }
 
 }  // namespace kube::client::internal

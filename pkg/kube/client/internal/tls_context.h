@@ -19,10 +19,7 @@ struct TlsMaterial {
   bool operator==(const TlsMaterial&) const = default;
 };
 
-// In their order. As in Go, a damaged one does not hide those behind it.
-std::vector<std::shared_ptr<X509>> ReadCertificates(const std::string& pem);
-
-// Whom we trust and who we are, parsed once for all connections. Immutable.
+// The trusted CAs, and our certificate and key, parsed once for all connections. Immutable.
 class TlsContext {
  public:
   // Without `verify`, no roots are loaded.
@@ -33,7 +30,7 @@ class TlsContext {
 
  private:
   std::shared_ptr<X509_STORE> roots_;
-  std::vector<std::shared_ptr<X509>> chain_;  // Ours first.
+  std::vector<std::shared_ptr<X509>> chain_;  // Our own certificate comes first.
   std::shared_ptr<EVP_PKEY> key_;
 };
 

@@ -1,7 +1,9 @@
 #include "kube/client/internal/transport.h"
 
-#include "kube/client/internal/ascii.h"
+#include <absl/strings/match.h>
+
 #include "kube/client/internal/limits.h"
+#include "kube/io/ascii.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
@@ -16,10 +18,11 @@ std::string DescribeRoute(const Route& route) {
 }  // namespace
 
 void ResponseHead::Note(std::string_view name, std::string_view value) {
-  if (EqualsIgnoringCase(name, "Retry-After")) {
-    retry_after = Trim(value);
-  } else if (EqualsIgnoringCase(name, "Warning") && warnings.size() < kMaxWarningsPerReply) {
-    warnings.emplace_back(Trim(value));
+  const absl::string_view header(name.data(), name.size());
+  if (absl::EqualsIgnoreCase(header, "Retry-After")) {
+    retry_after = io::Trim(value);
+  } else if (absl::EqualsIgnoreCase(header, "Warning") && warnings.size() < kMaxWarningsPerReply) {
+    warnings.emplace_back(io::Trim(value));
   }
 }
 
@@ -28,20 +31,20 @@ SteadyTime DeadlineAfter(SteadyTime from, Duration span) {
   return from + span;
 }
 
-SteadyTime GiveUpTime(const Patience& patience, SteadyTime last_heard) {
-  return std::min(patience.deadline, DeadlineAfter(last_heard, patience.idle_timeout));
+SteadyTime GiveUpTime(const CallLimits& limits, SteadyTime last_heard) {
+  return std::min(limits.deadline, DeadlineAfter(last_heard, limits.idle_timeout));
 }
 
 Error StoppedError() { return {ErrorCode::kCancelled, "stopped"}; }
 
 Error WriteForbiddenError() { return {ErrorCode::kCancelled, "writing is not allowed now"}; }
 
-Error TimedOutError(const Route& route, const Patience& patience) {
-  const bool overdue = SystemClock().Steady() >= patience.deadline;
-  return {ErrorCode::kTimeout,
-          DescribeRoute(route) +
-              (overdue ? " did not answer in time"
-                       : " was silent for " + FormatDuration(patience.idle_timeout))};
+Error TimedOutError(const Route& route, const CallLimits& limits) {
+  const bool overdue = SystemClock().Steady() >= limits.deadline;
+  return {
+      ErrorCode::kTimeout,
+      DescribeRoute(route) + (overdue ? " did not answer in time"
+                                      : " was silent for " + FormatDuration(limits.idle_timeout))};
 }
 
 Error UnreachableError(const Route& route, std::string_view cause) {

@@ -1,10 +1,13 @@
 #include "kube/client/internal/watch_splitter.h"
 
-#include "kube/client/internal/ascii.h"
+#include <protozero/types.hpp>
+
 #include "kube/client/internal/envelope.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
+#include "kube/client/internal/protobuf_fields.h"
 #include "kube/client/internal/status.h"
+#include "kube/io/ascii.h"
 
 namespace kube::client::internal {
 namespace {
@@ -32,7 +35,7 @@ Result<size_t> WatchSplitter::TakePiece(std::string_view bytes) {
   return encoding_ == api::Encoding::kProtobuf ? TakeProtobufFrame(bytes) : TakeJsonLine(bytes);
 }
 
-// A big-endian length, and then {1 type, 2 {1 object in its envelope}}.
+// A frame is a big-endian length, and then a WatchEvent message of that length.
 Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
   constexpr size_t kPrefix = 4;
   if (bytes.size() < kPrefix) return 0;
@@ -40,31 +43,36 @@ Result<size_t> WatchSplitter::TakeProtobufFrame(std::string_view bytes) {
   for (const char c : bytes.substr(0, kPrefix)) length = length << 8U | static_cast<uint8_t>(c);
   if (length > kMaxObjectBytes) return ObjectTooLargeError();
 
-  // Noise can pass for a length. Waiting for that many bytes would swallow the events behind it.
+  // Garbage can look like a length, and waiting for that many bytes would swallow the events behind
+  // it. So the first byte of the frame is checked at once.
   const std::string_view frame = bytes.substr(kPrefix, length);
-  constexpr char kTypeTag = 1 << 3 | 2;
+  constexpr char kTypeTag =
+      protozero::tag_and_type(WatchEventField::kType, protozero::pbf_wire_type::length_delimited);
   if (!frame.empty() && frame.front() != kTypeTag) return GarbledEventError();
   if (frame.size() < length) return 0;
 
-  const std::string_view type = BytesField(frame, 1);
-  const std::string_view enveloped = BytesField(BytesField(frame, 2), 1);
+  const std::string_view type = BytesField(frame, WatchEventField::kType);
+  const std::string_view enveloped =
+      BytesField(BytesField(frame, WatchEventField::kObject), RawExtensionField::kRaw);
   if (type == "ERROR") return DecodeFailure(0, enveloped);
   const std::string_view object = OpenEnvelope(enveloped).value_or(std::string_view());
-  const Result<void> delivered = Deliver(type, object, BytesField(BytesField(object, 1), 6));
+  const std::string_view metadata = BytesField(object, ObjectField::kMetadata);
+  const Result<void> delivered =
+      Deliver(type, object, BytesField(metadata, ObjectMetaField::kResourceVersion));
   if (!delivered) return delivered.error();
   return kPrefix + length;
 }
 
 Result<size_t> WatchSplitter::TakeJsonLine(std::string_view bytes) {
-  if (kWhitespace.find(bytes.front()) != std::string_view::npos) return 1;
+  if (io::kWhitespace.find(bytes.front()) != std::string_view::npos) return 1;
   if (bytes.front() != '{') return GarbledEventError();
   const size_t end = bytes.find('\n', searched_);
   searched_ = end == std::string_view::npos ? bytes.size() : 0;
   if (end == std::string_view::npos) return 0;
   if (end > kMaxObjectBytes) return ObjectTooLargeError();
 
-  // Anything beside the one event would be skipped unseen.
-  const std::string_view line = Trim(bytes.substr(0, end));
+  // A line must hold exactly one event. Anything after it would be skipped without notice.
+  const std::string_view line = io::Trim(bytes.substr(0, end));
   const Result<size_t> length = JsonValueScanner().Scan(line);
   if (!length) return length.error();
   if (*length != line.size()) return GarbledEventError();

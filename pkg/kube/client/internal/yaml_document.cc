@@ -4,11 +4,13 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
-#include "kube/client/internal/ascii.h"
 #include "kube/client/internal/json_text.h"
 #include "kube/client/internal/limits.h"
+#include "kube/io/ascii.h"
+#include "kube/io/byte_size.h"
 #include "kube/util/text.h"
 
 namespace kube::client::internal {
@@ -21,43 +23,10 @@ std::string AtLine(const YAML::Mark& mark) {
   return mark.is_null() ? "" : "line " + std::to_string(mark.line + 1) + ": ";
 }
 
-// yaml-cpp takes hundreds of bytes for each token, and no token comes without one of these.
+// yaml-cpp uses hundreds of bytes for each token, and every token needs one of these characters.
+// Counting them therefore bounds the memory before parsing starts.
 bool IsYamlPunctuation(char c) {
   return std::string_view("[]{},:-?&*!\"'|>%#").find(c) != std::string_view::npos;
-}
-
-// Rewrites two valid forms that yaml-cpp does not read.
-std::string ForYamlCpp(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  if (!Trim(text).starts_with('{')) return text;
-
-  // JSON may spell a character as a pair of surrogates.
-  constexpr size_t kPairLength = sizeof R"(\ud83d\ude00)" - 1;
-  constexpr size_t kWidestCharacter = 4;
-  std::string joined;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool surrogate = text[at] == '\\' && EqualsIgnoringCase(text.substr(at, 3), "\\ud");
-    const std::string character =
-        surrogate ? JsonUnquote('"' + text.substr(at, kPairLength) + '"') : "";
-    if (character.size() == kWidestCharacter) {
-      joined += character;
-      at += kPairLength - 1;
-    } else {
-      joined += text[at];
-    }
-  }
-  return joined;
-}
-
-// yaml-cpp notices these late, and blames something else.
-std::string_view LikelyCause(std::string_view text) {
-  const auto has = [text](std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-  };
-  if (text.starts_with("```")) return " (remove the lines of backticks around it)";
-  if (has("\u00a0")) return " (the file has no-break spaces, as from a web page)";
-  if (has("\n\t") && !text.starts_with('{')) return " (indent with spaces, not tabs)";
-  return {};
 }
 
 }  // namespace
@@ -71,19 +40,20 @@ YamlValue YamlValue::Parse(const std::string& text) {
   YamlValue root;
   root.spent_ = std::make_shared<size_t>(0);
   try {
-    return root.Child(YAML::Load(ForYamlCpp(text)), "the file");
+    return root.Child(YAML::Load(text), "the file");
   } catch (const YAML::DeepRecursion& error) {
     throw YamlError(AtLine(error.mark) + "the YAML is nested too deeply");
   } catch (const YAML::Exception& error) {
-    // What follows a colon is quoted from the file.
-    throw YamlError(AtLine(error.mark) + "invalid YAML: " +
-                    error.msg.substr(0, error.msg.find(':')).append(LikelyCause(text)));
+    // yaml-cpp quotes from the file after a colon. That part could be a secret, so it is cut off.
+    throw YamlError(AtLine(error.mark) +
+                    "invalid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }
 }
 
 bool YamlValue::is_null() const { return !node_ || node_->IsNull(); }
 
-// Visits from the weakest member to the strongest, so that the last one of a name counts.
+// Visits merged members first and the mapping's own members last, so the last visit of a name is
+// the one that counts.
 template <typename Visit>
 void YamlValue::ForEachMember(const Visit& visit, size_t depth) const {
   if (is_null()) return;
@@ -153,27 +123,27 @@ bool YamlValue::Flag() const {
   return flag;
 }
 
-std::string YamlValue::ToJson(size_t depth) const {
-  if (is_null()) return "null";
+std::string YamlValue::ToJson() const { return DumpJson(ToJsonValue(0)); }
+
+nlohmann::json YamlValue::ToJsonValue(size_t depth) const {
+  if (is_null()) return nullptr;
   if (depth > kMaxMergeDepth) Refuse("is nested too deeply");
   if (node_->IsScalar()) {
     const std::string text = Text();
     const bool unquoted = node_->Tag() == "?";
-    const std::optional<int64_t> number = ParseDecimal<int64_t>(text);
-    const bool literal =
-        text == "true" || text == "false" || (number && std::to_string(*number) == text);
-    return unquoted && literal ? text : JsonQuote(text);
+    if (unquoted && (text == "true" || text == "false")) return text == "true";
+    const std::optional<int64_t> number = io::ParseDecimal<int64_t>(text);
+    if (unquoted && number && std::to_string(*number) == text) return *number;
+    return text;
   }
-
-  std::string parts;
   if (node_->IsSequence()) {
-    for (const YamlValue& item : Items()) parts += ',' + item.ToJson(depth + 1);
-    return '[' + parts.erase(0, 1) + ']';
+    nlohmann::json array = nlohmann::json::array();
+    for (const YamlValue& item : Items()) array.push_back(item.ToJsonValue(depth + 1));
+    return array;
   }
-  for (const std::string& key : Keys()) {
-    parts += ',' + JsonQuote(key) + ':' + (*this)[key].ToJson(depth + 1);
-  }
-  return '{' + parts.erase(0, 1) + '}';
+  nlohmann::json object = nlohmann::json::object();
+  for (const std::string& key : Keys()) object[key] = (*this)[key].ToJsonValue(depth + 1);
+  return object;
 }
 
 void YamlValue::Refuse(std::string_view problem) const {
@@ -192,7 +162,7 @@ YamlValue YamlValue::Child(const YAML::Node& node, std::string_view key) const {
 void YamlValue::Spend(size_t bytes) const {
   *spent_ += bytes;
   if (*spent_ > kReadingBudget) {
-    throw YamlError("reading it passes the limit of " + InMebibytes(kReadingBudget) +
+    throw YamlError("reading it passes the limit of " + io::InMebibytes(kReadingBudget) +
                     ": it has too many entries, or aliases that expand too far");
   }
 }

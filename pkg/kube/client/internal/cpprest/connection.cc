@@ -1,14 +1,15 @@
 #include "kube/client/internal/cpprest/connection.h"
 
+#include <absl/strings/match.h>
 #include <cpprest/http_client.h>
 #include <cpprest/http_compression.h>
 #include <cpprest/rawptrstream.h>
 #include <openssl/x509v3.h>
 #include <pplx/threadpool.h>
 
-#include "kube/client/internal/ascii.h"
-#include "kube/client/internal/cpprest/mends.h"
+#include "kube/client/internal/cpprest/workarounds.h"
 #include "kube/client/internal/socket_health.h"
+#include "kube/io/url.h"
 
 namespace kube::client::internal {
 namespace {
@@ -16,7 +17,8 @@ namespace {
 namespace http = web::http;
 using boost::asio::ip::tcp;
 
-// One thread in place of forty. With one, a cancellation cannot race with a read either.
+// cpprestsdk would start forty threads, and we give it one. A cancellation then also cannot race
+// with a read.
 boost::asio::io_service& EventLoop() {
   static boost::asio::io_service& loop = []() -> boost::asio::io_service& {
     try {
@@ -30,7 +32,13 @@ boost::asio::io_service& EventLoop() {
 }
 
 void Fail(Mailbox& mailbox, const std::string& cause) {
-  mailbox.Post([&] { mailbox.failure = mailbox.failure.value_or(cause); });
+  const MailboxUpdate update(mailbox);
+  mailbox.failure = mailbox.failure.value_or(cause);
+}
+
+void Complete(Mailbox& mailbox) {
+  const MailboxUpdate update(mailbox);
+  mailbox.complete = true;
 }
 
 // cpprestsdk's own response buffer grows without limit and holds small events back.
@@ -38,22 +46,22 @@ class BodyBuffer final : public concurrency::streams::details::basic_rawptr_buff
  public:
   explicit BodyBuffer(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
   ~BodyBuffer() override {
-    mailbox_->Post([this] { mailbox_->released = true; });
+    const MailboxUpdate update(*mailbox_);
+    mailbox_->released = true;
   }
 
  private:
   pplx::task<size_t> _putn(const uint8_t* bytes, size_t count) override {
     const pplx::task_completion_event<size_t> taken;
-    mailbox_->Post([&] {
-      // A negative chunk size arrives as an enormous count.
-      if (count > INT_MAX) mailbox_->failure = "the reply has an invalid chunk size";
-      if (mailbox_->abandoned || mailbox_->failure) {
-        taken.set(count);
-        return;
-      }
+    const MailboxUpdate update(*mailbox_);
+    // A negative chunk size arrives as an enormous count.
+    if (count > INT_MAX) mailbox_->failure = "the reply has an invalid chunk size";
+    if (mailbox_->abandoned || mailbox_->failure) {
+      taken.set(count);
+    } else {
       mailbox_->body = {reinterpret_cast<const char*>(bytes), count};
       mailbox_->resume = [taken, count] { EventLoop().post([taken, count] { taken.set(count); }); };
-    });
+    }
     return pplx::create_task(taken);
   }
 
@@ -73,12 +81,11 @@ void PostHead(Mailbox& mailbox, const http::http_response& response) {
   const http::http_headers& headers = response.headers();
   std::string connection;
   headers.match("Connection", connection);
-  mailbox.Post([&] {
-    mailbox.head = std::move(head);
-    headers.match("Content-Encoding", mailbox.content_encoding);
-    mailbox.keep_alive = response._get_impl()->http_version() == http::http_versions::HTTP_1_1 &&
-                         !EqualsIgnoringCase(connection, "close");
-  });
+  const MailboxUpdate update(mailbox);
+  mailbox.head = std::move(head);
+  headers.match("Content-Encoding", mailbox.content_encoding);
+  mailbox.keep_alive = response._get_impl()->http_version() == http::http_versions::HTTP_1_1 &&
+                       !absl::EqualsIgnoreCase(connection, "close");
 }
 
 void FollowReply(const pplx::task<http::http_response>& reply,
@@ -91,7 +98,7 @@ void FollowReply(const pplx::task<http::http_response>& reply,
       .then([mailbox](const pplx::task<http::http_response>& whole) {
         try {
           whole.wait();
-          mailbox->Post([&] { mailbox->complete = true; });
+          Complete(*mailbox);
         } catch (const std::exception& error) {
           Fail(*mailbox, error.what());
         }
@@ -103,12 +110,13 @@ std::string Bracketed(const std::string& host) {
   return host.find(':') == std::string::npos ? host : '[' + host + ']';
 }
 
-// cpprestsdk hands a URL's host to the resolver as it is, so one to dial must have no brackets.
+// cpprestsdk hands a URL's host to the resolver as it is, so the host that is dialled must have no
+// brackets.
 web::uri Origin(const std::string& scheme, const std::string& host, uint16_t port) {
   return web::uri_builder().set_scheme(scheme).set_host(host).set_port(port).to_uri();
 }
 
-web::web_proxy ProxyAt(const Url& url, const std::string& address) {
+web::web_proxy ProxyAt(const io::Url& url, const std::string& address) {
   web::web_proxy proxy(Origin("http", address, url.port));
   if (!url.userinfo.empty()) {
     const size_t colon = url.userinfo.find(':');
@@ -145,7 +153,7 @@ struct CpprestHooks {
     if (!tls->ApplyTo(context)) throw std::runtime_error("OpenSSL refuses the client certificate");
   }
 
-  // In place of cpprestsdk's check, which does not say why it failed.
+  // This replaces cpprestsdk's check of the certificate, which does not say why it failed.
   static int Verify(X509_STORE_CTX* chain, void* self) {
     const CpprestHooks& hooks = *static_cast<CpprestHooks*>(self);
     if (!hooks.route.verify) return 1;
@@ -160,9 +168,10 @@ struct CpprestHooks {
     return 0;
   }
 
-  // Called once the headers are out and before any of the body: the last moment to withdraw.
+  // Called after the headers are sent and before the body. This is the last moment at which a write
+  // can be withdrawn.
   void OnUpload(Mailbox& box) {
-    std::unique_lock lock(box.mutex);
+    MutexLock lock(box.mutex);
     if (box.connected) return;
     if (tcp::socket* const connected = std::exchange(new_socket, nullptr)) {
       box.socket = connected->native_handle();
@@ -170,15 +179,16 @@ struct CpprestHooks {
     }
     box.connected = true;
     box.changed.notify_all();
-    box.changed.wait(lock, [&box] { return box.may_send || box.abandoned; });
+    box.changed.wait(lock,
+                     [&box]() KUBE_REQUIRES(box.mutex) { return box.may_send || box.abandoned; });
     if (box.may_send != true) throw std::runtime_error("withdrawn");
   }
 
   Route route;
   std::shared_ptr<const TlsContext> tls;
-  std::shared_ptr<Mailbox> mailbox;  // Of the present request.
-  bool tried = false;                // The present request.
-  bool used = false;                 // The connection.
+  std::shared_ptr<Mailbox> mailbox;  // The mailbox of the present request.
+  bool tried = false;                // Whether the present request has been tried.
+  bool used = false;                 // Whether the connection has carried any request.
   tcp::socket* new_socket = nullptr;
 };
 
@@ -202,7 +212,7 @@ CpprestConnection::CpprestConnection(const Route& route, const std::string& addr
   });
   if (route.proxy) config.set_proxy(ProxyAt(*route.proxy, address));
 
-  const Url& server = route.server;
+  const io::Url& server = route.server;
   const web::uri origin =
       Origin(server.scheme, route.proxy ? Bracketed(server.host) : address, server.port);
   parts_ = std::make_shared<Parts>(Parts{hooks, {origin, config}});
@@ -259,17 +269,18 @@ Result<std::vector<std::string>> ResolveHost(const std::string& host, const std:
                                                          const tcp::resolver::results_type& found) {
                             for (const auto& entry : found)
                               addresses->push_back(entry.endpoint().address().to_string());
-                            mailbox->Post([&] { mailbox->complete = true; });
+                            Complete(*mailbox);
                           });
-  std::unique_lock lock(mailbox->mutex);
-  const bool answered =
-      mailbox->changed.wait_until(lock, stop, deadline, [&] { return mailbox->complete; });
+  MutexLock lock(mailbox->mutex);
+  const bool answered = mailbox->changed.wait_until(
+      lock, stop, deadline, [&]() KUBE_REQUIRES(mailbox->mutex) { return mailbox->complete; });
   if (answered && !addresses->empty()) return *addresses;
   return Error{ErrorCode::kUnavailable, "Could not resolve host: " + host};
 }
 
 ByteSink Decompressing(const std::string& content_encoding, ByteSink plain) {
-  if (content_encoding.empty() || EqualsIgnoringCase(content_encoding, "identity")) return plain;
+  if (content_encoding.empty() || absl::EqualsIgnoreCase(content_encoding, "identity"))
+    return plain;
   const std::shared_ptr decompressor =
       http::compression::builtin::make_decompressor(content_encoding);
   if (!decompressor) return nullptr;

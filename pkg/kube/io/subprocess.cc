@@ -1,4 +1,4 @@
-#include "kube/client/internal/subprocess.h"
+#include "kube/io/subprocess.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,11 +10,11 @@
 #include <csignal>
 #include <system_error>
 
-#include "kube/client/internal/host_input.h"
-#include "kube/client/internal/limits.h"
+#include "kube/io/byte_size.h"
+#include "kube/io/file.h"
 #include "kube/util/duration.h"
 
-namespace kube::client::internal {
+namespace kube::io {
 namespace {
 
 Error CannotStart(int number) {
@@ -119,7 +119,8 @@ Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& 
   int status = 0;
   bool ended = false;
   while (output.failure.empty()) {
-    // The child's end counts, not that of its output: it may leave an agent behind that shares it.
+    // Wait for the child to exit, and not for its output to close. It may leave an agent running
+    // that holds the pipes open.
     ended = waitpid(*child, &status, WNOHANG) != 0;
     out.Drain(output.out, command.output_limit);
     err.Drain(output.err, command.output_limit);
@@ -147,4 +148,4 @@ Result<CommandOutput> RunCommand(const Command& command, const std::stop_token& 
   return output;
 }
 
-}  // namespace kube::client::internal
+}  // namespace kube::io
