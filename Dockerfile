@@ -21,7 +21,7 @@ RUN bash -c '. hack/lib/init.sh; . hack/lib/image.sh; \
              strip $daemon; \
              image::add_program /image $daemon /usr/bin/deployment-controller; \
              image::add_package_records /image $daemon; \
-             install -D -m 644 {,/image}/etc/ssl/certs/ca-certificates.crt'
+             image::add_ca_bundle /image'
 
 FROM scratch
 COPY --from=build /image /

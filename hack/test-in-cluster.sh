@@ -136,6 +136,16 @@ start_cluster() {
   process::await prometheus cluster::probe http://127.0.0.1:9090/-/ready
 }
 
+# Adds the cluster's CA to the unpacked image's bundle, and connects with a kubeconfig that has no CA.
+check_ca_bundle() {
+  local image=$CERT_DIR/image
+  cat "$CERT_DIR/ca.crt" >>"$image/etc/ssl/certs/ca-certificates.crt"
+  kubectl config view --raw --flatten | grep --invert-match certificate-authority >"$image/kubeconfig"
+  env --unset SSL_CERT_FILE --unset SSL_CERT_DIR \
+    chroot "$image" /usr/bin/deployment-controller explain --kubeconfig=/kubeconfig ||
+    log::fatal "the daemon does not trust the CAs in the image's bundle"
+}
+
 run_beside_the_built_in_controller() {
   start_built_in_controller
   kubectl create deployment web "--image=$NODE_SAMPLE_IMAGE:1" --replicas=2
@@ -201,6 +211,7 @@ hand_back() {
 trap clean_up EXIT
 check_image
 start_cluster
+check_ca_bundle
 run_beside_the_built_in_controller
 take_over
 fail_over

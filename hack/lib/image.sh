@@ -27,3 +27,12 @@ image::add_package_records() {
   done
   install -D -m 644 /etc/os-release "$root/etc/os-release"
 }
+
+# image::add_ca_bundle ROOT adds the public CAs, which the daemon trusts if its kubeconfig names no
+# CA. Debian keeps them under /etc/ssl, but its OpenSSL reads /usr/lib/ssl/cert.pem.
+image::add_ca_bundle() {
+  local root=$1 bundle=/etc/ssl/certs/ca-certificates.crt
+  install -D -m 644 "$bundle" "$root$bundle"
+  install -d "$root/usr/lib/ssl"
+  ln --symbolic "$bundle" "$root/usr/lib/ssl/cert.pem"
+}
