@@ -56,7 +56,7 @@ groups:
           severity: warning
         annotations:
           summary: Another Deployment controller is active, so this one has stopped writing.
-          description: Run every kube-controller-manager with --controllers=*,-deployment, or use observe mode.
+          description: Add -deployment to the --controllers list of every kube-controller-manager, or use observe mode.
 
       - alert: DeploymentControllerReconcilesFailing
         expr: |

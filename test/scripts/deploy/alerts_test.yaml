@@ -106,7 +106,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Another Deployment controller is active, so this one has stopped writing.
-              description: Run every kube-controller-manager with --controllers=*,-deployment, or use observe mode.
+              description: Add -deployment to the --controllers list of every kube-controller-manager, or use observe mode.
       - {alertname: DeploymentControllerShadowDisagrees, eval_time: 5m}
       - alertname: DeploymentControllerShadowDisagrees
         eval_time: 6m
