@@ -7,10 +7,12 @@
 #include "kube/client/internal/list_splitter.h"
 #include "kube/client/internal/request_path.h"
 #include "kube/client/internal/requester.h"
+#include "kube/client/internal/retry_delays.h"
 #include "kube/client/internal/watch_splitter.h"
 #include "kube/io/ascii.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
+#include "kube/util/wait.h"
 
 namespace kube::client {
 namespace {
@@ -76,6 +78,24 @@ internal::Call StreamingCall(std::string path, Encoding encoding, internal::Call
 }  // namespace
 
 struct Client::State {
+  // Sends `call`, and sends it again after a 429 for as long as `retry_429_for` allows.
+  Result<void> Perform(internal::Call call, Duration retry_429_for,
+                       const std::function<void(const Error&)>& on_retry = {}) const {
+    // Once the server has accepted the call, an error is the caller's own, and bytes have been
+    // handed over that must not come twice.
+    bool accepted = false;
+    call.on_accepted = [&accepted] { accepted = true; };
+    internal::RetryDelays delays(retry_429_for);
+    while (true) {
+      Result<void> done = requester->Perform(call, *limiter);
+      if (done || accepted) return done;
+      const std::optional<Duration> delay = delays.After(done.error());
+      if (!delay) return done;
+      if (on_retry) on_retry(done.error());
+      if (!wait::Sleep(*delay, call.request.limits.stop)) return internal::StoppedError();
+    }
+  }
+
   // Sends one request, and collects a reply of up to kMaxObjectBytes.
   Result<std::string> Fetch(const char* method, Result<std::string> path, Encoding accept,
                             const Payload& payload, const CallOptions& options) const {
@@ -103,7 +123,10 @@ struct Client::State {
       reply += bytes;
       return {};
     };
-    if (auto done = requester->Perform(std::move(call), *limiter); !done) return done.error();
+    Duration retry_429_for = request.is_write() ? Duration::zero() : options.retry_429_for;
+    if (options.timeout > Duration::zero())
+      retry_429_for = std::min(retry_429_for, options.timeout);
+    if (auto done = Perform(std::move(call), retry_429_for); !done) return done.error();
     return reply;
   }
 
@@ -196,8 +219,9 @@ Result<api::ResourceVersion> Client::List(
     AddQuery(path, "continue", token);
 
     const auto splitter = internal::ListSplitter::For(encoding, std::cref(on_item));
-    const Result<void> done = state_->requester->Perform(
-        StreamingCall(std::move(path), encoding, limits, *splitter), *state_->limiter);
+    const Result<void> done =
+        state_->Perform(StreamingCall(std::move(path), encoding, limits, *splitter),
+                        options.retry_429_for, options.on_retry);
     if (!done) return done.error();
     Result<internal::ListMeta> page = splitter->Finish();
     if (!page) return page.error();

@@ -27,6 +27,10 @@ struct CallOptions {
   std::stop_token stop;  // Ends the call at once, with kCancelled.
   Duration timeout = std::chrono::seconds(30);
   bool dry_run = false;
+
+  // A read that gets a 429 is sent again after the server's Retry-After. The waits add up to at
+  // most this, and to at most `timeout`. Zero returns the first 429. A write is never sent again.
+  Duration retry_429_for = std::chrono::seconds(30);
 };
 
 struct ListOptions {
@@ -37,6 +41,11 @@ struct ListOptions {
   bool first_page_only = false;
   std::stop_token stop;
   Duration idle_timeout = std::chrono::seconds(60);
+
+  // A page that gets a 429 is asked for again after the server's Retry-After. The waits for one
+  // page add up to at most this. Zero returns the first 429.
+  Duration retry_429_for = std::chrono::seconds(30);
+  std::function<void(const Error&)> on_retry;  // If set, it gets the 429 before each wait.
 };
 
 struct WatchOptions {
@@ -91,8 +100,9 @@ struct ClientOptions {
 };
 
 // A REST client for any resource. Objects are bytes in the resource's encoding: JSON text, or a
-// protobuf message without its envelope. Nothing is retried but a request that met a stale
-// connection or stale credentials: an Error carries the server's Retry-After.
+// protobuf message without its envelope. A request is sent again only if it met a stale connection
+// or stale credentials, or if it is a get or a list and the server answered 429. An Error carries
+// the server's Retry-After.
 //
 // Thread-safe. Copies share connections, credentials and the rate limit.
 class Client {

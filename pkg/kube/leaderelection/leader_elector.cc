@@ -11,13 +11,17 @@
 namespace kube::leaderelection {
 namespace {
 
-// The candidate paces its own requests, so they need no limit.
+// The candidate paces its own requests, so they need no rate limit and no retries.
 internal::LeaseApi LeaseApiOf(const client::Client& shared, const Options& options) {
   const client::Client client = shared.WithBudget(0, 0);
   const client::Target leases{internal::kLeases, options.ns};
   const client::Target lease{internal::kLeases, options.ns, options.name};
   return {
-      .get = [=](const auto&... arguments) { return client.Get(lease, arguments...); },
+      .get =
+          [=](client::CallOptions call) {
+            call.retry_429_for = Duration::zero();
+            return client.Get(lease, call);
+          },
       .create = [=](const auto&... arguments) { return client.Create(leases, arguments...); },
       .update = [=](const auto&... arguments) { return client.Update(lease, arguments...); },
   };

@@ -63,6 +63,7 @@ class ReflectorTest : public testing::Test, protected Informer<Thing> {
   ManualClock clock_;
   std::optional<detail::Reflector> reflector_;
   Duration rest_{};
+  client::ListOptions last_list_;
   client::WatchOptions last_watch_;
   Lines log_;
 
@@ -77,6 +78,7 @@ class ReflectorTest : public testing::Test, protected Informer<Thing> {
 
   Result<api::ResourceVersion> ServeList(const client::ListOptions& options,
                                          const detail::ListWatch::OnItem& on_item) {
+    last_list_ = options;
     request_ = options.allow_stale ? "stale list" : "list";
     if (options.first_page_only) request_ += " of " + std::to_string(options.page_size);
     if (options.page_size == 0) request_ += " unpaged";
@@ -305,6 +307,19 @@ TEST_F(ReflectorTest, StaysFailedWhileWatchesOpenOnlyToFail) {
 
   break_twice({});
   Step({.objects = {"a/x 11"}, .meanwhile = [&] { EXPECT_FALSE(reflector_->failure()); }});
+}
+
+TEST_F(ReflectorTest, WaitsForABusyServerWithinAListAndSaysSo) {
+  Configure({});
+  const auto server_is_busy = [this] {
+    last_list_.on_retry({kTooManyRequests, "busy"});
+    EXPECT_EQ(reflector_->failure().value_or(Error()).message, "list things: busy");
+  };
+  Step({.objects = {"a/x 5"}, .version = "10", .meanwhile = server_is_busy});
+  EXPECT_GE(last_list_.retry_429_for, 60s) << "the longest Retry-After";
+  EXPECT_EQ(log_, Lines{"list things: busy"});
+  EXPECT_EQ(Step(), "watch from 10");
+  EXPECT_FALSE(reflector_->failure());
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ constexpr Duration kInitialBackoff = std::chrono::milliseconds(100);
 constexpr Duration kMaxBackoff = seconds(4);
 constexpr Duration kSilenceCheckPeriod = seconds(30);
 constexpr Duration kShortestHealthyWatch = seconds(1);
+// Long enough for the longest Retry-After, and well within the five minutes of a continue token.
+constexpr Duration kRetryPageFor = std::chrono::minutes(2);
 constexpr Duration kLongestWatch = std::chrono::minutes(10);
 
 // Each delay is shortened at random by up to half, so that replicas do not all ask at once.
@@ -94,10 +96,13 @@ Duration Reflector::List(const std::stop_token& stop) {
     objects.push_back(same ? std::move(stored) : *std::move(object));
     return {};
   };
-  client::ListOptions request{.label_selector = options_.label_selector,
-                              .field_selector = options_.field_selector,
-                              .allow_stale = stale,
-                              .stop = stop};
+  client::ListOptions request{
+      .label_selector = options_.label_selector,
+      .field_selector = options_.field_selector,
+      .allow_stale = stale,
+      .stop = stop,
+      .retry_429_for = kRetryPageFor,
+      .on_retry = [this](const Error& error) { Report(error.Wrap("list " + name_)); }};
   if (list_unpaged_) request.page_size = 0;
   const Result<api::ResourceVersion> version = source_.list(request, keep);
   if (!version) {
@@ -134,7 +139,8 @@ Duration Reflector::CheckVersion(const std::stop_token& stop) {
                     .page_size = 1,
                     .first_page_only = true,
                     .stop = stop,
-                    .idle_timeout = std::max<Duration>(options_.watch_idle_timeout, kMaxBackoff)},
+                    .idle_timeout = std::max<Duration>(options_.watch_idle_timeout, kMaxBackoff),
+                    .retry_429_for = Duration::zero()},
                    [](std::string_view) { return Result<void>(); });
   if (!version) {
     if (WasUnreachable(version.error())) phase_ = Phase::kList;
@@ -278,13 +284,17 @@ void Reflector::ResyncIfDue() {
 
 Duration Reflector::Fail(const Error& error) {
   if (error.code == ErrorCode::kCancelled) return Duration::zero();
+  Report(error);
+  return DelayAfter(error);
+}
+
+void Reflector::Report(const Error& error) {
   {
     const MutexLock lock(mutex_);
     failure_ = error;
     failure_ends_ = SteadyTime::max();
   }
   HandleError(error);
-  return DelayAfter(error);
 }
 
 Duration Reflector::DelayAfter(const Error& error) {

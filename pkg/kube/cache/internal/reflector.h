@@ -82,6 +82,7 @@ class Reflector {
   void ResyncIfDue();
 
   Duration Fail(const Error& error);
+  void Report(const Error& error);
   Duration DelayAfter(const Error& error);
   void ReportFailureUntil(SteadyTime end);
 
