@@ -53,6 +53,8 @@ class Lister {
   detail::Store& store() const { return *store_; }
 
  private:
+  friend class WriteBarrier;
+
   static Ptr<T> Cast(detail::Object object) {
     return std::static_pointer_cast<const T>(std::move(object));
   }

@@ -38,8 +38,14 @@ std::vector<Notification> Store::Apply(std::vector<Delta> deltas, const Position
   const MutexLock lock(mutex_);
   for (Delta& delta : deltas) ApplyOne(std::move(delta), notifications);
   if (position != nullptr) position_ = *position;
+  notify_at_.erase(notify_at_.begin(), notify_at_.upper_bound(position_.version));
   size_ = objects_.size();
   return notifications;
+}
+
+void Store::NotifyAt(const api::ResourceVersion& version) {
+  const MutexLock lock(mutex_);
+  if (version > position_.version) notify_at_.insert(version);
 }
 
 void Store::ApplyOne(Delta delta, std::vector<Notification>& notifications) {
@@ -66,7 +72,8 @@ void Store::ApplyOne(Delta delta, std::vector<Notification>& notifications) {
     Erase(slot);
     notifications.push_back({kDelete, std::move(delta.object)});
   } else if (stored) {
-    if (!type.unchanged(*slot, delta.object)) {
+    if (notify_at_.contains(type.id(delta.object).version) ||
+        !type.unchanged(*slot, delta.object)) {
       notifications.push_back({kUpdate, delta.object, *slot});
     }
     Swap(slot, delta.object);

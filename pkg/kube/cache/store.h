@@ -70,6 +70,9 @@ class Store {
   // Applies all of `deltas` in one step, and moves to `position` if there is one.
   std::vector<Notification> Apply(std::vector<Delta> deltas, const Position* position = nullptr);
 
+  // Makes the update that brings `version` a notification even if the type calls it unchanged.
+  void NotifyAt(const api::ResourceVersion& version);
+
   Object Get(const KeyOrder::Key& key) const;
   std::vector<Object> List() const;
   std::vector<Object> InNamespace(std::string_view ns) const;
@@ -103,6 +106,8 @@ class Store {
   Objects objects_ KUBE_GUARDED_BY(mutex_);
   std::map<std::string, Index, std::less<>> indexes_ KUBE_GUARDED_BY(mutex_);
   Position position_ KUBE_GUARDED_BY(mutex_);
+  // The versions that were given to NotifyAt. Each is dropped when the position reaches it.
+  std::set<api::ResourceVersion> notify_at_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::cache::detail

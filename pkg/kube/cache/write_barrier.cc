@@ -3,6 +3,7 @@
 namespace kube::cache {
 
 void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& version) {
+  if (store_) store_->NotifyAt(version);
   const SteadyTime now = clock_.Steady();
   const MutexLock lock(mutex_);
   std::vector<Write>& writes = unseen_[owner];

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "kube/api/identity.h"
+#include "kube/cache/lister.h"
 #include "kube/cache/position.h"
 #include "kube/util/clock.h"
 #include "kube/util/mutex.h"
@@ -18,6 +20,13 @@ namespace kube::cache {
 // Thread-safe.
 class WriteBarrier {
  public:
+  // A barrier for the store that `lister` reads. The informer's handlers get the update that each
+  // write causes, even if T::Unchanged would hide it, so that they can wake the owner.
+  template <typename T>
+  explicit WriteBarrier(const Lister<T>& lister, const Clock& clock = SystemClock())
+      : store_(lister.store_), clock_(clock) {}
+
+  // A barrier that does not know its store. Use it only for a type that has no Unchanged.
   explicit WriteBarrier(const Clock& clock = SystemClock()) : clock_(clock) {}
 
   // Call this after each successful write, with the version that the write returned.
@@ -40,6 +49,7 @@ class WriteBarrier {
     SteadyTime returned;
   };
 
+  const std::shared_ptr<detail::Store> store_;  // Null if the barrier does not know its store.
   const Clock& clock_;
   mutable Mutex mutex_;
   std::unordered_map<api::Uid, std::vector<Write>> unseen_ KUBE_GUARDED_BY(mutex_);

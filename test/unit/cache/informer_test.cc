@@ -4,6 +4,7 @@
 #include <random>
 
 #include "kube/cache/manual_informer.h"
+#include "kube/cache/write_barrier.h"
 #include "test/unit/cache/thing.h"
 
 namespace kube::cache {
@@ -83,6 +84,22 @@ TEST_F(InformerTest, AnUnchangedObjectIsStoredInSilence) {
   informer_.Update(Make("a/x 2 quiet"));
   EXPECT_EQ(Heard(), Lines{});
   EXPECT_EQ(Labels(informer_.lister().List()), Lines{"a/x@2"});
+}
+
+TEST_F(InformerTest, AnUnchangedObjectIsReportedIfItLiftsAWriteBarrier) {
+  StartWith({"a/x 1 quiet"}, "1");
+  const api::Uid owner("owner");
+  WriteBarrier barrier(informer_.lister());
+  barrier.Wrote(owner, api::ResourceVersion("3"));
+
+  informer_.Update(Make("a/x 2 quiet"));
+  EXPECT_EQ(Heard(), Lines{});
+  EXPECT_FALSE(barrier.CaughtUp(owner, informer_.lister().position()));
+
+  informer_.Update(Make("a/x 3 quiet"));
+  informer_.Update(Make("a/x 4 quiet"));
+  EXPECT_EQ(Heard(), Lines{"update a/x@2 to 3"});
+  EXPECT_TRUE(barrier.CaughtUp(owner, informer_.lister().position()));
 }
 
 TEST_F(InformerTest, ResyncRepeatsEveryObjectThatHasNothingQueued) {
