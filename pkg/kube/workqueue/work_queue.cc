@@ -19,7 +19,8 @@ constexpr Duration kLongestDelay = std::chrono::years(100);
 // One idle worker, the timekeeper, sleeps until the next timer. The others sleep until they are
 // woken, so that neither a key nor a timer wakes them all.
 struct WorkQueue::State {
-  State(Options chosen, const Clock& time) : options(std::move(chosen)), clock(time) {}
+  State(Options chosen, const Clock& time)
+      : options(std::move(chosen)), clock(time), schedule(options.max_running_per_namespace) {}
 
   void WakeOne() KUBE_REQUIRES(mutex) {
     (sleepers > 0 ? wake_sleeper : wake_timekeeper).notify_one();
@@ -123,7 +124,8 @@ void WorkQueue::Done(const std::string& key) {
   MutexLock lock(state_->mutex);
   const std::optional<Duration> ran = state_->schedule.Done(key, state_->clock.Steady());
   if (!ran) return;
-  if (state_->schedule.IsWaiting(key)) state_->WakeOne();
+  // The key itself may be waiting again, or another key may have waited for its namespace.
+  if (state_->schedule.HasReady()) state_->WakeOne();
   lock.unlock();
   if (state_->options.observe_work_duration) state_->options.observe_work_duration(*ran);
 }

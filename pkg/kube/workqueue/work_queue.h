@@ -12,8 +12,9 @@
 
 namespace kube::workqueue {
 
-// Urgent keys go first, but background keys get one turn in sixteen, so they never starve.
-enum class Lane { kUrgent, kBackground };
+// Critical keys go before all others, and can starve them, so keep that lane for rare work. Urgent
+// keys come next, but background keys get one turn in sixteen of those that are left.
+enum class Lane { kUrgent, kBackground, kCritical };
 
 struct Options {
   // The delay of AddRateLimited starts at `first_retry`, and doubles up to `longest_retry`.
@@ -23,12 +24,17 @@ struct Options {
   // These feed histograms. They are called on the worker's thread, under no lock.
   std::function<void(Duration)> observe_queue_duration;  // From Add to Get.
   std::function<void(Duration)> observe_work_duration;   // From Get to Done.
+
+  // How many keys of one namespace may run at once, in all lanes together. Zero means no limit. Set
+  // it below the number of workers, so that a namespace whose work hangs leaves a worker free for
+  // the others. Keys without a namespace count as one namespace.
+  size_t max_running_per_namespace = 0;
 };
 
 struct Stats {
   uint64_t adds = 0;     // An Add of a key that was waiting already is not counted.
   uint64_t retries = 0;  // Calls of AddAfter and AddRateLimited.
-  size_t depth = 0;      // Keys that wait, for a worker or for their own Done.
+  size_t depth = 0;      // Keys that wait, for a worker, their own Done or their namespace.
   size_t running = 0;
   size_t timers = 0;
   Duration unfinished_work{};  // Summed over the running keys.

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <latch>
@@ -9,6 +10,7 @@
 #include <random>
 #include <set>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace kube::workqueue {
@@ -64,6 +66,58 @@ TEST_F(WorkQueueTest, TheBackgroundGetsOneTurnInSixteen) {
   queue_.Add("a/background", Lane::kBackground);
   for (int i = 0; i < 100; ++i) queue_.Add("a/" + std::to_string(i));
   EXPECT_EQ(Work(16).back(), "a/background");
+}
+
+TEST_F(WorkQueueTest, CriticalKeysGoBeforeAllOthers) {
+  queue_.Add("a/background", Lane::kBackground);
+  for (int i = 0; i < 20; ++i) queue_.Add("a/" + std::to_string(i));
+  Work(15);
+  AddAll({"a/new", "a/19"}, Lane::kCritical);
+  queue_.Add("a/new", Lane::kUrgent);
+  EXPECT_EQ(Work(4), (Keys{"a/new", "a/19", "a/background", "a/15"}));
+}
+
+TEST_F(WorkQueueTest, TimersAndRunningKeysKeepTheCriticalLane) {
+  queue_.Add("a/running");
+  ASSERT_EQ(queue_.TryGet(), "a/running");
+  queue_.Add("a/urgent");
+  for (const Lane lane : {Lane::kBackground, Lane::kCritical, Lane::kUrgent}) {
+    queue_.Add("a/running", lane);
+    queue_.AddAfter("a/timed", 1s, lane);
+  }
+  queue_.Done("a/running");
+  clock_.Advance(1s);
+  EXPECT_EQ(Work(), (Keys{"a/running", "a/timed", "a/urgent"}));
+}
+
+TEST_F(WorkQueueTest, ANamespaceAtItsLimitWaitsAndDelaysNoOther) {
+  for (const Lane lane : {Lane::kCritical, Lane::kUrgent, Lane::kBackground}) {
+    WorkQueue queue({.max_running_per_namespace = 2}, clock_);
+    for (const char* key : {"a/1", "a/2", "a/3", "a/4"}) queue.Add(key, lane);
+    EXPECT_EQ(queue.TryGet(), "a/1");
+    EXPECT_EQ(queue.TryGet(), "a/2");
+    EXPECT_EQ(queue.TryGet(), std::nullopt);
+    queue.Add("b/1", Lane::kBackground);
+    EXPECT_EQ(queue.TryGet(), "b/1");
+    queue.Done("a/2");
+    EXPECT_EQ(queue.TryGet(), "a/3");
+    EXPECT_EQ(queue.TryGet(), std::nullopt);
+  }
+}
+
+TEST_F(WorkQueueTest, TheBackgroundOfANamespaceAtItsLimitDoesNotStarve) {
+  WorkQueue queue({.max_running_per_namespace = 1}, clock_);
+  queue.Add("a/background", Lane::kBackground);
+  Keys taken;
+  for (int round = 0; round < 16; ++round) {
+    queue.Add("a/urgent");
+    taken.push_back(queue.TryGet().value_or(""));
+    queue.Add("b/1");
+    ASSERT_EQ(queue.TryGet(), "b/1");
+    queue.Done("b/1");
+    queue.Done(taken.back());
+  }
+  EXPECT_EQ(taken.back(), "a/background");
 }
 
 TEST_F(WorkQueueTest, NamespacesTakeTurnsAndAnIdleOneGoesFirst) {
@@ -152,14 +206,19 @@ TEST(WorkQueueProperty, HandsOutExactlyTheKeysThatAreOwedAndNotRunning) {
     SCOPED_TRACE(seed);
     std::mt19937 dice(seed);
     ManualClock clock;
-    WorkQueue queue({}, clock);
+    const size_t limit = seed % 3;
+    WorkQueue queue({.max_running_per_namespace = limit}, clock);
     std::set<std::string> owed;
     std::set<std::string> running;
+    const auto namespace_is_full = [&](const std::string& key) {
+      const auto beside_it = [&](const std::string& other) { return other[0] == key[0]; };
+      return limit > 0 && std::cmp_greater_equal(std::ranges::count_if(running, beside_it), limit);
+    };
     std::map<std::string, SteadyTime> timers;
 
     for (int step = 0; step < 500; ++step) {
       const std::string key = std::to_string(dice() % 3) + '/' + std::to_string(dice() % 3);
-      const Lane lane = dice() % 2 == 0 ? Lane::kUrgent : Lane::kBackground;
+      const Lane lane = static_cast<Lane>(dice() % 3);
       const Duration delay = 1s * (dice() % 20);
       clock.Advance(1s);
       if (const auto move = dice() % 6; move == 0) {
@@ -179,9 +238,12 @@ TEST(WorkQueueProperty, HandsOutExactlyTheKeysThatAreOwedAndNotRunning) {
         std::erase_if(timers, [&](const auto& timer) { return timer.second <= clock.Steady(); });
         if (const std::optional<std::string> got = queue.TryGet()) {
           ASSERT_EQ(owed.erase(*got), 1);
+          ASSERT_FALSE(namespace_is_full(*got));
           ASSERT_TRUE(running.insert(*got).second);
         } else {
-          for (const std::string& left : owed) ASSERT_TRUE(running.contains(left));
+          for (const std::string& left : owed) {
+            ASSERT_TRUE(running.contains(left) || namespace_is_full(left));
+          }
         }
       }
     }
@@ -232,6 +294,24 @@ TEST(WorkQueueThreads, AKeyIsNeverWithTwoWorkersAndNoWakeUpIsLost) {
   });
   for (int i = 0; i < kKeys; ++i) queue.Add(std::to_string(i));
   finished.wait();
+}
+
+TEST(WorkQueueThreads, DoneWakesAWorkerForAKeyThatWaitedForItsNamespace) {
+  std::latch other_namespace_ran(1);
+  std::latch held_key_ran(1);
+  WorkQueue queue({.max_running_per_namespace = 1});
+  queue.Add("a/hangs");
+  ASSERT_EQ(queue.Get(), "a/hangs");
+  queue.Add("a/held");
+  const Workers workers(queue, 2, [&](const std::string& key) {
+    (key == "a/held" ? held_key_ran : other_namespace_ran).count_down();
+  });
+  queue.Add("b/1");
+  other_namespace_ran.wait();
+  while (queue.GetStats().running > 1) std::this_thread::yield();
+  EXPECT_EQ(queue.GetStats().depth, 1);
+  queue.Done("a/hangs");
+  held_key_ran.wait();
 }
 
 TEST(WorkQueueThreads, TimersStillFireWhileTheWorkersThatKeptThemAreBusy) {

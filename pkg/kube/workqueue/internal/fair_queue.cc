@@ -18,13 +18,22 @@ void FairQueue::Remove(Ticket ticket) {
   CountOneOut();
 }
 
-std::string FairQueue::Pop() {
-  while (true) {
-    auto& line = fresh_.empty() ? busy_ : fresh_;
-    const auto entry = line.front();
-    line.pop_front();
+std::string FairQueue::Pop(const NamespaceSet& skipped) {
+  std::optional<std::string> key = PopFrom(fresh_, skipped);
+  if (!key) key = PopFrom(busy_, skipped);
+  CountOneOut();
+  return std::move(key).value();
+}
 
-    std::list<std::string>& keys = entry->second;
+std::optional<std::string> FairQueue::PopFrom(Line& line, const NamespaceSet& skipped) {
+  for (auto place = line.begin(); place != line.end();) {
+    const auto entry = *place;
+    auto& [name, keys] = *entry;
+    if (skipped.contains(name)) {
+      ++place;
+      continue;
+    }
+    place = line.erase(place);
     if (keys.empty()) {
       namespaces_.erase(entry);
       continue;
@@ -32,9 +41,18 @@ std::string FairQueue::Pop() {
     std::string key = std::move(keys.front());
     keys.pop_front();
     busy_.push_back(entry);
-    CountOneOut();
     return key;
   }
+  return std::nullopt;
+}
+
+bool FairQueue::HasKeyOutside(const NamespaceSet& skipped) const {
+  size_t outside = size_;
+  for (const std::string& name : skipped) {
+    const auto entry = namespaces_.find(name);
+    if (entry != namespaces_.end()) outside -= entry->second.size();
+  }
+  return outside > 0;
 }
 
 void FairQueue::CountOneOut() {

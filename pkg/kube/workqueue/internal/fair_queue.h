@@ -5,9 +5,13 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 namespace kube::workqueue::internal {
+
+using NamespaceSet = std::set<std::string, std::less<>>;
 
 // The keys of one lane. Namespaces take turns, and the keys of a namespace keep their order of
 // arrival.
@@ -24,20 +28,24 @@ class FairQueue {
   Ticket Push(const std::string& key);
   void Remove(Ticket ticket);
 
-  // The queue must not be empty.
-  std::string Pop();
+  // Returns the next key of a namespace that is not in `skipped`. There must be such a key. The
+  // skipped namespaces keep their places.
+  std::string Pop(const NamespaceSet& skipped);
 
+  bool HasKeyOutside(const NamespaceSet& skipped) const;
   bool empty() const { return size_ == 0; }
 
  private:
   using Namespaces = std::map<std::string, std::list<std::string>, std::less<>>;
+  using Line = std::deque<Namespaces::iterator>;
 
+  std::optional<std::string> PopFrom(Line& line, const NamespaceSet& skipped);
   void CountOneOut();
 
   // Each namespace is in exactly one of `fresh_`, which goes first, and `busy_`.
   Namespaces namespaces_;
-  std::deque<Namespaces::iterator> fresh_;
-  std::deque<Namespaces::iterator> busy_;
+  Line fresh_;
+  Line busy_;
   size_t size_ = 0;
 };
 

@@ -1,9 +1,17 @@
 #include "kube/workqueue/internal/schedule.h"
 
+#include <algorithm>
+
+#include "kube/api/identity.h"
+
 namespace kube::workqueue::internal {
 namespace {
 
 constexpr int kUrgentTurnsInARow = 15;
+
+bool GoesBefore(Lane lane, Lane other) {
+  return lane != other && (lane == Lane::kCritical || other == Lane::kBackground);
+}
 
 }  // namespace
 
@@ -13,15 +21,15 @@ bool Schedule::Add(const std::string& key, Lane lane, SteadyTime now) {
   if (is_new) {
     ++adds_;
     if (!running_.contains(key)) waiting.ticket = QueueOf(lane).Push(key);
-    return waiting.ticket.has_value();
+    return waiting.ticket && !full_namespaces_.contains(api::SplitKey(key).first);
   }
 
-  if (lane == Lane::kUrgent && waiting.lane == Lane::kBackground) {
-    waiting.lane = lane;
+  if (GoesBefore(lane, waiting.lane)) {
     if (waiting.ticket) {
-      background_.Remove(*waiting.ticket);
-      waiting.ticket = urgent_.Push(key);
+      QueueOf(waiting.lane).Remove(*waiting.ticket);
+      waiting.ticket = QueueOf(lane).Push(key);
     }
+    waiting.lane = lane;
   }
   return false;
 }
@@ -30,7 +38,7 @@ void Schedule::AddAt(const std::string& key, Lane lane, SteadyTime due) {
   ++retries_;
   const auto [entry, is_new] = timers_.try_emplace(key, Timer{lane, due});
   Timer& timer = entry->second;
-  if (lane == Lane::kUrgent) timer.lane = lane;
+  if (GoesBefore(lane, timer.lane)) timer.lane = lane;
   if (!is_new) {
     if (timer.due <= due) return;
     timers_by_time_.erase({std::exchange(timer.due, due), key});
@@ -42,32 +50,58 @@ std::optional<Schedule::Turn> Schedule::Take(SteadyTime now) {
   FireTimers(now);
   if (!HasReady()) return std::nullopt;
 
-  std::string key = QueueOf(NextLane()).Pop();
+  std::string key = QueueOf(NextLane()).Pop(full_namespaces_);
   const SteadyTime since = waiting_.extract(key).mapped().since;
   running_.emplace(key, now);
+  UpdateFullNamespaces(key);
   return Turn{std::move(key), now - since};
 }
 
 std::optional<Duration> Schedule::Done(const std::string& key, SteadyTime now) {
   const auto ran = running_.extract(key);
   if (ran.empty()) return std::nullopt;
+  UpdateFullNamespaces(key);
   if (const auto again = waiting_.find(key); again != waiting_.end()) {
     again->second.ticket = QueueOf(again->second.lane).Push(key);
   }
   return now - ran.mapped();
 }
 
+bool Schedule::HasReady() const {
+  return critical_.HasKeyOutside(full_namespaces_) || urgent_.HasKeyOutside(full_namespaces_) ||
+         background_.HasKeyOutside(full_namespaces_);
+}
+
+FairQueue& Schedule::QueueOf(Lane lane) {
+  if (lane == Lane::kCritical) return critical_;
+  return lane == Lane::kUrgent ? urgent_ : background_;
+}
+
 Lane Schedule::NextLane() {
-  if (background_.empty()) {
-    turns_denied_to_background_ = 0;
-    return Lane::kUrgent;
-  }
-  if (!urgent_.empty() && turns_denied_to_background_ < kUrgentTurnsInARow) {
+  if (critical_.HasKeyOutside(full_namespaces_)) return Lane::kCritical;
+  if (background_.empty()) turns_denied_to_background_ = 0;
+  // Background keys that only wait for their namespace keep the turns that they are owed.
+  if (!background_.HasKeyOutside(full_namespaces_)) return Lane::kUrgent;
+  if (urgent_.HasKeyOutside(full_namespaces_) && turns_denied_to_background_ < kUrgentTurnsInARow) {
     ++turns_denied_to_background_;
     return Lane::kUrgent;
   }
   turns_denied_to_background_ = 0;
   return Lane::kBackground;
+}
+
+// Call this when `key` has begun or ceased to run. Counting is cheap: each worker runs one key.
+void Schedule::UpdateFullNamespaces(const std::string& key) {
+  if (max_running_per_namespace_ == 0) return;
+  const std::string ns(api::SplitKey(key).first);
+  const auto in_namespace = [&ns](const auto& entry) {
+    return api::SplitKey(entry.first).first == ns;
+  };
+  if (std::cmp_less(std::ranges::count_if(running_, in_namespace), max_running_per_namespace_)) {
+    full_namespaces_.erase(ns);
+  } else {
+    full_namespaces_.insert(ns);
+  }
 }
 
 void Schedule::FireTimers(SteadyTime now) {

@@ -23,6 +23,9 @@ class Schedule {
     Duration waited;
   };
 
+  explicit Schedule(size_t max_running_per_namespace)
+      : max_running_per_namespace_(max_running_per_namespace) {}
+
   // Returns whether there is now one more key for a worker to take.
   bool Add(const std::string& key, Lane lane, SteadyTime now);
   void AddAt(const std::string& key, Lane lane, SteadyTime due);
@@ -33,8 +36,8 @@ class Schedule {
   // Returns how long the key ran, or nothing if it was not running.
   std::optional<Duration> Done(const std::string& key, SteadyTime now);
 
-  bool HasReady() const { return !urgent_.empty() || !background_.empty(); }
-  bool IsWaiting(const std::string& key) const { return waiting_.contains(key); }
+  // Whether Take would return a key without the help of a timer.
+  bool HasReady() const;
   std::optional<SteadyTime> NextDue() const;
   Stats GetStats(SteadyTime now) const;
 
@@ -50,10 +53,15 @@ class Schedule {
     SteadyTime due;
   };
 
-  FairQueue& QueueOf(Lane lane) { return lane == Lane::kUrgent ? urgent_ : background_; }
+  FairQueue& QueueOf(Lane lane);
   Lane NextLane();
   void FireTimers(SteadyTime now);
+  void UpdateFullNamespaces(const std::string& key);
 
+  const size_t max_running_per_namespace_;  // Zero means no limit.
+  NamespaceSet full_namespaces_;  // Those that have as many keys running as the limit allows.
+
+  FairQueue critical_;
   FairQueue urgent_;
   FairQueue background_;
   int turns_denied_to_background_ = 0;
