@@ -42,8 +42,8 @@ while read -r name && read -r file && read -r edit; do
   [[ $name == *"$filter"* ]] || continue
   build_with_bug "$file" "$edit"
   planted=$((planted + 1))
-  if verdict=$(grep '^Broken' < <("$scratch/simulation_test" "$HISTORIES")); then
-    echo "caught: $name. $verdict"
+  if broken=$(grep '^Broken' < <("$scratch/simulation_test" "$HISTORIES")); then
+    echo "caught: $name. $broken"
   else
     echo "MISSED: $name"
     missed=$((missed + 1))

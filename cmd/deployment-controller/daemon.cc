@@ -72,9 +72,11 @@ kube::Result<void> RunController(const cli::Options& options, const kube::client
                                  Leadership& leadership, kube::metrics::Registry& registry) {
   const WritePolicy policy = WritePolicyOf(options.mode);
   controller::OtherController other;
-  const kube::client::Client writer =
-      client.WithWriteGate([&] { return leadership.Holds() && !other.Active(); });
-  const auto cluster = controller::MakeApiCluster(writer, leadership.term());
+  const kube::client::Client writer = client.WithWriteGate([&] { return leadership.Holds(); });
+  const auto cluster = controller::MakeApiCluster(
+      writer, {.event_client = client.WithBudget(options.qps, options.burst),
+               .may_write_in = [&](const std::string& ns) { return !other.ActiveIn(ns); },
+               .stop = leadership.term()});
   std::optional<kube::events::ApiRecorder> recorder;
   if (policy.writes) {
     recorder.emplace(writer, kube::events::Source{cli::kProgram, apps::Deployment::kResource},
@@ -86,13 +88,14 @@ kube::Result<void> RunController(const cli::Options& options, const kube::client
     sources.RelistUnlessListedSince(kube::SystemClock().Steady() - controller::kLongestCacheWait);
   };
   controller::Controller controller(
-      policy, {{sources.deployments, sources.replica_sets, sources.pods},
-               *cluster,
-               other,
-               recorder ? &*recorder : nullptr,
-               registry,
-               relist,
-               [&](int requests) { return client.TimeUntilBudgetFor(requests); }});
+      policy, options.workers,
+      {{sources.deployments, sources.replica_sets, sources.pods},
+       *cluster,
+       other,
+       recorder ? &*recorder : nullptr,
+       registry,
+       relist,
+       [&](int requests) { return client.TimeUntilBudgetFor(requests); }});
   const kube::metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });
@@ -125,7 +128,7 @@ kube::Result<void> RunController(const cli::Options& options, const kube::client
               << sources.replica_sets.lister().size() << " ReplicaSets, "
               << sources.pods.lister().size() << " pods. Starting " << options.workers
               << " workers";
-    controller.Start(options.workers);
+    controller.Start();
     leadership.AwaitEnd();
   }
   controller.Stop();

@@ -26,21 +26,27 @@ kube::Result<void> RunExplain(const cli::Options& options, const kube::client::C
   const auto client = kube::client::Client::Connect(config, {.user_agent = cli::UserAgent()});
   if (!client) return client.error();
   const std::string& ns = options.ns.empty() ? config.default_namespace : options.ns;
+  const bool named = !options.explain.name.empty();
   std::vector<explain::Explanation> found;
+  size_t deployments = 0;
+  const auto explain_one = [&](rollout::Snapshot snapshot, const snapshot::PodDetails& details) {
+    ++deployments;
+    auto explanation = explain::Explain(std::move(snapshot), details, kube::SystemClock().Wall());
+    if (named || NeedsAttention(explanation)) found.push_back(std::move(explanation));
+  };
   const kube::Result<void> surveyed =
-      snapshot::Survey(*client, ns, options.explain.name, [&](rollout::Snapshot snapshot) {
-        found.push_back(explain::Explain(std::move(snapshot), kube::SystemClock().Wall()));
-      });
+      snapshot::Survey(*client, ns, options.explain.name, explain_one);
   if (!surveyed) return surveyed.error();
 
-  if (!options.explain.name.empty()) {
+  if (named) {
     std::cout << (options.explain.json ? RenderJson(found.front())
                                        : RenderText(found.front(), WantsColour()));
     return {};
   }
-  std::erase_if(found, [](const auto& each) { return each.state == explain::State::kComplete; });
   if (options.explain.json) {
     std::cout << RenderJson(found);
+  } else if (deployments == 0) {
+    std::cout << "There are no Deployments in namespace " << kube::Printable(ns) << ".\n";
   } else if (found.empty()) {
     std::cout << "No unfinished or stalled Deployments in namespace " << kube::Printable(ns)
               << ".\n";

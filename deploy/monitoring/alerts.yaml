@@ -13,6 +13,15 @@ groups:
           summary: Deployment {{ $labels.namespace }}/{{ $labels.deployment }} is stalled.
           description: To see why, run deployment-controller explain -n {{ $labels.namespace }} {{ $labels.deployment }}
 
+      - alert: DeploymentFailed
+        # It fires for as long as the Deployment is past its deadline, or its last release has failed.
+        expr: max by (namespace, deployment, reason) (deployment_controller_deployment_failed) == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: "The last release of Deployment {{ $labels.namespace }}/{{ $labels.deployment }} has failed: {{ $labels.reason }}."
+          description: To see why, run deployment-controller explain -n {{ $labels.namespace }} {{ $labels.deployment }}
+
       - alert: DeploymentRolloutTimedOut
         expr: sum(increase(deployment_controller_rollouts_total{outcome="timed_out"}[15m])) > 0
         labels:
@@ -27,7 +36,7 @@ groups:
           severity: info
         annotations:
           summary: "A failed rollout was answered by on-failure: {{ $labels.action }}."
-          description: The last good revision serves again. The Deployment's Events name the one that failed.
+          description: The last good revision serves again. The alert DeploymentFailed names the Deployment.
 
   - name: deployment-controller
     rules:

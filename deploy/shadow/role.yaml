@@ -11,3 +11,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # Some causes of a stall show only in the Events of a pod. All else works without this.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]

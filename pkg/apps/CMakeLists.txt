@@ -1,1 +1,1 @@
-app_package(apps PUBLIC kube::api PRIVATE OpenSSL::Crypto)
+app_package(apps PUBLIC kube::api PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)

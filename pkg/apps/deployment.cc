@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "apps/field_numbers.h"
+#include "apps/managed_fields.h"
 #include "apps/object_decoder.h"
 
 namespace deployment_controller::apps {
@@ -60,6 +61,16 @@ CountOrPercent CountOrPercentOf(std::string_view bytes) {
   return {.value = static_cast<int32_t>(value), .percent = true};
 }
 
+// Notes the fields of `message` that have a number above `last_known`. The apiserver also sends
+// fields that nobody has set, so those with an empty or zero value do not count.
+void NoteUnknownFields(std::string_view message, uint32_t last_known, std::string_view path,
+                       Deployment& deployment) {
+  ForEachField(message, [&](const Field& field) {
+    if (field.number <= last_known || (field.payload.empty() && field.varint == 0)) return;
+    if (deployment.unknown_field.number == 0) deployment.unknown_field = {path, field.number};
+  });
+}
+
 void TakeStrategy(std::string_view bytes, Deployment& deployment) {
   using Strategy = proto::DeploymentStrategy;
   using Rolling = proto::RollingUpdateDeployment;
@@ -67,6 +78,8 @@ void TakeStrategy(std::string_view bytes, Deployment& deployment) {
   const std::string_view rolling = BytesOf(bytes, Strategy::kRollingUpdate);
   deployment.max_unavailable = CountOrPercentOf(BytesOf(rolling, Rolling::kMaxUnavailable));
   deployment.max_surge = CountOrPercentOf(BytesOf(rolling, Rolling::kMaxSurge));
+  NoteUnknownFields(bytes, Strategy::kRollingUpdate, "spec.strategy", deployment);
+  NoteUnknownFields(rolling, Rolling::kMaxSurge, "spec.strategy.rollingUpdate", deployment);
 }
 
 void TakeDeploymentSpec(std::string_view bytes, Deployment& deployment) {
@@ -85,6 +98,7 @@ void TakeDeploymentSpec(std::string_view bytes, Deployment& deployment) {
       deployment.deadline = std::chrono::seconds(field.Int32());
     }
   });
+  NoteUnknownFields(bytes, Fields::kProgressDeadlineSeconds, "spec", deployment);
   const std::optional<TemplateDigest> digest = DigestTemplate(deployment.pod_template);
   if (!digest || deployment.pod_template.empty()) throw wire::Malformed();
   deployment.digest = *digest;
@@ -123,21 +137,6 @@ void TakeDeploymentStatus(std::string_view bytes, DeploymentStatus& status) {
   });
 }
 
-// An entry of managedFields lists, as JSON, the fields that its manager set last.
-std::string_view ManagerOfObservedGeneration(std::string_view metadata) {
-  using Entry = proto::ManagedFieldsEntry;
-  std::string_view manager;
-  ForEachField(metadata, [&](const Field& field) {
-    if (field.number != proto::ObjectMeta::kManagedFields) return;
-    const std::string_view entry = field.Bytes();
-    if (BytesOf(entry, Entry::kSubresource) != "status") return;
-    if (BytesOf(entry, Entry::kFieldsV1).find("\"f:observedGeneration\"") != std::string::npos) {
-      manager = BytesOf(entry, Entry::kManager);
-    }
-  });
-  return manager;
-}
-
 }  // namespace
 
 kube::Result<Deployment> Deployment::Decode(std::string_view bytes) {
@@ -150,7 +149,8 @@ kube::Result<Deployment> Deployment::Decode(std::string_view bytes) {
       },
       [](const wire::Object& object, Deployment& deployment) {
         deployment.annotations = wire::AnnotationsOf(object.metadata);
-        deployment.observed_by = std::string(ManagerOfObservedGeneration(object.metadata));
+        deployment.observed_by = ManagerOfObservedGeneration(object.metadata);
+        deployment.has_borrowed_fields = OwnsFieldsOfAnother(object.metadata);
         TakeDeploymentSpec(object.spec, deployment);
         TakeDeploymentStatus(object.status, deployment.status);
       });

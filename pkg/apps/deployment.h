@@ -35,6 +35,14 @@ struct DeploymentCounts {
   bool operator==(const DeploymentCounts&) const = default;
 };
 
+// A field that a later Kubernetes has added. Protobuf gives only its number, and not its name.
+struct UnknownField {
+  std::string_view parent;  // A string literal, such as "spec.strategy".
+  uint32_t number = 0;      // 0 if there is no such field.
+
+  bool operator==(const UnknownField&) const = default;
+};
+
 struct DeploymentStatus {
   int64_t observed_generation = 0;
   DeploymentCounts counts;
@@ -68,9 +76,12 @@ struct Deployment {
   std::optional<int32_t> history_limit;  // Empty if every old ReplicaSet is kept.
   bool paused = false;
   std::optional<std::chrono::seconds> deadline;  // progressDeadlineSeconds. Empty if there is none.
+  UnknownField unknown_field;                    // The first that is set, outside the template.
 
   DeploymentStatus status;
   std::string observed_by;  // The field manager that last changed status.observedGeneration.
+  // A rollback has made us the manager of fields that belong to whoever applies the Deployment.
+  bool has_borrowed_fields = false;
 
   bool operator==(const Deployment&) const = default;
 };

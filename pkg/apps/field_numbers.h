@@ -162,8 +162,13 @@ struct PodSpec {
     kInitContainers = 20,
     kOverhead = 32,
     kEphemeralContainers = 34,
+    kSchedulingGates = 38,
     kResources = 40,
   };
+};
+
+struct PodSchedulingGate {
+  enum : uint32_t { kName = 1 };
 };
 
 // EphemeralContainerCommon has the same numbers.
@@ -257,7 +262,6 @@ struct ContainerStatus {
     kLastState = 3,
     kReady = 4,
     kRestartCount = 5,
-    kStarted = 9,
   };
 };
 
@@ -276,6 +280,28 @@ struct ContainerStateRunning {
 
 struct ContainerStateTerminated {
   enum : uint32_t { kExitCode = 1, kReason = 3, kMessage = 4, kStartedAt = 5, kFinishedAt = 6 };
+};
+
+// The messages of core/v1 that make up an Event.
+
+struct Event {
+  enum : uint32_t {
+    kInvolvedObject = 2,
+    kReason = 3,
+    kMessage = 4,
+    kLastTimestamp = 7,
+    kType = 9,
+    kEventTime = 10,
+    kSeries = 11,
+  };
+};
+
+struct EventSeries {
+  enum : uint32_t { kLastObservedTime = 2 };
+};
+
+struct ObjectReference {
+  enum : uint32_t { kUid = 4, kFieldPath = 7 };
 };
 
 }  // namespace deployment_controller::apps::proto

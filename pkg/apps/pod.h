@@ -5,37 +5,12 @@
 #include <string_view>
 
 #include "apps/meta.h"
+#include "apps/trouble.h"
 #include "kube/api/identity.h"
 #include "kube/api/resource.h"
 #include "kube/util/result.h"
 
 namespace deployment_controller::apps {
-
-// The most serious problem that a pod's status shows.
-struct Trouble {
-  // The most serious kind comes first.
-  enum class Kind {
-    kImagePull,
-    kInvalidImageName,
-    kContainerConfig,
-    kCrash,
-    kUnschedulable,
-    kUnready
-  };
-
-  Kind kind = Kind::kImagePull;
-  std::string container;  // Empty if the problem is with the whole pod.
-  std::string detail;     // Text for people, such as the kubelet's message or the exit code.
-  // Only for a crash. True while the kubelet waits before it restarts the container. False if the
-  // container has crashed before and the kubelet is trying it again.
-  bool backing_off = false;
-  // Only for a container that is running again after a crash. If it is still running at this time,
-  // it counts as recovered.
-  Timestamp proven_at;
-  bool container_ready = false;
-
-  bool operator==(const Trouble&) const = default;
-};
 
 // The parts of a pod that the controller reads.
 struct Pod {
@@ -58,11 +33,19 @@ struct Pod {
   bool ready = false;
   bool finished = false;                   // The phase is Succeeded or Failed.
   bool undecodable = false;                // Decode could not read all of it.
-  std::shared_ptr<const Trouble> trouble;  // Null if the pod is healthy or finished.
+  std::shared_ptr<const Trouble> trouble;  // What TroubleOf finds. Null for most pods.
 
   std::string_view OwnerName() const;
   bool terminating() const { return grace_ends != Timestamp(); }
   bool operator==(const Pod& other) const { return id == other.id && Unchanged(*this, other); }
+};
+
+// A pod with the termination message of its troubled container, for `explain` alone.
+struct PodWithMessage {
+  static kube::Result<PodWithMessage> Decode(std::string_view bytes);
+
+  Pod object;
+  std::string termination_message;
 };
 
 }  // namespace deployment_controller::apps

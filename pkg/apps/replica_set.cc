@@ -4,6 +4,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "apps/field_numbers.h"
+#include "apps/managed_fields.h"
 #include "apps/object_decoder.h"
 
 namespace deployment_controller::apps {
@@ -135,6 +136,7 @@ kube::Result<ReplicaSet> ReplicaSet::Decode(std::string_view bytes) {
       [](const wire::Object& object, ReplicaSet& replica_set) {
         replica_set.labels = wire::LabelsOf(object.metadata);
         replica_set.annotations = wire::AnnotationsOf(object.metadata);
+        replica_set.template_edited = TemplateHasSeveralManagers(object.metadata);
         TakeReplicaSetSpec(object.spec, replica_set);
         TakeReplicaSetStatus(object.status, replica_set.status);
       });

@@ -45,6 +45,7 @@ struct ReplicaSet {
   int32_t size = 0;  // spec.replicas
   int32_t min_ready_seconds = 0;
   TemplateDigest digest;
+  bool template_edited = false;  // managedFields show an edit of the template after its creation.
 
   ReplicaSetStatus status;
 

@@ -7,6 +7,7 @@
 
 #include "apps/deployment.h"
 #include "apps/pod.h"
+#include "apps/pod_event.h"
 #include "apps/stored_replica_set.h"
 #include "kube/util/result.h"
 #include "rollout/plan.h"
@@ -21,6 +22,7 @@ struct ReplicaSetPatch {
   std::optional<int32_t> size;
   std::optional<int32_t> min_ready_seconds;
   apps::StringMap annotations;
+  std::string_view remove_annotation;  // A key.
   const apps::Deployment* adopt_by = nullptr;
   const apps::Deployment* release_by = nullptr;
   // Send it to the status subresource. That takes annotations, and no webhook can edit the template
@@ -39,6 +41,8 @@ class Cluster {
                                                        const std::string& name) = 0;
   // The pods that the Deployment's selector matches, from a consistent list.
   virtual kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) = 0;
+  // This is not for a pass, but for the PodEventReader. It has a rate limit of its own.
+  virtual kube::Result<apps::PodEvents> ListPodEvents(const kube::api::Identity& pod) = 0;
 
   virtual kube::Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
                                                           const apps::NewReplicaSet& wanted) = 0;
@@ -48,6 +52,7 @@ class Cluster {
 
   virtual kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
                                                   const rollout::RollBack& edit) = 0;
+  virtual kube::Result<apps::Deployment> ReturnFields(const apps::Deployment& deployment) = 0;
   virtual kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
                                                      const rollout::StatusUpdate& update) = 0;
 };

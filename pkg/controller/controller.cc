@@ -2,11 +2,16 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
+
 #include "kube/metrics/work_queue_metrics.h"
 #include "kube/util/duration.h"
 #include "kube/util/error_handlers.h"
 #include "kube/util/text.h"
 #include "kube/util/wait.h"
+#include "rollout/conditions.h"
+#include "rollout/phase.h"
+#include "rollout/stored_progress.h"
 
 namespace deployment_controller::controller {
 namespace {
@@ -22,10 +27,29 @@ void LogStep(const kube::api::Identity& deployment, const rollout::Step& step) {
           << kube::Printable(rollout::Describe(step.action)) << ", because " << step.reason;
 }
 
+void LogMissedDeadline(const apps::Deployment& before, const apps::Deployment& after) {
+  const auto failed = [](const apps::Deployment& each) {
+    return rollout::PhaseOf(each) == rollout::Phase::kFailed;
+  };
+  LOG_IF(WARNING, failed(after) && !failed(before))
+      << kube::Printable(after.id.Key()) << ": " << rollout::kTimedOut << ": "
+      << kube::Printable(rollout::StoredProgressing(after)->message);
+}
+
+// One worker is always left for other namespaces, in case a webhook makes every pass of one hang.
+kube::workqueue::Options QueueOptions(kube::metrics::Registry& registry, int workers) {
+  kube::workqueue::Options options = kube::metrics::TimeQueue(registry, kQueueName);
+  options.max_running_per_namespace = std::max(workers - 1, 1);
+  return options;
+}
+
 auto SinkFor(kube::events::Recorder* recorder) {
   return [recorder](const kube::api::Identity& deployment, const rollout::Event& event) {
-    VLOG(event.warning ? 0 : 1) << kube::Printable(deployment.Key()) << ": " << event.reason << ": "
-                                << kube::Printable(event.message, 2048);
+    if (event.warning || VLOG_IS_ON(1)) {
+      LOG_AT_LEVEL(event.warning ? google::GLOG_WARNING : google::GLOG_INFO)
+          << kube::Printable(deployment.Key()) << ": " << event.reason << ": "
+          << kube::Printable(event.message, 2048);
+    }
     if (recorder == nullptr) return;
     recorder->Record(deployment,
                      event.warning ? kube::events::Type::kWarning : kube::events::Type::kNormal,
@@ -35,9 +59,10 @@ auto SinkFor(kube::events::Recorder* recorder) {
 
 }  // namespace
 
-Controller::Controller(WritePolicy policy, Dependencies dependencies)
-    : dependencies_(std::move(dependencies)),
-      queue_(kube::metrics::TimeQueue(dependencies_.registry, kQueueName), dependencies_.clock),
+Controller::Controller(WritePolicy policy, int workers, Dependencies dependencies)
+    : worker_count_(workers),
+      dependencies_(std::move(dependencies)),
+      queue_(QueueOptions(dependencies_.registry, workers), dependencies_.clock),
       reconciler_(policy, dependencies_.informers, queue_, dependencies_.cluster,
                   dependencies_.other, {LogStep, SinkFor(dependencies_.recorder)},
                   dependencies_.clock),
@@ -46,28 +71,35 @@ Controller::Controller(WritePolicy policy, Dependencies dependencies)
   collectors_.push_back(dependencies_.registry.CollectGauge(
       "deployment_controller_other_controller_active",
       "1 while nothing is written because another Deployment controller is at work.", [this] {
-        return std::vector<kube::metrics::Sample>{{{}, dependencies_.other.Active() ? 1.0 : 0.0}};
+        return std::vector<kube::metrics::Sample>{{{}, dependencies_.other.Evidence() ? 1.0 : 0.0}};
       }));
 }
 
-void Controller::Start(int workers) {
+void Controller::Start() {
   // This handler is added only now, so that a standby does not count the leader's rollouts too.
   using apps::Deployment;
   dependencies_.informers.deployments.AddEventHandler({
       .on_add = [this](const Deployment& added) { metrics_.Changed(nullptr, added); },
-      .on_update = [this](const Deployment& before,
-                          const Deployment& after) { metrics_.Changed(&before, after); },
+      .on_update =
+          [this](const Deployment& before, const Deployment& after) {
+            LogMissedDeadline(before, after);
+            metrics_.Changed(&before, after);
+          },
       .on_delete = [this](const Deployment& last, bool) { metrics_.Deleted(last); },
   });
   reconciler_.Start();
-  for (int rank = 0; rank < workers; ++rank) {
-    workers_.emplace_back([this, rank](const std::stop_token& stop) { Work(rank, stop); });
+  for (int rank = 0; rank < worker_count_; ++rank) {
+    threads_.emplace_back([this, rank](const std::stop_token& stop) { Work(rank, stop); });
   }
+  threads_.emplace_back([this] {
+    while (reconciler_.pod_events().ReadNext(/*wait=*/true)) continue;
+  });
 }
 
 void Controller::Stop() {
   queue_.ShutDown();
-  workers_.clear();
+  reconciler_.pod_events().ShutDown();
+  threads_.clear();
 }
 
 // Work should wait in the queue, where namespaces take turns, and not at the client's rate limit,

@@ -34,11 +34,11 @@ class Controller {
     const kube::Clock& clock = kube::SystemClock();
   };
 
-  Controller(WritePolicy policy, Dependencies dependencies);
+  Controller(WritePolicy policy, int workers, Dependencies dependencies);
   ~Controller() { Stop(); }
 
   // Call it once the caches are filled.
-  void Start(int workers);
+  void Start();
 
   // Waits for the passes that are running, so cancel their requests first.
   void Stop();
@@ -53,12 +53,13 @@ class Controller {
   void Work(int rank, const std::stop_token& stop);
   void AwaitBudget(int rank, const std::stop_token& stop) const;
 
+  const int worker_count_;
   const Dependencies dependencies_;
   kube::workqueue::WorkQueue queue_;
   Reconciler reconciler_;
   RolloutMetrics metrics_;
   std::vector<kube::metrics::Registration> collectors_;
-  std::vector<std::jthread> workers_;
+  std::vector<std::jthread> threads_;  // The workers, and one that reads pods' Events.
 };
 
 }  // namespace deployment_controller::controller

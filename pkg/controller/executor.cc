@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "rollout/annotations.h"
 #include "rollout/template_identity.h"
 
 namespace deployment_controller::controller {
 namespace {
+
+// While apiservers of two versions answer, each further read has about an even chance of bringing
+// the two templates from the same version.
+constexpr int kMostRereads = 6;
 
 using Cause = UnsettledWrite::Cause;
 using rollout::Kind;
@@ -49,12 +54,14 @@ kube::Result<void> Executor::PatchStatus(const rollout::StatusUpdate& update) {
 }
 
 kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
+  CountRead();
   kube::Result<void> read = Store(cluster_.GetDeployment(snapshot_.deployment->id));
   snapshot_.facts.deployment_is_live = static_cast<bool>(read);
   return read;
 }
 
 kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
+  CountRead();
   kube::Result<StoredReplicaSet> reply =
       cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
   if (reply) {
@@ -69,8 +76,9 @@ kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
 }
 
 kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
-  // This is set before the read, so that a reply with another template clears it again.
+  // This is set before the read, so that a reply with an edited template clears it again.
   snapshot_.facts.templates_compared = true;
+  snapshot_.facts.rereads_left = 2 + kMostRereads;
   if (kube::Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
   return Apply(rollout::ReadReplicaSet{read.name});
 }
@@ -157,6 +165,14 @@ kube::Result<void> Executor::Apply(const rollout::RecordTemplates& write) {
   return {};
 }
 
+kube::Result<void> Executor::Apply(const rollout::MarkGood& write) {
+  if (write.value.empty()) {
+    return Patch(write.name, {.remove_annotation = rollout::kGoodRevision, .as_status = true});
+  }
+  return Patch(write.name,
+               {.annotations = {{rollout::kGoodRevision, write.value}}, .as_status = true});
+}
+
 kube::Result<void> Executor::Apply(const rollout::Delete& write) {
   const kube::Result<void> deleted = cluster_.DeleteReplicaSet(*snapshot_.Find(write.name));
   // Absence is all we wanted, whoever brought it about.
@@ -180,6 +196,12 @@ kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
   return {};
 }
 
+kube::Result<void> Executor::Apply(const rollout::ReturnFields& /*write*/) {
+  snapshot_.facts.fields_returned = true;
+  const kube::Result<void> done = Store(cluster_.ReturnFields(*snapshot_.deployment));
+  return done ? done : WriteFailed(done.error(), TheDeployment());
+}
+
 kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
   const apps::ReplicaSet& before = *snapshot_.Find(name);
   kube::Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
@@ -193,10 +215,15 @@ kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatc
   const bool may_be_either =
       edited && !by_admission && rollout::StandsForTemplate(before, snapshot_);
   if (by_admission) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
+  rollout::TemplateMatch& match = snapshot_.hints.match;
+  if (match.replica_set == before.id.uid && match.replica_set_generation == before.generation) {
+    match.replica_set_generation = after.generation;
+  }
 
   // If admission has stripped these fields, the planner would ask for the same write again and
   // again. So this pass goes on as if they had been stored.
   after.annotations.Merge(patch.annotations);
+  if (!patch.remove_annotation.empty()) after.annotations.Set(patch.remove_annotation, "");
   after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
   Store(std::move(*reply));
   return may_be_either ? TellAdmissionFromUpgrade(name) : kube::Result<void>();
@@ -216,11 +243,12 @@ kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
   if (!reply) return NotFoundAsConflict(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
-  if (reply->digest != snapshot_.deployment->digest) {
+  const bool edited = reply->generation != snapshot_.deployment->generation;
+  if (edited && reply->digest != snapshot_.deployment->digest) {
     snapshot_.facts.created_current = false;
     snapshot_.facts.templates_compared = false;
   }
-  if (reply->generation != snapshot_.deployment->generation) snapshot_.hints.failed_write.reset();
+  if (edited) snapshot_.hints.failed_write.reset();
   pass_.barriers.Require(reply->id.uid, Kind::kDeployment, reply->id.version);
   snapshot_.deployment = std::make_shared<const apps::Deployment>(std::move(*reply));
   return {};
@@ -245,6 +273,10 @@ void Executor::Drop(const std::string& name) {
   auto& unsettled = pass_.memory.unsettled;
   if (unsettled && unsettled->object == ReplicaSetRef(name)) unsettled.reset();
   std::erase_if(snapshot_.replica_sets, [&](const auto& each) { return each->id.name == name; });
+}
+
+void Executor::CountRead() {
+  snapshot_.facts.rereads_left = std::max(snapshot_.facts.rereads_left - 1, 0);
 }
 
 void Executor::NoteEdit(const apps::ReplicaSet& stored, const apps::TemplateDigest& stood_for) {

@@ -35,13 +35,16 @@ class Executor {
   kube::Result<void> Apply(const rollout::Resize& write);
   kube::Result<void> Apply(const rollout::Refresh& write);
   kube::Result<void> Apply(const rollout::RecordTemplates& write);
+  kube::Result<void> Apply(const rollout::MarkGood& write);
   kube::Result<void> Apply(const rollout::Delete& write);
   kube::Result<void> Apply(const rollout::RollBack& write);
+  kube::Result<void> Apply(const rollout::ReturnFields& write);
 
   kube::Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
   kube::Result<void> TellAdmissionFromUpgrade(const std::string& name);
   kube::Result<void> Store(kube::Result<apps::Deployment> reply);
   void Store(StoredReplicaSet reply);
+  void CountRead();
   void Drop(const std::string& name);
   void NoteEdit(const apps::ReplicaSet& stored, const apps::TemplateDigest& stood_for);
   void ForgetEdit(const apps::ReplicaSet& replica_set);

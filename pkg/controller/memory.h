@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "controller/pod_event_reader.h"
 #include "controller/retry.h"
 #include "diagnosis/stall.h"
 #include "kube/api/identity.h"
@@ -40,6 +41,16 @@ struct WithheldWrite {
   bool overdue = false;    // The other controller has had its time.
 };
 
+// The reads of one troubled pod's Events.
+struct PodEventReads {
+  kube::api::Uid pod;
+  std::shared_ptr<const apps::PodEvents> known;  // From the latest read that succeeded, or null.
+  PodEventReader::Answer answer;                 // It is valid while a read is under way.
+  kube::SteadyTime asked;                        // When the latest read was asked for.
+  bool for_recovery = false;                     // Whether a recovery has asked for it.
+  int count = 0;
+};
+
 // What one Deployment's passes tell the next. It is dropped when the Deployment is deleted, and a
 // restart loses it. There is one for every Deployment, so what is rare is held by a pointer.
 struct Memory {
@@ -63,6 +74,10 @@ struct Memory {
   // The latest diagnosis, replaced by each pass that gets as far as the status. Where the status is
   // not written, this is the only record of it.
   std::unique_ptr<const diagnosis::Stall> stall;
+  // Each diagnosis replaces it if it suspects another pod, and clears it if it suspects none.
+  std::unique_ptr<PodEventReads> pod_events;
+  // The LastFailure condition, from when its cause is known until a status write has stored it.
+  std::unique_ptr<const apps::Condition> unwritten_failure;
   // Whether the latest goal was a restore, so that each restore is announced once.
   bool restoring = false;
 };

@@ -8,45 +8,81 @@
 #include "kube/util/text.h"
 
 namespace deployment_controller::controller {
+namespace {
 
-void OtherController::Saw(const apps::Deployment& before, const apps::Deployment& after,
+// The field manager decides, because a write of ours may have lost a race, or only its reply. No
+// controller observes a generation that does not exist yet, but a status from a backup may claim
+// to.
+bool IsEvidence(const apps::Deployment& before, const apps::Deployment& after) {
+  const int64_t observed = after.status.observed_generation;
+  return !before.undecodable && !after.undecodable &&
+         observed > before.status.observed_generation && observed <= after.generation &&
+         !after.observed_by.empty() && after.observed_by != apps::kFieldManager;
+}
+
+}  // namespace
+
+bool OtherController::Saw(const apps::Deployment& before, const apps::Deployment& after,
                           kube::SteadyTime now) {
-  if (before.undecodable || after.undecodable || before.status == after.status) return;
-  // The field manager decides, since a write of ours may have lost the race, or only its reply.
-  const bool by_another = after.status.observed_generation > before.status.observed_generation &&
-                          !after.observed_by.empty() && after.observed_by != apps::kFieldManager;
-
+  if (!IsEvidence(before, after)) return false;
+  Sighting sighting{now, '"' + kube::Printable(after.observed_by, 128) + "\" wrote the status of " +
+                             kube::Printable(after.id.Key())};
   const kube::MutexLock lock(mutex_);
-  if (evidence_ || by_another) last_write_ = now;
-  if (evidence_ || !by_another) return;
-  evidence_ = "another Deployment controller is active: \"" +
-              kube::Printable(after.observed_by, 128) + "\" wrote the status of " +
-              kube::Printable(after.id.Key());
-  LOG(WARNING) << "Not writing, because " << *evidence_
-               << ". Run kube-controller-manager with --controllers=*,-deployment, or this daemon "
-                  "with --mode=observe";
+  const bool was_everywhere = Everywhere();
+  const bool widens =
+      latest_.insert_or_assign(after.id.ns, std::move(sighting)).second && !was_everywhere;
+  LOG_IF(WARNING, widens)
+      << "Not writing, because " << Describe()
+      << ". Add -deployment to the --controllers list of kube-controller-manager, "
+         "or run this daemon with --mode=observe";
+  return widens;
+}
+
+bool OtherController::ActiveIn(const std::string& ns) const {
+  const kube::MutexLock lock(mutex_);
+  return Everywhere() || latest_.contains(ns);
 }
 
 std::optional<std::string> OtherController::Evidence() const {
   const kube::MutexLock lock(mutex_);
-  return evidence_;
+  if (latest_.empty()) return std::nullopt;
+  return Describe();
 }
 
-bool OtherController::Active() const {
-  const kube::MutexLock lock(mutex_);
-  return evidence_.has_value();
+std::string OtherController::Describe() const {
+  const auto& [ns, first] = *latest_.begin();
+  const std::string text = "another Deployment controller is active";
+  if (!Everywhere())
+    return text + " in namespace " + kube::Printable(ns) + ": " + first.description;
+  return text + ": " + first.description + ", and " +
+         std::next(latest_.begin())->second.description;
 }
 
-kube::SteadyTime OtherController::TakeOverAt(kube::SteadyTime due) const {
+kube::SteadyTime OtherController::TakeOverAt(const std::string& ns, kube::SteadyTime due) const {
   const kube::MutexLock lock(mutex_);
-  return std::max(due, last_write_) + kTakeOverDelay;
+  // It takes two namespaces to hold up the others, so one that keeps giving evidence cannot.
+  kube::SteadyTime newest;
+  kube::SteadyTime second_newest;
+  for (const auto& [where, sighting] : latest_) {
+    if (where == ns) due = std::max(due, sighting.at);
+    second_newest = std::max(second_newest, std::min(newest, sighting.at));
+    newest = std::max(newest, sighting.at);
+  }
+  return std::max(due, second_newest) + kTakeOverDelay;
 }
 
-void OtherController::TakeOver() {
+void OtherController::TakeOver(kube::SteadyTime now) {
   const kube::MutexLock lock(mutex_);
-  LOG_IF(WARNING, evidence_) << "Writing again: the other Deployment controller has left work "
-                             << "undone for " << kTakeOverDelay.count() << " s";
-  evidence_.reset();
+  const size_t dropped = std::erase_if(
+      latest_, [&](const auto& each) { return now - each.second.at >= kTakeOverDelay; });
+  LOG_IF(WARNING, dropped > 0)
+      << "Writing again: the other Deployment controller has left work undone for "
+      << kTakeOverDelay.count() << " s";
+}
+
+bool OtherController::Forget(const std::string& ns) {
+  const kube::MutexLock lock(mutex_);
+  return latest_.erase(ns) > 0;
 }
 
 }  // namespace deployment_controller::controller

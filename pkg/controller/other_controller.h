@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -10,30 +11,48 @@
 
 namespace deployment_controller::controller {
 
-// Knows whether another Deployment controller is at work. Two of them name the same template's
-// ReplicaSet differently and would fight, so we are the one that yields.
+// Knows where another Deployment controller is at work. Two controllers give the same template's
+// ReplicaSet different names and would fight, so we are the one that yields.
+//
+// The only evidence is an observedGeneration that another field manager has advanced. A tenant can
+// fake that, so it stops us only in that tenant's namespace. Evidence from two namespaces stops us
+// everywhere.
 //
 // Thread-safe.
 class OtherController {
  public:
-  // How long work must wait for the other before it is taken to be gone.
+  // How long work must be due, without new evidence, before we take over again.
   static constexpr std::chrono::seconds kTakeOverDelay{20};
 
-  // Only status counts as evidence, since any tenant may create a ReplicaSet.
-  void Saw(const apps::Deployment& before, const apps::Deployment& after, kube::SteadyTime now);
+  // Looks at an update. Returns whether it has stopped us somewhere that we were not stopped yet.
+  bool Saw(const apps::Deployment& before, const apps::Deployment& after, kube::SteadyTime now);
 
-  // Why we must not write, while that is so.
+  bool ActiveIn(const std::string& ns) const;
+
+  // Where we do not write, and why. It is empty if we write everywhere.
   std::optional<std::string> Evidence() const;
-  bool Active() const;
 
-  // When we may resume, if work that has been due since `due` is still undone by then.
-  kube::SteadyTime TakeOverAt(kube::SteadyTime due) const;
-  void TakeOver();
+  // When we may take over, if work in `ns` that has been due since `due` is still undone by then.
+  kube::SteadyTime TakeOverAt(const std::string& ns, kube::SteadyTime due) const;
+
+  // Drops all evidence that is older than the delay.
+  void TakeOver(kube::SteadyTime now);
+
+  // Drops the evidence from a namespace that has no Deployment left. No work could ever be due
+  // there. Returns whether there was any.
+  bool Forget(const std::string& ns);
 
  private:
+  struct Sighting {
+    kube::SteadyTime at;
+    std::string description;
+  };
+
+  bool Everywhere() const KUBE_REQUIRES(mutex_) { return latest_.size() >= 2; }
+  std::string Describe() const KUBE_REQUIRES(mutex_);
+
   mutable kube::Mutex mutex_;
-  std::optional<std::string> evidence_ KUBE_GUARDED_BY(mutex_);
-  kube::SteadyTime last_write_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, Sighting> latest_ KUBE_GUARDED_BY(mutex_);  // By namespace.
 };
 
 }  // namespace deployment_controller::controller

@@ -2,22 +2,27 @@
 
 #include <algorithm>
 
+#include "rollout/update_hints.h"
+
 namespace deployment_controller::controller {
 
-rollout::Rollout Pass::View() const {
+rollout::Rollout Pass::View() {
   rollout::Rollout rollout(snapshot);
   // The other controller does not know our annotations, so we must not expect it to follow them.
   if (policy.yields) rollout.policy = {};
+  UpdateHints(rollout, /*observing=*/!policy.plans_rollouts, clock.Wall(), clock.Steady(),
+              snapshot.hints);
   return rollout;
 }
 
-void Pass::WakeAt(std::optional<apps::Timestamp> moment) {
+void Pass::WakeAt(std::optional<apps::Timestamp> moment, kube::workqueue::Lane in_lane) {
   if (!moment) return;
   // The delay is limited while it is still in seconds: a distant moment overflows nanoseconds.
   const kube::WallTime now = clock.Wall();
   const apps::Timestamp second = kube::api::ToTimestamp(now);
-  WakeAfter(std::min<std::chrono::seconds>(*moment - second, std::chrono::hours(24)) -
-            (now - second));
+  report.WakeAfter(
+      std::min<std::chrono::seconds>(*moment - second, std::chrono::hours(24)) - (now - second),
+      in_lane);
 }
 
 }  // namespace deployment_controller::controller

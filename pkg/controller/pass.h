@@ -19,18 +19,20 @@ namespace deployment_controller::controller {
 // The state of one pass over one Deployment. The Reconciler makes it, hands it to TakeSteps and
 // then to WriteStatus, and drops it. It belongs to one worker.
 struct Pass {
-  // The snapshot in the planner's terms. It is valid until the executor's next request.
-  rollout::Rollout View() const;
+  // The snapshot in the planner's terms. It is valid until the executor's next request. Each call
+  // also adds what the snapshot shows to its hints.
+  rollout::Rollout View();
 
   // These ask for another pass.
   void WakeAfter(kube::Duration delay) { report.WakeAfter(delay, lane); }
-  void WakeAt(std::optional<apps::Timestamp> moment);
+  void WakeAt(std::optional<apps::Timestamp> moment, kube::workqueue::Lane in_lane);
 
   // The Reconciler sets these, and they stay as they are.
   Cluster& cluster;
   const kube::Clock& clock;
   const Listener& listener;
   Barriers& barriers;
+  PodEventReader& pod_events;
   const WritePolicy policy;
   const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.
 

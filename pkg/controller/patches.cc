@@ -1,18 +1,10 @@
 #include "controller/patches.h"
 
-#include <nlohmann/json.hpp>
-
+#include "controller/json.h"
 #include "rollout/annotations.h"
 
 namespace deployment_controller::controller {
 namespace {
-
-using Json = nlohmann::json;
-
-// Protobuf strings need not be UTF-8, and must not make this throw.
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 Json PatchOf(const kube::api::Identity& id) {
   Json patch;
@@ -57,6 +49,9 @@ std::string EncodeReplicaSetPatch(const apps::ReplicaSet& replica_set,
   if (patch.min_ready_seconds) json["spec"]["minReadySeconds"] = *patch.min_ready_seconds;
   for (const auto& [key, value] : patch.annotations.Entries()) {
     json["metadata"]["annotations"][std::string(key)] = value;
+  }
+  if (!patch.remove_annotation.empty()) {
+    json["metadata"]["annotations"][std::string(patch.remove_annotation)] = nullptr;
   }
   if (patch.adopt_by != nullptr) {
     Json& owner = json["metadata"]["ownerReferences"].emplace_back();
@@ -106,27 +101,17 @@ kube::Result<std::string> EncodeRollBack(const apps::Deployment& deployment,
   operations.push_back(
       Operation("replace", "/metadata/resourceVersion", deployment.id.version.text()));
   if (!edit.name.empty()) {
-    // Copying and dumping recurse, so depth must be bounded before either.
-    constexpr int kDeepestJson = 100;
-    bool unreadable = false;
-    const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-      unreadable = unreadable || depth > kDeepestJson;
-      return !unreadable;
-    };
     try {
-      Json pod_template = Json::parse(source, limit_depth).at("spec").at("template");
+      Json pod_template = ParseReply(source).at("spec").at("template");
       pod_template.at("metadata").at("labels").erase(std::string(apps::kHashLabel));
-      if (!unreadable) operations.push_back(Operation("replace", "/spec/template", pod_template));
+      operations.push_back(Operation("replace", "/spec/template", pod_template));
     } catch (const Json::exception&) {
-      unreadable = true;
-    }
-    if (unreadable) {
       return kube::Error{kube::ErrorCode::kMalformed,
                          "ReplicaSet " + edit.name + " has no readable template"};
     }
   }
-  // "add" replaces what is there, and unlike "remove" cannot fail on a newer version, which would
-  // pass a conflict off as a refusal.
+  // "remove" fails if a newer version lacks the key, and that conflict would look like a refusal.
+  // So each key is added first, which cannot fail.
   for (const std::string& key : edit.remove_annotations) {
     operations.push_back(Operation("add", AnnotationPath(key), ""));
     operations.push_back(Operation("remove", AnnotationPath(key)));

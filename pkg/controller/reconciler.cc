@@ -1,5 +1,6 @@
 #include "controller/reconciler.h"
 
+#include "controller/lanes.h"
 #include "controller/status_writer.h"
 #include "controller/steps.h"
 
@@ -41,7 +42,8 @@ Reconciler::Reconciler(WritePolicy policy, const snapshot::Informers& informers,
       listener_(std::move(listener)),
       caches_(informers),
       triggers_(informers, caches_, queue, policy.RunsRollouts() ? &other : nullptr, clock),
-      barriers_(clock) {}
+      barriers_(clock),
+      pod_events_(cluster, queue, clock) {}
 
 Report Reconciler::Reconcile(const std::string& key) {
   const Barriers::Positions seen = Barriers::PositionsOf(caches_);
@@ -54,7 +56,7 @@ Report Reconciler::Reconcile(const std::string& key) {
   Report report = barriers_.CaughtUp(memory.uid, seen)
                       ? PassOrWaitForWatch(caches_.SnapshotOf(deployment), memory)
                       : WaitForCaches(memory);
-  if (memory.stall) report.stall = memory.stall->reason;
+  if (memory.stall) report.stall = memory.stall->ReasonName();
   if (memory.withheld && memory.withheld->overdue) {
     report.disagreement = memory.withheld->description;
   }
@@ -108,7 +110,8 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .clock = clock_,
             .listener = listener_,
             .barriers = barriers_,
-            .policy = other_.Active() ? kYielding : policy_,
+            .pod_events = pod_events_,
+            .policy = other_.ActiveIn(deployment->id.ns) ? kYielding : policy_,
             .lane = LaneOf(*deployment),
             .snapshot = std::move(snapshot),
             .memory = memory};
@@ -137,12 +140,13 @@ void Reconciler::TimeWithheldWrite(Pass& pass) {
   if (!withheld) withheld = std::make_unique<WithheldWrite>(WithheldWrite{.since = now});
   withheld->description = *pass.withheld_write;
 
-  const kube::SteadyTime overdue_at = pass.policy.yields ? other_.TakeOverAt(withheld->since)
-                                                         : withheld->since + kLongestDisagreement;
+  const kube::SteadyTime overdue_at =
+      pass.policy.yields ? other_.TakeOverAt(pass.snapshot.deployment->id.ns, withheld->since)
+                         : withheld->since + kLongestDisagreement;
   if (now < overdue_at) {
     pass.report.WakeAfter(overdue_at - now, Lane::kBackground);
   } else if (pass.policy.yields) {
-    other_.TakeOver();
+    other_.TakeOver(now);
     triggers_.WakeAll();
   } else {
     withheld->overdue = true;

@@ -41,6 +41,9 @@ class Reconciler {
   // Runs one pass over the Deployment "namespace/name", unless that has to wait for the caches.
   Report Reconcile(const std::string& key);
 
+  // Somebody must drive it, or the diagnosis goes on without the pods' Events.
+  PodEventReader& pod_events() { return pod_events_; }
+
  private:
   Memory& MemoryOf(const std::string& key, const kube::api::Uid& uid);
   void Forget(const std::string& key);
@@ -57,6 +60,7 @@ class Reconciler {
   const snapshot::Caches caches_;
   Triggers triggers_;
   Barriers barriers_;
+  PodEventReader pod_events_;
 
   kube::Mutex mutex_;
   // The mutex guards only the map. Each value belongs to the worker that has its key.

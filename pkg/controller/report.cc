@@ -4,10 +4,12 @@
 
 namespace deployment_controller::controller {
 
+using kube::workqueue::Lane;
+
 void Report::WakeAfter(kube::Duration delay, kube::workqueue::Lane lane) {
   if (!wake_up) wake_up = {delay, lane};
   wake_up->after = std::min(wake_up->after, delay);
-  if (lane == kube::workqueue::Lane::kUrgent) wake_up->lane = lane;
+  if (lane == Lane::kCritical || wake_up->lane == Lane::kBackground) wake_up->lane = lane;
 }
 
 void FinishKey(kube::workqueue::WorkQueue& queue, const std::string& key, const Report& report) {

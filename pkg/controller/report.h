@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "diagnosis/stall.h"
 #include "kube/util/clock.h"
 #include "kube/util/result.h"
 #include "kube/workqueue/work_queue.h"
@@ -27,8 +26,8 @@ struct Report {
   Outcome outcome = Outcome::kSuccess;
   std::optional<WakeUp> wake_up;
   std::optional<kube::Error> error;
-  // Why the Deployment is stalled, as of the latest diagnosis.
-  std::optional<diagnosis::Reason> stall;
+  // The reason of the Deployment's stall, as of the latest diagnosis.
+  std::optional<std::string> stall;
   // In shadow mode, a write of our plan that the real controller has left undone for too long.
   std::optional<std::string> disagreement;
   // The recovery that this pass has begun, if any.

@@ -1,7 +1,6 @@
 #include "controller/rollout_metrics.h"
 
-#include <algorithm>
-
+#include "diagnosis/last_failure.h"
 #include "rollout/phase.h"
 
 namespace deployment_controller::controller {
@@ -18,14 +17,24 @@ kube::metrics::Labels LabelsOf(const std::string& key) {
   return {{"namespace", std::string(ns)}, {"deployment", std::string(name)}};
 }
 
+std::vector<kube::metrics::Sample> SeriesWithReason(
+    const std::map<std::string, std::string>& reasons) {
+  std::vector<kube::metrics::Sample> samples;
+  for (const auto& [key, reason] : reasons) {
+    samples.push_back({LabelsOf(key), 1});
+    samples.back().labels["reason"] = reason;
+  }
+  return samples;
+}
+
 bool IsMidRollout(const apps::Deployment& deployment) {
   const Phase phase = rollout::PhaseOf(deployment);
   return phase == Phase::kRollingOut || phase == Phase::kBlocked;
 }
 
 // Sets the entry or, without a value, drops it. Returns whether the entry is new.
-template <typename T>
-bool Track(std::map<std::string, T>& map, const std::string& key, const std::optional<T>& value) {
+bool Track(std::map<std::string, std::string>& map, const std::string& key,
+           const std::optional<std::string>& value) {
   if (value) return map.insert_or_assign(key, *value).second;
   map.erase(key);
   return false;
@@ -63,6 +72,10 @@ RolloutMetrics::RolloutMetrics(kube::metrics::Registry& registry, const kube::Cl
                             [this] { return RollingSeries(); }),
       registry.CollectGauge(MetricName("deployment_stalled"), "1 while this Deployment is stalled.",
                             [this] { return StalledSeries(); }),
+      registry.CollectGauge(
+          MetricName("deployment_failed"),
+          "1 while this Deployment is past its deadline, or its last release has failed.",
+          [this] { return FailedSeries(); }),
       registry.CollectGauge(MetricName("stalled_deployments"), "Stalled Deployments, by reason.",
                             [this] { return StallsByReason(); })};
 }
@@ -78,10 +91,13 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   const kube::WallTime now = clock_.Wall();
 
   const kube::MutexLock lock(mutex_);
+  Track(failed_, key, diagnosis::FailureReason(after));
+  const Phase phase = rollout::PhaseOf(after);
   if (new_template) EndRollout(key, "superseded");
-  if (begins) rolling_since_.emplace(key, now);
+  if (new_template || phase == Phase::kComplete) timed_out_.erase(key);
+  if (before == nullptr && phase == Phase::kFailed) timed_out_.insert(key);
+  if (begins && !timed_out_.contains(key)) rolling_since_.emplace(key, now);
   if (const auto rolling = rolling_since_.find(key); rolling != rolling_since_.end()) {
-    const Phase phase = rollout::PhaseOf(after);
     // A failure that was already there belongs to the previous rollout.
     const bool newly = before != nullptr && rollout::PhaseOf(*before) != phase;
     if (phase == Phase::kComplete) {
@@ -89,6 +105,7 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
       EndRollout(key, "complete");
     } else if (phase == Phase::kFailed && newly) {
       EndRollout(key, "timed_out");
+      timed_out_.insert(key);
     }
   }
   in_progress_.Set(static_cast<double>(rolling_since_.size()));
@@ -100,7 +117,10 @@ void RolloutMetrics::EndRollout(const std::string& key, const char* outcome) {
 
 void RolloutMetrics::Deleted(const apps::Deployment& deployment) {
   const kube::MutexLock lock(mutex_);
-  rolling_since_.erase(deployment.id.Key());
+  const std::string key = deployment.id.Key();
+  rolling_since_.erase(key);
+  timed_out_.erase(key);
+  failed_.erase(key);
   in_progress_.Set(static_cast<double>(rolling_since_.size()));
 }
 
@@ -127,24 +147,23 @@ std::vector<kube::metrics::Sample> RolloutMetrics::RollingSeries() const {
 }
 
 std::vector<kube::metrics::Sample> RolloutMetrics::StalledSeries() const {
-  std::vector<kube::metrics::Sample> samples;
   const kube::MutexLock lock(mutex_);
-  for (const auto& [key, reason] : stalled_) {
-    samples.push_back({LabelsOf(key), 1});
-    samples.back().labels["reason"] = ToString(reason);
-  }
-  return samples;
+  return SeriesWithReason(stalled_);
+}
+
+std::vector<kube::metrics::Sample> RolloutMetrics::FailedSeries() const {
+  const kube::MutexLock lock(mutex_);
+  return SeriesWithReason(failed_);
 }
 
 std::vector<kube::metrics::Sample> RolloutMetrics::StallsByReason() const {
-  std::vector<kube::metrics::Sample> samples;
+  std::map<std::string, double> counts;
+  for (const std::string_view reason : diagnosis::kReasonNames) counts.emplace(reason, 0);
   const kube::MutexLock lock(mutex_);
-  for (const std::string_view reason : diagnosis::kReasonNames) {
-    const auto count = std::count_if(stalled_.begin(), stalled_.end(), [&](const auto& each) {
-      return ToString(each.second) == reason;
-    });
-    samples.push_back({{{"reason", std::string(reason)}}, static_cast<double>(count)});
-  }
+  for (const auto& [key, reason] : stalled_) ++counts[reason];
+  std::vector<kube::metrics::Sample> samples;
+  samples.reserve(counts.size());
+  for (const auto& [reason, count] : counts) samples.push_back({{{"reason", reason}}, count});
   return samples;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@
 namespace deployment_controller::controller {
 
 // The metrics about reconciles, rollouts and stalls, which are the same in every mode. A Deployment
-// has series of its own only while it is rolling or stalled.
+// has series of its own only while it is rolling, stalled or failed.
 //
 // Thread-safe.
 class RolloutMetrics {
@@ -31,6 +32,7 @@ class RolloutMetrics {
   void EndRollout(const std::string& key, const char* outcome) KUBE_REQUIRES(mutex_);
   std::vector<kube::metrics::Sample> RollingSeries() const;
   std::vector<kube::metrics::Sample> StalledSeries() const;
+  std::vector<kube::metrics::Sample> FailedSeries() const;
   std::vector<kube::metrics::Sample> StallsByReason() const;
 
   const kube::Clock& clock_;
@@ -44,7 +46,10 @@ class RolloutMetrics {
   mutable kube::Mutex mutex_;
   // Each of these maps goes by the Deployment's key.
   std::map<std::string, kube::WallTime> rolling_since_ KUBE_GUARDED_BY(mutex_);
-  std::map<std::string, diagnosis::Reason> stalled_ KUBE_GUARDED_BY(mutex_);
+  // Rollouts that have been counted as timed out, and so must not count again if they complete.
+  std::set<std::string> timed_out_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, std::string> stalled_ KUBE_GUARDED_BY(mutex_);
+  std::map<std::string, std::string> failed_ KUBE_GUARDED_BY(mutex_);
   std::map<std::string, std::string> disagreeing_ KUBE_GUARDED_BY(mutex_);
 
   std::vector<kube::metrics::Registration> collectors_;  // Last, so that they end first.

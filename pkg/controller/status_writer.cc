@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
-#include "diagnosis/diagnosis.h"
+#include "controller/diagnose.h"
+#include "diagnosis/last_failure.h"
 #include "kube/util/text.h"
 #include "rollout/completion.h"
-#include "rollout/recovery.h"
+#include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
+#include "rollout/progress_record.h"
 #include "rollout/status.h"
 #include "rollout/warnings.h"
 
@@ -14,6 +17,8 @@ namespace {
 
 // A status in which only the counts have changed is written at most this often.
 constexpr std::chrono::seconds kStatusInterval(1);
+
+constexpr std::chrono::seconds kLastStretch(30);
 
 void SendNewWarnings(Pass& pass, const rollout::Rollout& rollout) {
   std::vector<rollout::Event> standing = rollout::StandingWarnings(rollout);
@@ -26,14 +31,54 @@ void SendNewWarnings(Pass& pass, const rollout::Rollout& rollout) {
   pass.memory.warned = std::move(standing);
 }
 
-std::optional<diagnosis::Stall> UpdateDiagnosis(Pass& pass, const rollout::Rollout& rollout,
-                                                apps::Timestamp now) {
-  auto& remembered = pass.memory.stall;
-  auto [stall, recheck_at] = diagnosis::Diagnose(
-      rollout, remembered ? *remembered : diagnosis::StoredStall(rollout.deployment), now);
-  pass.WakeAt(recheck_at);
-  remembered = stall ? std::make_unique<diagnosis::Stall>(*stall) : nullptr;
-  return stall;
+// A recovery must not wait in the queue, and nor must the pass that finds the deadline passed. But
+// a key has only one timer, so its lane is raised only shortly before the deadline.
+void WakeForDeadline(Pass& pass, std::optional<apps::Timestamp> deadline, apps::Timestamp now) {
+  if (!deadline || !pass.snapshot.hints.progress) return pass.WakeAt(deadline, pass.lane);
+  if (now < *deadline - kLastStretch) return pass.WakeAt(*deadline - kLastStretch, pass.lane);
+  pass.WakeAt(deadline, kube::workqueue::Lane::kCritical);
+}
+
+// The status without our own conditions, and when its deadline passes.
+rollout::StatusUpdate KubernetesStatus(const Pass& pass, const rollout::Rollout& rollout,
+                                       apps::Timestamp now) {
+  if (pass.policy.plans_rollouts) return rollout::ComputeStatus(rollout, GoalOf(rollout), now);
+  const auto& record = pass.snapshot.hints.progress;
+  return {.status = rollout.deployment.status,
+          .recheck_at = record ? OwnDeadline(rollout, *record) : std::nullopt};
+}
+
+// Lets the recovery go ahead in the next pass, even if the cause cannot be written now.
+void KeepCause(Pass& pass, const rollout::Rollout& rollout, const Findings& findings,
+               apps::Timestamp now) {
+  pass.snapshot.hints.cause = rollout::CauseState::kRecorded;
+  pass.report.WakeAfter(kube::Duration::zero(), kube::workqueue::Lane::kCritical);
+  if (auto failure = diagnosis::DescribeFailure(rollout, findings.cause, now)) {
+    pass.memory.unwritten_failure = std::make_unique<const apps::Condition>(*std::move(failure));
+  }
+}
+
+// Adds our own conditions. Returns the Warnings to send once they are stored.
+std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout& rollout,
+                                             const std::optional<diagnosis::Stall>& stall,
+                                             apps::Timestamp now, apps::Conditions& conditions) {
+  std::vector<rollout::Event> warnings;
+  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
+  if (stall && (!stored || stored->ReasonName() != stall->ReasonName())) {
+    warnings.push_back({stall->ReasonName(), stall->message});
+  }
+  RecordStall(stall, now, conditions);
+  RecordGoodRevisions(rollout, now, conditions);
+
+  const apps::Condition* failure = pass.memory.unwritten_failure.get();
+  const apps::Condition* before = FindCondition(conditions, rollout::kLastFailure);
+  if (diagnosis::FailureIsOver(rollout)) {
+    rollout::RemoveCondition(conditions, rollout::kLastFailure);
+  } else if (failure != nullptr && (before == nullptr || before->message != failure->message)) {
+    warnings.push_back({failure->reason, failure->message});
+    rollout::RenewCondition(conditions, *failure);
+  }
+  return warnings;
 }
 
 void NoteStatusFailure(Pass& pass, const kube::Error& error) {
@@ -51,7 +96,8 @@ void NoteStatusFailure(Pass& pass, const kube::Error& error) {
   }
 }
 
-// Returns false if the write failed. A write replaces the snapshot's Deployment.
+// Returns whether the server now has this status, or would if we wrote. A write replaces the
+// snapshot's Deployment.
 bool Publish(Pass& pass, Executor& executor, const rollout::StatusUpdate& update) {
   const rollout::StatusChange change = CompareWithStored(update, *pass.snapshot.deployment);
   if (change == rollout::StatusChange::kNone) return true;
@@ -62,7 +108,7 @@ bool Publish(Pass& pass, Executor& executor, const rollout::StatusUpdate& update
   const kube::Duration early = pass.memory.status_written + kStatusInterval - pass.clock.Steady();
   if (change == rollout::StatusChange::kCountsOnly && early > kube::Duration::zero()) {
     pass.WakeAfter(early);
-    return true;
+    return false;
   }
   const kube::Result<void> written = executor.PatchStatus(update);
   if (written) {
@@ -73,12 +119,21 @@ bool Publish(Pass& pass, Executor& executor, const rollout::StatusUpdate& update
   return static_cast<bool>(written);
 }
 
-void RememberProgressingTemplate(rollout::Snapshot& snapshot) {
-  const apps::Deployment& deployment = *snapshot.deployment;
+void RememberWhatIsStored(Pass& pass, const kube::api::Uid& current) {
+  pass.memory.unwritten_failure.reset();
+  rollout::Hints& hints = pass.snapshot.hints;
+  if (hints.progress && hints.progress->unreported) {
+    auto reported = std::make_shared<rollout::ProgressRecord>(*hints.progress);
+    reported->unreported = false;
+    hints.progress = std::move(reported);
+  }
+  const apps::Deployment& deployment = *pass.snapshot.deployment;
   if (!rollout::IsObserved(deployment)) return;
+  hints.progressing_generation = deployment.status.observed_generation;
   // While the Deployment is paused, Progressing is still about the template from before the pause.
-  if (!deployment.paused) snapshot.hints.progressing_template = deployment.digest;
-  snapshot.hints.progressing_generation = deployment.status.observed_generation;
+  if (deployment.paused) return;
+  hints.progressing_template = deployment.digest;
+  hints.progressing_replica_set = current;
 }
 
 }  // namespace
@@ -90,25 +145,20 @@ void WriteStatus(Pass& pass, Executor& executor) {
   if (pass.snapshot.Undecodable()) return;
 
   const apps::Timestamp now = kube::api::ToTimestamp(pass.clock.Wall());
-  rollout::StatusUpdate update = pass.policy.plans_rollouts
-                                     ? rollout::ComputeStatus(rollout, GoalOf(rollout), now)
-                                     : rollout::StatusUpdate{rollout.deployment.status};
-  pass.WakeAt(update.recheck_at);
-  const std::optional<diagnosis::Stall> stall = UpdateDiagnosis(pass, rollout, now);
-  const apps::ReplicaSet* good = CurrentIsGood(rollout) ? rollout.current : LastGood(rollout);
-  if (good != nullptr) pass.snapshot.hints.last_good = good->id.uid;
+  rollout::StatusUpdate update = KubernetesStatus(pass, rollout, now);
+  WakeForDeadline(pass, update.recheck_at, now);
+  const Findings findings = Diagnose(pass, rollout, now);
+  if (findings.cause_is_known) KeepCause(pass, rollout, findings, now);
 
   // Another controller does not write our conditions, so they are no work that it leaves undone.
-  bool stall_is_new = false;
-  if (pass.policy.writes) {
-    const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
-    stall_is_new = stall && (!stored || stored->reason != stall->reason);
-    RecordStall(stall, now, update.status.conditions);
-    RecordLastGood(rollout, now, update.status.conditions);
-  }
+  std::vector<rollout::Event> warnings;
+  if (pass.policy.writes)
+    warnings = AddOwnConditions(pass, rollout, findings.stall, now, update.status.conditions);
+  const kube::api::Uid current =
+      rollout.current != nullptr ? rollout.current->id.uid : kube::api::Uid();
   if (!Publish(pass, executor, update)) return;
-  if (stall_is_new) pass.events.push_back({std::string(ToString(stall->reason)), stall->message});
-  RememberProgressingTemplate(pass.snapshot);
+  pass.events.insert(pass.events.end(), warnings.begin(), warnings.end());
+  RememberWhatIsStored(pass, current);
 }
 
 }  // namespace deployment_controller::controller

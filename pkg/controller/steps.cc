@@ -10,7 +10,7 @@ namespace deployment_controller::controller {
 namespace {
 
 // A rollout needs far fewer batches between two changes of its pods.
-constexpr int kMostBatches = 16;
+constexpr int kMostBatches = 24;
 
 // After this many steps, as in the clean-up of a long history, other Deployments get their turn.
 constexpr int kMostSteps = 50;
@@ -29,10 +29,18 @@ void AnnounceRestore(Pass& pass, const rollout::Rollout& rollout, const rollout:
 
 rollout::Plan NextPlan(Pass& pass) {
   const rollout::Rollout rollout = pass.View();
-  if (!pass.policy.plans_rollouts) return rollout::PlanAsObserver(rollout);
-  const rollout::Goal goal = rollout::GoalOf(rollout);
-  if (pass.policy.writes) AnnounceRestore(pass, rollout, goal);
-  return rollout::PlanNext(rollout, goal, pass.clock.Wall());
+  const bool observing = !pass.policy.plans_rollouts;
+  rollout::Plan plan;
+  if (observing) {
+    plan = rollout::PlanAsObserver(rollout);
+  } else {
+    const rollout::Goal goal = rollout::GoalOf(rollout);
+    if (pass.policy.writes) AnnounceRestore(pass, rollout, goal);
+    plan = rollout::PlanNext(rollout, goal, pass.clock.Wall());
+  }
+  // Another controller does not keep our records, so they are no work that it leaves undone.
+  if (plan.steps.empty() && pass.policy.writes) plan.steps = PlanBookkeeping(rollout, observing);
+  return plan;
 }
 
 // Leaves the failure where the diagnosis and the Progressing condition will find it.

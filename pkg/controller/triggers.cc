@@ -1,7 +1,6 @@
 #include "controller/triggers.h"
 
-#include "rollout/completion.h"
-#include "rollout/phase.h"
+#include "controller/lanes.h"
 #include "rollout/policy.h"
 
 namespace deployment_controller::controller {
@@ -11,13 +10,6 @@ namespace {
 constexpr std::chrono::seconds kDiagnosisDelay(1);
 
 }  // namespace
-
-kube::workqueue::Lane LaneOf(const apps::Deployment& deployment) {
-  const rollout::Phase phase = rollout::PhaseOf(deployment);
-  const bool moving = phase == rollout::Phase::kRollingOut || phase == rollout::Phase::kScaling;
-  return moving || !rollout::IsObserved(deployment) ? kube::workqueue::Lane::kUrgent
-                                                    : kube::workqueue::Lane::kBackground;
-}
 
 Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches& caches,
                    kube::workqueue::WorkQueue& queue, OtherController* other,
@@ -32,10 +24,12 @@ Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches&
       .on_add = [this](const Deployment& added) { DeploymentChanged(added); },
       .on_update =
           [this, other, &clock](const Deployment& before, const Deployment& after) {
-            if (started_ && other != nullptr) other->Saw(before, after, clock.Steady());
+            // A stop may cut passes short. Another pass must time the work that they leave undone.
+            if (started_ && other != nullptr && other->Saw(before, after, clock.Steady()))
+              WakeAll();
             DeploymentChanged(after);
           },
-      .on_delete = [this](const Deployment& last, bool) { DeploymentChanged(last); },
+      .on_delete = [this, other](const Deployment& last, bool) { DeploymentDeleted(last, other); },
       .on_relist = [this] { WakeAll(); },
   });
   informers.replica_sets.AddEventHandler({
@@ -76,6 +70,14 @@ void Triggers::WakeAll() {
 
 void Triggers::Wake(const kube::cache::Ptr<apps::Deployment>& deployment) {
   if (deployment) DeploymentChanged(*deployment);
+}
+
+void Triggers::DeploymentDeleted(const apps::Deployment& deployment, OtherController* other) {
+  DeploymentChanged(deployment);
+  const std::string& ns = deployment.id.ns;
+  if (other == nullptr || !other->ActiveIn(ns) || !caches_.deployments.InNamespace(ns).empty())
+    return;
+  if (other->Forget(ns)) WakeAll();
 }
 
 void Triggers::DeploymentChanged(const apps::Deployment& deployment) {

@@ -9,10 +9,6 @@
 
 namespace deployment_controller::controller {
 
-// A Deployment is urgent while it has an edit that we have not answered, or is rolling out or
-// scaling. What caused the wake-up plays no part.
-kube::workqueue::Lane LaneOf(const apps::Deployment& deployment);
-
 // The informers' handlers: they queue each Deployment that a change may concern.
 //
 // Thread-safe. The informers must stop before it is destroyed.
@@ -29,6 +25,7 @@ class Triggers {
 
  private:
   void Wake(const kube::cache::Ptr<apps::Deployment>& deployment);
+  void DeploymentDeleted(const apps::Deployment& deployment, OtherController* other);
   void DeploymentChanged(const apps::Deployment& deployment);
   void ReplicaSetChanged(const apps::ReplicaSet* before, const apps::ReplicaSet* after);
   void PodChanged(const apps::Pod& pod, bool ended);

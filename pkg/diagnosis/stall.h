@@ -10,7 +10,7 @@
 // Why a Deployment is stuck, and the Stalled condition that says so.
 namespace deployment_controller::diagnosis {
 
-// If several apply, the first is reported.
+// If several apply to one revision, the first is reported.
 enum class Reason {
   kWriteRefused,
   kFailedCreate,
@@ -19,6 +19,10 @@ enum class Reason {
   kCreateContainerConfigError,
   kCrashLoopBackOff,
   kUnschedulable,
+  kContainerError,
+  kPodsFailing,
+  kVolumeFailed,
+  kSandboxFailed,
   kPodsTerminating,
   kNotReady,
 };
@@ -31,23 +35,28 @@ inline constexpr std::string_view kReasonNames[] = {"WriteRefused",
                                                     "CreateContainerConfigError",
                                                     "CrashLoopBackOff",
                                                     "Unschedulable",
+                                                    "CreateContainerError",
+                                                    "PodsFailing",
+                                                    "VolumeFailed",
+                                                    "SandboxFailed",
                                                     "PodsTerminating",
                                                     "NotReady"};
-
-constexpr std::string_view ToString(Reason reason) {
-  return kReasonNames[static_cast<size_t>(reason)];
-}
 
 struct Stall {
   Reason reason = Reason::kNotReady;
   std::string message;
-  // What the message quotes, if the reason is kImagePullBackOff.
+  // For kImagePullBackOff, what the message quotes.
   std::optional<rollout::PullError> pull_error;
+  // For kContainerError, the kubelet's own reason, such as RunContainerError.
+  std::string kubelet_reason;
+
+  // The reason of the condition.
+  std::string ReasonName() const;
 
   bool operator==(const Stall&) const = default;
 };
 
-// What the Deployment's Stalled condition says. It is empty for a reason that we do not know.
+// What the Deployment's Stalled condition says, if it has one.
 std::optional<Stall> StoredStall(const apps::Deployment& deployment);
 
 // Sets the Stalled condition, or removes it if there is no stall.

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 
+#include "apps/field_manager.h"
+#include "explain/next_commands.h"
 #include "rollout/annotations.h"
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
 #include "rollout/phase.h"
 #include "rollout/planner.h"
-#include "rollout/recovery.h"
 #include "rollout/status.h"
 #include "rollout/stored_progress.h"
 #include "rollout/warnings.h"
 
 namespace deployment_controller::explain {
 namespace {
+
+constexpr size_t kMostSteps = 50;
+constexpr size_t kMostPodWarnings = 5;
 
 // Only the daemon sees its writes fail, so we go by the conditions that it has stored.
 std::optional<rollout::FailedWrite> StoredFailedWrite(const apps::Deployment& deployment) {
@@ -32,7 +37,7 @@ std::vector<Revision> RevisionsOf(const rollout::Rollout& rollout) {
   std::stable_sort(latest_first.begin(), latest_first.end(), [](const auto* a, const auto* b) {
     return rollout::RevisionOf(*a) > rollout::RevisionOf(*b);
   });
-  const apps::ReplicaSet* last_good = rollout::LastGood(rollout);
+  const apps::ReplicaSet* last_good = rollout::GoodRevisionsToKeep(rollout).last;
   std::vector<Revision> revisions;
   for (const apps::ReplicaSet* each : latest_first) {
     revisions.push_back(
@@ -45,6 +50,53 @@ std::vector<Revision> RevisionsOf(const rollout::Rollout& rollout) {
          .last_good = each == last_good});
   }
   return revisions;
+}
+
+// A takeover writes nothing, so the built-in controller stays the last writer until the next edit.
+// But under `restore`, only a daemon that runs the rollouts sets LastFailure.
+bool RunByAnotherController(const rollout::Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  const bool restored_by_us =
+      rollout.policy.on_failure == rollout::OnFailure::kRestore &&
+      FindCondition(deployment.status.conditions, rollout::kLastFailure) != nullptr;
+  return !deployment.observed_by.empty() && deployment.observed_by != apps::kFieldManager &&
+         !restored_by_us;
+}
+
+TroubledPod DescribePod(const apps::Pod& pod, const snapshot::PodDetails& details) {
+  TroubledPod troubled{.name = pod.id.name,
+                       .container = pod.trouble ? pod.trouble->container : "",
+                       .termination_message = details.termination_message(pod)};
+  if (const auto known = details.events(pod)) troubled.warnings = known->events;
+  std::vector<apps::PodEvent>& warnings = troubled.warnings;
+  std::erase_if(warnings, [](const apps::PodEvent& each) { return !each.warning; });
+  std::ranges::stable_sort(warnings, {}, &apps::PodEvent::last_seen);
+  if (warnings.size() > kMostPodWarnings)
+    warnings.erase(warnings.begin(), warnings.end() - kMostPodWarnings);
+  return troubled;
+}
+
+// Fills in the stall and the troubled pod. It puts that pod's Events into the rollout's snapshot.
+void AddDiagnosis(const rollout::Rollout& rollout, rollout::Snapshot& snapshot,
+                  const snapshot::PodDetails& details, apps::Timestamp now,
+                  Explanation& explanation) {
+  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
+  diagnosis::Diagnosis found = diagnosis::Diagnose(rollout, stored, now);
+  if (found.suspect != nullptr) {
+    snapshot.pod_events = details.events(*found.suspect);
+    found = diagnosis::Diagnose(rollout, stored, now);
+    // The daemon may have rights to Events that the user lacks.
+    if (!snapshot.pod_events && stored) found.stall = stored;
+  }
+  explanation.stall = found.stall;
+  if (found.stall) {
+    if (found.named != nullptr) explanation.pod = DescribePod(*found.named, details);
+  } else if (const apps::Pod* pod = diagnosis::DiagnoseAtOnce(rollout, stored, now).named) {
+    // It is too early for a stall, but the user should not have to wait for what Events already
+    // say.
+    if (TroubledPod early = DescribePod(*pod, details); !early.warnings.empty())
+      explanation.pod = std::move(early);
+  }
 }
 
 State StateOf(const rollout::Rollout& rollout, bool stalled) {
@@ -64,41 +116,64 @@ State StateOf(const rollout::Rollout& rollout, bool stalled) {
 
 }  // namespace
 
-Explanation Explain(rollout::Snapshot snapshot, kube::WallTime now) {
+Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& details,
+                    kube::WallTime now) {
   snapshot.hints.failed_write = StoredFailedWrite(*snapshot.deployment);
-  const rollout::Rollout rollout(snapshot);
+  rollout::Rollout rollout(snapshot);
+  std::vector<rollout::Event> warnings = rollout::StandingWarnings(rollout);
+  std::vector<Revision> revisions = RevisionsOf(rollout);
+  if (auto ignored = IgnoredAnnotationsWarning(rollout.policy);
+      ignored && RunByAnotherController(rollout)) {
+    // A Deployment at rest looks the same after a daemon has taken it over, so it gets no Warning.
+    if (rollout::TemplateTimedOut(rollout) ||
+        rollout::PhaseOf(rollout) == rollout::Phase::kRollingOut) {
+      warnings.push_back(*std::move(ignored));
+    }
+    const bool undo = rollout.policy.on_failure == rollout::OnFailure::kUndo;
+    rollout.policy = {undo ? rollout::OnFailure::kUndo : rollout::OnFailure::kNothing};
+  }
   const apps::Deployment& deployment = rollout.deployment;
   const apps::Timestamp second = kube::api::ToTimestamp(now);
   const rollout::Goal goal = rollout::GoalOf(rollout);
   const rollout::StatusUpdate update = rollout::ComputeStatus(rollout, goal, second);
   const rollout::Plan plan = rollout::PlanNext(rollout, goal, now);
 
-  Explanation explanation{
-      .ns = deployment.id.ns,
-      .name = deployment.id.name,
-      .stall = diagnosis::Diagnose(rollout, diagnosis::StoredStall(deployment), second).stall,
-      .observed = rollout::IsObserved(deployment),
-      .recreate = deployment.recreate,
-      .desired = rollout.desired,
-      .updated = update.status.counts.updated,
-      .available = update.status.counts.available,
-      .requested = rollout.TotalSize(),
-      .max_surge = rollout.max_surge,
-      .max_unavailable = rollout.max_unavailable,
-      .revisions = RevisionsOf(rollout)};
+  Explanation explanation{.ns = deployment.id.ns,
+                          .name = deployment.id.name,
+                          .restored = goal.restoring,
+                          .paused = deployment.paused,
+                          .observed = rollout::IsObserved(deployment),
+                          .recreate = deployment.recreate,
+                          .desired = rollout.desired,
+                          .updated = update.status.counts.updated,
+                          .available = update.status.counts.available,
+                          .requested = rollout.TotalSize(),
+                          .max_surge = rollout.max_surge,
+                          .max_unavailable = rollout.max_unavailable,
+                          .revisions = std::move(revisions)};
+  AddDiagnosis(rollout, snapshot, details, second, explanation);
+  if (const auto* failure = FindCondition(deployment.status.conditions, rollout::kLastFailure)) {
+    explanation.last_failure = *failure;
+  }
   explanation.state = StateOf(rollout, explanation.stall.has_value());
   if (const apps::Condition* progressing = rollout::StoredProgressing(deployment)) {
     explanation.progress_reason = progressing->reason;
   }
   if (update.recheck_at) explanation.deadline_in = *update.recheck_at - second;
   for (const rollout::Step& step : plan.steps) {
+    if (explanation.next.size() == kMostSteps) break;
     explanation.next.push_back({rollout::Describe(step.action), std::string(step.reason)});
   }
   if (plan.steps.empty() && plan.wait) explanation.waiting_for = rollout::Describe(*plan.wait);
-  for (rollout::Event& event : rollout::StandingWarnings(rollout)) {
+  for (rollout::Event& event : warnings) {
     explanation.warnings.push_back(std::move(event.message));
   }
+  explanation.commands = NextCommands(explanation);
   return explanation;
+}
+
+bool NeedsAttention(const Explanation& explanation) {
+  return explanation.state != State::kComplete || explanation.last_failure;
 }
 
 }  // namespace deployment_controller::explain

@@ -9,10 +9,28 @@ using Json = nlohmann::json;
 
 Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json ToJson(const TroubledPod& pod) {
+  Json json = {{"name", pod.name},
+               {"container", TextOrNull(pod.container)},
+               {"terminationMessage", TextOrNull(pod.termination_message)},
+               {"warnings", Json::array()}};
+  for (const apps::PodEvent& each : pod.warnings) {
+    json["warnings"].push_back({{"reason", each.reason}, {"message", each.message}});
+  }
+  return json;
+}
+
 Json ToJson(const Explanation& e) {
   Json json = {{"namespace", e.ns}, {"name", e.name}, {"state", ToString(e.state)}};
   json["stall"] =
-      e.stall ? Json{{"reason", ToString(e.stall->reason)}, {"message", e.stall->message}} : Json();
+      e.stall ? Json{{"reason", e.stall->ReasonName()}, {"message", e.stall->message}} : Json();
+  json["pod"] = e.pod ? ToJson(*e.pod) : Json();
+  json["lastFailure"] = e.last_failure ? Json{{"reason", e.last_failure->reason},
+                                              {"message", e.last_failure->message}}
+                                       : Json();
+  json["commands"] = Json::array();
+  for (const Command& each : e.commands)
+    json["commands"].push_back({{"purpose", each.purpose}, {"command", each.line}});
   json["next"] = Json::array();
   for (const NextStep& step : e.next) {
     json["next"].push_back({{"action", step.action}, {"reason", step.reason}});

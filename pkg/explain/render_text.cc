@@ -81,8 +81,26 @@ std::vector<Row> RevisionRows(const std::vector<Revision>& revisions) {
   return rows;
 }
 
+// The lines of the first paragraph, below the headline.
+std::vector<std::string> CauseLines(const Explanation& e) {
+  std::vector<std::string> lines;
+  if (e.stall) lines.push_back(e.stall->message);
+  if (e.pod) {
+    if (!e.stall) lines.push_back("Pod \"" + e.pod->name + "\" is not ready");
+    for (const apps::PodEvent& each : e.pod->warnings)
+      lines.push_back("  Warning " + each.reason + ": " + each.message);
+    if (!e.pod->termination_message.empty())
+      lines.push_back("  Termination message: " + e.pod->termination_message);
+  }
+  if (e.last_failure)
+    lines.push_back("Last failure: " + e.last_failure->reason + ": " + e.last_failure->message);
+  return lines;
+}
+
 std::string CauseOf(const Explanation& e) {
-  if (e.stall) return std::string(ToString(e.stall->reason)) + ": " + e.stall->message;
+  if (e.stall) return e.stall->ReasonName() + ": " + e.stall->message;
+  if (e.last_failure && e.state != State::kProgressing)
+    return e.last_failure->reason + ": " + e.last_failure->message;
   if (!e.next.empty()) return "next: " + e.next.front().action;
   return e.waiting_for.empty() ? "" : "waiting for " + e.waiting_for;
 }
@@ -97,16 +115,22 @@ std::string_view ToString(State state) {
 
 std::string RenderText(const Explanation& explanation, bool colour) {
   std::string headline(ToString(explanation.state));
-  if (explanation.stall) headline.append(": ").append(ToString(explanation.stall->reason));
+  if (explanation.stall) headline.append(": ").append(explanation.stall->ReasonName());
   if (explanation.state == State::kFailed) headline += ": " + explanation.progress_reason;
+  if (explanation.state == State::kComplete && explanation.last_failure)
+    headline += ", after a failed release";
 
   std::string text = kube::Printable(explanation.ns + '/' + explanation.name) + ' ' +
                      Paint(kube::Printable(headline), explanation.state, colour) + '\n';
-  if (explanation.stall) text += kube::Printable(explanation.stall->message, 4096) + '\n';
+  for (const std::string& line : CauseLines(explanation))
+    text += kube::Printable(line, 4096) + '\n';
   text += '\n' + Join(Align(Facts(explanation)), "\n") + '\n';
   if (!explanation.revisions.empty()) {
     text += '\n' + Join(Align(RevisionRows(explanation.revisions)), "\n") + '\n';
   }
+  if (!explanation.commands.empty()) text += '\n';
+  for (const Command& each : explanation.commands)
+    text += each.purpose + ":\n  " + kube::Printable(each.line) + '\n';
   return text;
 }
 

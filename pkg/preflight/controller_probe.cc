@@ -56,7 +56,7 @@ Findings CheckObserver(const kube::Result<std::string>& observer, Mode mode) {
   // Another copy of this daemon is not a conflict, because the Lease decides which copy works.
   if (observer->empty() || *observer == apps::kFieldManager) return {};
   return {Failure("another Deployment controller is active: " + *observer,
-                  "run kube-controller-manager with --controllers=*,-deployment, or use "
+                  "add -deployment to the --controllers list of kube-controller-manager, or use "
                   "--mode=observe")};
 }
 

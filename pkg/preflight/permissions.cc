@@ -43,6 +43,8 @@ std::vector<Permission> NeededPermissions(const DaemonSettings& settings) {
     needed.push_back(
         {"coordination.k8s.io", "leases", "", {"get", "update"}, lease->ns, lease->name});
   }
+  needed.push_back(
+      {"", "events", "", {"list"}, ns, "", "name failing volumes, networks and probes"});
   needed.insert(needed.begin(), {deployments, replica_sets});
   return needed;
 }
@@ -78,8 +80,11 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
       break;
     }
     if (denied->empty()) continue;
-    findings.push_back(Failure(
-        "may not " + absl::StrJoin(*denied, ", ") + ' ' + DescribeObjects(permission), remedy));
+    const std::string problem =
+        "may not " + absl::StrJoin(*denied, ", ") + ' ' + DescribeObjects(permission);
+    findings.push_back(permission.only_for.empty()
+                           ? Failure(problem, remedy)
+                           : Warning(problem + ", and so cannot " + permission.only_for, remedy));
   }
   return findings;
 }

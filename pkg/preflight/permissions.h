@@ -17,6 +17,8 @@ struct Permission {
   std::vector<std::string> verbs;
   std::string ns;    // Empty: in every namespace.
   std::string name;  // Empty: on every object.
+  // If this is set, the daemon works without the permission, and this says what it then lacks.
+  std::string only_for;
 };
 
 // All that the daemon needs, and no more. deploy/ grants the same.

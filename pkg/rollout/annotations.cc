@@ -18,6 +18,20 @@ std::string AppendToHistory(std::string_view history, std::string_view revision)
 
 }  // namespace
 
+bool IsOwnRecord(std::string_view key) {
+  return key == kSubmittedTemplate || key == kStoredTemplate || key == kGoodRevision ||
+         key == kStartedRevision;
+}
+
+std::string OwnAnnotationValue(std::string_view replica_set, std::string_view value) {
+  return std::string(replica_set).append("/").append(value);
+}
+
+std::string_view OwnAnnotation(const apps::ReplicaSet& replica_set, std::string_view key) {
+  const auto [name, value] = kube::api::SplitKey(replica_set.annotations.Get(key));
+  return name == replica_set.id.name ? value : std::string_view();
+}
+
 std::optional<int64_t> ParseInteger(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   int64_t value = 0;
@@ -44,8 +58,8 @@ apps::StringMap Copyable(const apps::StringMap& annotations) {
   std::erase_if(entries, [](const apps::StringMap::Entry& entry) {
     const std::string_view key = entry.first;
     return key == kRevision || key == kRevisionHistory || key == kDesiredReplicas ||
-           key == kMaxReplicas || key == kRollbackTo || key == kSubmittedTemplate ||
-           key == kStoredTemplate || key == apps::kLastAppliedAnnotation;
+           key == kMaxReplicas || key == kRollbackTo || IsOwnRecord(key) ||
+           key == apps::kLastAppliedAnnotation;
   });
   return apps::StringMap(std::move(entries));
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "apps/replica_set.h"
@@ -19,6 +20,19 @@ inline constexpr std::string_view kOwnPrefix = "deployment-controller.io/";
 inline constexpr std::string_view kSubmittedTemplate =
     "deployment-controller.io/submitted-template";
 inline constexpr std::string_view kStoredTemplate = "deployment-controller.io/stored-template";
+// Its value is "last" or "previous". See good_revisions.h.
+inline constexpr std::string_view kGoodRevision = "deployment-controller.io/good-revision";
+// The revision under which the ReplicaSet had pods before it was scaled to 0.
+inline constexpr std::string_view kStartedRevision = "deployment-controller.io/started-revision";
+
+// Whether `key` is one of those four, which we write on ReplicaSets.
+bool IsOwnRecord(std::string_view key);
+
+// Their values begin with the ReplicaSet's name and a slash. `kubectl rollout undo` and the
+// built-in controller copy annotations to other objects, and the name keeps them from counting
+// there.
+std::string OwnAnnotationValue(std::string_view replica_set, std::string_view value);
+std::string_view OwnAnnotation(const apps::ReplicaSet& replica_set, std::string_view key);
 
 // Empty unless the whole text is a decimal number, with or without a sign.
 std::optional<int64_t> ParseInteger(std::string_view text);

@@ -54,4 +54,30 @@ Steps ShrinkOthers(const Rollout& rollout, const Goal& goal) {
   return steps;
 }
 
+Sizes KeepFloor(const Rollout& rollout, Sizes sizes) {
+  const auto lasting = [](const Size& each) {
+    return each.replica_set != nullptr ? LastingPods(*each.replica_set) : 0;
+  };
+  int64_t spare = -rollout.Floor();
+  for (const apps::ReplicaSet* each : rollout.all) spare += LastingPods(*each);
+  int64_t missing = -std::max<int64_t>(spare, 0);
+  for (const Size& each : sizes) missing += std::max<int64_t>(lasting(each) - each.replicas, 0);
+  if (missing <= 0) return sizes;
+
+  for (Size& keeper : sizes) {
+    for (Size& giver : sizes) {
+      const int64_t moved =
+          std::min({missing, lasting(keeper) - keeper.replicas, giver.replicas - lasting(giver)});
+      if (moved <= 0) continue;
+      keeper.replicas += moved;
+      giver.replicas -= moved;
+      missing -= moved;
+      keeper.reason = "its available pods must stay";
+      giver.reason = "unavailable pods go first";
+    }
+  }
+  ShrinkFirst(sizes);
+  return sizes;
+}
+
 }  // namespace deployment_controller::rollout

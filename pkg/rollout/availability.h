@@ -12,4 +12,8 @@ namespace deployment_controller::rollout {
 // lose their unavailable replicas, and then as many available ones as the floor allows.
 Steps ShrinkOthers(const Rollout& rollout, const Goal& goal);
 
+// Corrects sizes that are to be set at once. Where they would break the floor, or cut available
+// pods that are already too few, unavailable replicas go instead. The total stays the same.
+Sizes KeepFloor(const Rollout& rollout, Sizes sizes);
+
 }  // namespace deployment_controller::rollout

@@ -12,6 +12,9 @@ inline constexpr std::string_view kProgressing = "Progressing";
 inline constexpr std::string_view kReplicaFailure = "ReplicaFailure";
 inline constexpr std::string_view kStalled = "deployment-controller.io/Stalled";
 inline constexpr std::string_view kLastGoodRevision = "deployment-controller.io/LastGoodRevision";
+inline constexpr std::string_view kPreviousGoodRevision =
+    "deployment-controller.io/PreviousGoodRevision";
+inline constexpr std::string_view kLastFailure = "deployment-controller.io/LastFailure";
 
 // The reasons of kProgressing.
 inline constexpr std::string_view kNewReplicaSetCreated = "NewReplicaSetCreated";

@@ -1,5 +1,7 @@
 #include "rollout/goal.h"
 
+#include <algorithm>
+
 #include "rollout/new_replica_set.h"
 #include "rollout/recovery.h"
 #include "rollout/rollback.h"
@@ -57,6 +59,12 @@ Sizes EveryReplicaTo(const apps::ReplicaSet* target, const Rollout& rollout) {
 }
 
 }  // namespace
+
+void ShrinkFirst(Sizes& sizes) {
+  std::stable_partition(sizes.begin(), sizes.end(), [](const Size& each) {
+    return each.replica_set != nullptr && each.replicas < each.replica_set->size;
+  });
+}
 
 int64_t Goal::SizeOf(const apps::ReplicaSet* replica_set) const {
   for (const Size& each : sizes) {

@@ -23,6 +23,10 @@ struct Size {
 
 using Sizes = std::vector<Size>;
 
+// Moves the ReplicaSets that shrink to the front, so that the total never passes the ceiling while
+// the sizes are written one by one.
+void ShrinkFirst(Sizes& sizes);
+
 // How the ReplicaSets get to their sizes.
 enum class Pace {
   kAtOnce,         // In one batch, in the order of the sizes. No pod is replaced by another.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rollout/annotations.h"
-#include "rollout/recovery.h"
+#include "rollout/good_revisions.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -42,10 +42,10 @@ Steps CleanHistory(const Rollout& rollout) {
   }
   old.resize(old.size() - static_cast<size_t>(*limit));
 
-  const apps::ReplicaSet* last_good = LastGood(rollout);
+  const GoodRevisions good = GoodRevisionsToKeep(rollout);
   Steps steps;
   for (const apps::ReplicaSet* each : old) {
-    if (each == last_good || MayHavePods(*each, rollout)) continue;
+    if (each == good.last || each == good.previous || MayHavePods(*each, rollout)) continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }
   if (!steps.empty() && WaitsForOldPods(rollout.deployment) &&

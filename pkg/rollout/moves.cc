@@ -106,7 +106,7 @@ Plan Recreate(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
 Plan MoveToward(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
   if (goal.pace == Pace::kRollingUpdate) return RollingUpdate(rollout, goal, now);
   if (goal.pace == Pace::kRecreate) return Recreate(rollout, goal, now);
-  Plan plan = SetSizes(rollout, goal.sizes, now);
+  Plan plan = SetSizes(rollout, KeepFloor(rollout, goal.sizes), now);
   if (goal.hold) plan.wait = goal.hold;
   return plan;
 }

@@ -6,7 +6,8 @@
 #include "rollout/rollout.h"
 
 // The safe way toward any goal. Every ReplicaSet that grows must pass room.h, which keeps the surge
-// ceiling. A rolling update shrinks ReplicaSets through availability.h, which keeps the floor.
+// ceiling. Except under Recreate, every one that shrinks must pass availability.h, which keeps the
+// floor.
 namespace deployment_controller::rollout {
 
 // One batch of steps toward `goal`. Without steps, the plan says what has to happen first.

@@ -29,6 +29,14 @@ struct Describer {
   std::string operator()(const RecordTemplates& write) const {
     return "record the template of ReplicaSet " + write.name;
   }
+  std::string operator()(const MarkGood& write) const {
+    if (write.value.empty()) return "unmark ReplicaSet " + write.name;
+    return "mark ReplicaSet " + write.name + " as the " +
+           std::string(kube::api::SplitKey(write.value).second) + " good revision";
+  }
+  std::string operator()(const ReturnFields& /*write*/) const {
+    return "return the rolled back fields to their manager";
+  }
   std::string operator()(const Delete& write) const { return "delete ReplicaSet " + write.name; }
   std::string operator()(const RollBack& write) const {
     return write.name.empty() ? "drop the rollback request"
@@ -42,6 +50,7 @@ struct SubjectOf {
 
   Subject operator()(const ReadDeployment& /*read*/) const { return {}; }
   Subject operator()(const ListPods& /*read*/) const { return {}; }
+  Subject operator()(const ReturnFields& /*write*/) const { return {}; }
   Subject operator()(const Resize& write) const { return {write.name, write.from, write.to}; }
   Subject operator()(const Create& write) const {
     return {write.replica_set.name, 0, write.replica_set.size};

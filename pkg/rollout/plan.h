@@ -67,10 +67,15 @@ struct RecordTemplates {
   apps::StringMap annotations;
   std::optional<Event> event;
 };
+// Sets the annotation kGoodRevision, or removes it if `value` is empty.
+struct MarkGood {
+  std::string name;
+  std::string value;
+};
 struct Delete {
   std::string name;
 };
-// Gives the Deployment the template of a ReplicaSet. No other action edits the Deployment.
+// Gives the Deployment the template of a ReplicaSet. No other action edits its spec.
 struct RollBack {
   std::string name;  // If it is empty, the template stays and only annotations change.
   apps::StringMap set_annotations;
@@ -79,8 +84,13 @@ struct RollBack {
   bool automatic = false;  // True when `on-failure: undo` asks for it, and not a user.
 };
 
-using Action = std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt,
-                            Release, Create, Resize, Refresh, RecordTemplates, Delete, RollBack>;
+// Hands the fields that a rollback has changed back to whoever applied the template. The next
+// server-side apply would otherwise conflict with us, and leave behind what the rollback added.
+struct ReturnFields {};
+
+using Action =
+    std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt, Release, Create,
+                 Resize, Refresh, RecordTemplates, MarkGood, Delete, RollBack, ReturnFields>;
 
 struct Step {
   Action action;

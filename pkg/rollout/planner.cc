@@ -1,6 +1,7 @@
 #include "rollout/planner.h"
 
 #include "rollout/completion.h"
+#include "rollout/good_revisions.h"
 #include "rollout/history.h"
 #include "rollout/moves.h"
 #include "rollout/new_replica_set.h"
@@ -29,6 +30,10 @@ Steps RollBackIfDue(const Rollout& rollout) {
   return {AnswerRollback(rollout, *revision)};
 }
 
+bool AwaitsCause(const Rollout& rollout) {
+  return rollout.snapshot.hints.cause == CauseState::kToBeRecorded;
+}
+
 bool MayCleanHistory(const apps::Deployment& deployment, const Goal& goal) {
   if (RequestedRollback(deployment)) return false;  // It may ask for one of those revisions.
   return deployment.paused || (!goal.hold && IsComplete(deployment, deployment.status));
@@ -42,6 +47,7 @@ Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
   if (deployment.selector.empty()) return {.wait = wait_for::Selector{}};
   if (Steps steps = Prepare(rollout); !steps.empty()) return {std::move(steps)};
   if (deployment.deleting) return {.wait = wait_for::Deletion{}};
+  if (AwaitsCause(rollout)) return {.wait = wait_for::CauseOfFailure{}};
   if (Steps steps = RollBackIfDue(rollout); !steps.empty()) return {std::move(steps)};
 
   Plan plan = MoveToward(rollout, goal, now);
@@ -51,7 +57,17 @@ Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
 
 Plan PlanAsObserver(const Rollout& rollout) {
   if (!IsObserved(rollout.deployment) || rollout.snapshot.Undecodable()) return {};
+  if (AwaitsCause(rollout)) return {.wait = wait_for::CauseOfFailure{}};
   return {UndoFailure(rollout)};
+}
+
+Steps PlanBookkeeping(const Rollout& rollout, bool observing) {
+  const apps::Deployment& deployment = rollout.deployment;
+  if (deployment.deleting || rollout.snapshot.Undecodable()) return {};
+  if (deployment.has_borrowed_fields && !rollout.snapshot.facts.fields_returned) {
+    return {{ReturnFields{}, "the next server-side apply must not conflict with us"}};
+  }
+  return observing ? Steps() : MarkGoodRevisions(rollout);
 }
 
 }  // namespace deployment_controller::rollout

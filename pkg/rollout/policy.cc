@@ -22,7 +22,7 @@ std::vector<Event> PolicyWarnings(const apps::StringMap& annotations) {
   const Policy policy = PolicyOf(annotations);
   std::vector<Event> warnings;
   for (const auto& [key, value] : annotations.Entries()) {
-    if (!key.starts_with(kOwnPrefix) || key == kSubmittedTemplate || key == kStoredTemplate) {
+    if (!key.starts_with(kOwnPrefix) || IsOwnRecord(key)) {
       continue;
     }
     std::string valid;

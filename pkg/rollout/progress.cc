@@ -4,6 +4,8 @@
 
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
+#include "rollout/progress_record.h"
 #include "rollout/stored_progress.h"
 
 namespace deployment_controller::rollout {
@@ -12,7 +14,11 @@ namespace {
 class Progressing {
  public:
   Progressing(const Rollout& rollout, apps::Timestamp now, apps::DeploymentStatus& status)
-      : rollout_(rollout), facts_(rollout.snapshot.facts), now_(now), status_(status) {}
+      : rollout_(rollout),
+        facts_(rollout.snapshot.facts),
+        record_(rollout.snapshot.hints.progress.get()),
+        now_(now),
+        status_(status) {}
 
   std::optional<apps::Timestamp> Update(const Goal& goal) {
     const apps::Deployment& deployment = rollout_.deployment;
@@ -34,6 +40,7 @@ class Progressing {
     }
     const bool complete = IsComplete(deployment, status_);
     if (TemplateChanged(rollout_)) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
+    if (!complete && WakesUnproven()) Renew(kReplicaSetUpdated);
 
     // After a finished rollout, scaling and lost pods have no deadline.
     if (Reason() == kNewReplicaSetAvailable && status_.counts.replicas == status_.counts.updated) {
@@ -86,25 +93,26 @@ class Progressing {
     return Reason() == kFoundNewReplicaSet ? kFoundNewReplicaSet : kReplicaSetUpdated;
   }
 
-  bool MadeProgress() const {
+  // A template that was released at 0 replicas has its real rollout when it is first scaled up.
+  bool WakesUnproven() const {
     const apps::DeploymentCounts& before = rollout_.deployment.status.counts;
-    const apps::DeploymentCounts& after = status_.counts;
-    return after.updated > before.updated || after.ready > before.ready ||
-           after.available > before.available ||
-           int64_t{after.replicas} - after.updated < int64_t{before.replicas} - before.updated;
+    return rollout_.policy.on_failure != OnFailure::kNothing &&
+           Reason() == kNewReplicaSetAvailable && before.replicas == 0 && before.unavailable == 0 &&
+           rollout_.desired > 0 && GoodRevisionsOf(rollout_).last != rollout_.current;
+  }
+
+  bool MadeProgress() const {
+    return record_ != nullptr ? record_->unreported
+                              : CountsImproved(rollout_.deployment, status_.counts);
   }
 
   // Where new pods wait for old ones, the deadline runs only from the end of the old pods' grace
   // period. However long an orderly drain takes, it is no failure.
   apps::Timestamp ClockStart() const {
-    apps::Timestamp start = Find()->updated;
-    if (!WaitsForOldPods(rollout_.deployment)) return start;
-    for (const auto& pod : rollout_.snapshot.pods) {
-      const bool old = rollout_.current == nullptr || pod->owner != rollout_.current->id.uid;
-      const bool in_the_way = old || rollout_.policy.count_terminating_pods;
-      if (in_the_way && !pod->finished) start = std::max(start, pod->grace_ends);
-    }
-    return start;
+    const ClockStep& step = rollout_.snapshot.hints.clock_step;
+    apps::Timestamp renewed = Find()->updated;
+    if (renewed == step.renewed) renewed += step.by;
+    return std::max(renewed, record_ != nullptr ? record_->drain_ends : EndOfDrain(rollout_));
   }
 
   std::optional<apps::Timestamp> CheckDeadline() {
@@ -115,7 +123,8 @@ class Progressing {
     const auto allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
     // When the old pods end, the clock falls back to its last renewal, which after a long drain is
     // long ago. So starting the new pods renews it, unless half of the time is still left.
-    if (facts_.grew && WaitsForOldPods(rollout_.deployment) && now_ >= ClockStart() + allowed / 2) {
+    if (record_ == nullptr && facts_.grew && WaitsForOldPods(rollout_.deployment) &&
+        now_ >= ClockStart() + allowed / 2) {
       Renew(kReplicaSetUpdated);
     }
     if (now_ < ClockStart() + allowed) return ClockStart() + allowed;
@@ -125,6 +134,7 @@ class Progressing {
 
   const Rollout& rollout_;
   const PassFacts& facts_;
+  const ProgressRecord* const record_;  // Null unless only a new high counts as progress.
   const apps::Timestamp now_;
   apps::DeploymentStatus& status_;
 };

@@ -3,61 +3,31 @@
 #include <algorithm>
 
 #include "rollout/annotations.h"
-#include "rollout/completion.h"
-#include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
 #include "rollout/rollback.h"
 #include "rollout/scaling.h"
 #include "rollout/stored_progress.h"
-#include "rollout/stored_sentences.h"
 
 namespace deployment_controller::rollout {
 namespace {
-
-// The ReplicaSet that the stored Progressing condition calls complete. It finds a success that no
-// pass has recorded, as when the annotation arrives together with the next template.
-const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
-  const apps::Condition* progressing = StoredProgressing(rollout.deployment);
-  if (progressing == nullptr || progressing->reason != kNewReplicaSetAvailable) return nullptr;
-  // The condition also says so after a rollout of no replicas, which proves nothing.
-  const apps::DeploymentCounts& counts = rollout.deployment.status.counts;
-  const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*progressing));
-  const bool served = counts.available > 0 && counts.updated == counts.replicas &&
-                      (!fully || counts.unavailable == 0);
-  return named != nullptr && served && named->status.available > 0 ? named : nullptr;
-}
-
-const apps::ReplicaSet* RememberedSuccess(const Rollout& rollout) {
-  for (const apps::ReplicaSet* each : rollout.all) {
-    if (each->id.uid == rollout.snapshot.hints.last_good) return each;
-  }
-  const apps::Condition* recorded =
-      FindCondition(rollout.deployment.status.conditions, kLastGoodRevision);
-  return recorded != nullptr ? rollout.Claimed(NamedReplicaSet(*recorded)) : nullptr;
-}
 
 // The last good revision, while `restore` prefers it to a new version without available pods.
 const apps::ReplicaSet* PreferredForScaling(const Rollout& rollout) {
   if (rollout.policy.on_failure != OnFailure::kRestore) return nullptr;
   const apps::ReplicaSet* current = rollout.current;
   if (current != nullptr && current->size > 0 && current->status.available > 0) return nullptr;
-  const apps::ReplicaSet* good = LastGood(rollout);
-  return good == current ? nullptr : good;
+  const apps::ReplicaSet* good = GoodRevisionsOf(rollout).last;
+  if (good == nullptr || good == current) return nullptr;
+  // A version that has not been tried yet is no reason to start the old one again.
+  return good->size > 0 || rollout.CurrentHasHadPods() ? good : nullptr;
 }
 
 }  // namespace
 
-const apps::ReplicaSet* LastGood(const Rollout& rollout) {
-  if (rollout.policy.on_failure == OnFailure::kNothing) return nullptr;
-  if (CurrentIsGood(rollout)) return rollout.current;
-  // A revision that serves only in part may never have completed: it is the last resort.
-  const apps::ReplicaSet* remembered = RememberedSuccess(rollout);
-  const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/remembered != nullptr);
-  return stored != nullptr ? stored : remembered;
-}
-
 const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy) {
-  if (rollout.policy.on_failure != policy || !TemplateTimedOut(rollout)) return nullptr;
-  const apps::ReplicaSet* good = LastGood(rollout);
+  if (policy == OnFailure::kNothing || rollout.policy.on_failure != policy) return nullptr;
+  if (!TemplateTimedOut(rollout)) return nullptr;
+  const apps::ReplicaSet* good = GoodRevisionsOf(rollout).last;
   return good == rollout.current ? nullptr : good;
 }
 

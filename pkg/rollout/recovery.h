@@ -7,10 +7,8 @@
 // The on-failure annotation. For a Deployment without it, these functions return null or nothing.
 namespace deployment_controller::rollout {
 
-// The ReplicaSet of the latest revision that completed with at least one replica.
-const apps::ReplicaSet* LastGood(const Rollout& rollout);
-
-// That ReplicaSet, if the present template has missed its deadline and on-failure is `policy`.
+// The last good revision, if the present template has missed its deadline and on-failure is
+// `policy`.
 const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy);
 
 // Under `restore`: if an autoscaler changes replicas while the new version has no available pod,

@@ -25,7 +25,8 @@ RollBack Answer(const Rollout& rollout, int64_t revision) {
 
   for (const apps::ReplicaSet* each : rollout.all) {
     if (RevisionOf(*each) != revision) continue;
-    if (!StandsForTemplate(*each, rollout.snapshot)) return RollBackTo(rollout, *each);
+    if (each != rollout.current && !StandsForTemplate(*each, rollout.snapshot))
+      return RollBackTo(rollout, *each);
     return {.event = {"DeploymentRollbackTemplateUnchanged",
                       "The rollback revision contains the same template as current deployment \"" +
                           rollout.deployment.id.name + '"'}};

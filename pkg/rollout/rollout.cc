@@ -30,9 +30,7 @@ Rollout::Rollout(const Snapshot& from)
   std::sort(all.begin(), all.end(), [](const apps::ReplicaSet* a, const apps::ReplicaSet* b) {
     return std::tie(a->created, a->id.name) < std::tie(b->created, b->id.name);
   });
-  for (const apps::ReplicaSet* each : all) {
-    if (current == nullptr && StandsForTemplate(*each, snapshot)) current = each;
-  }
+  current = FindCurrent(*this);
 
   if (deployment.recreate) return;
   max_surge = Resolve(deployment.max_surge, desired, /*round_up=*/true);
@@ -81,8 +79,19 @@ apps::StringMap Rollout::ReplicaAnnotations() const {
 
 Step Rollout::ResizeTo(const apps::ReplicaSet& replica_set, int64_t size,
                        std::string_view reason) const {
-  return {Resize{replica_set.id.name, replica_set.size, ToCount(size), ReplicaAnnotations()},
-          reason};
+  Resize resize{replica_set.id.name, replica_set.size, ToCount(size), ReplicaAnnotations()};
+  if (policy.on_failure == OnFailure::kRestore && &replica_set == current && resize.from > 0 &&
+      resize.to == 0) {
+    resize.annotations.Set(kStartedRevision,
+                           OwnAnnotationValue(resize.name, replica_set.annotations.Get(kRevision)));
+  }
+  return {std::move(resize), reason};
+}
+
+bool Rollout::CurrentHasHadPods() const {
+  if (current == nullptr) return false;
+  const std::string_view started = OwnAnnotation(*current, kStartedRevision);
+  return current->size > 0 || (!started.empty() && started == current->annotations.Get(kRevision));
 }
 
 int32_t ToCount(int64_t count) {

@@ -51,6 +51,9 @@ struct Rollout {
   // kDesiredReplicas and kMaxReplicas, as every resize writes them.
   apps::StringMap ReplicaAnnotations() const;
   Step ResizeTo(const apps::ReplicaSet& replica_set, int64_t size, std::string_view reason) const;
+
+  // Under `restore`: whether the present revision has had replicas, though it may have none now.
+  bool CurrentHasHadPods() const;
 };
 
 // The nearest count that the API can hold.

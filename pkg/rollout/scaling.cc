@@ -60,10 +60,7 @@ Sizes ScaleProportionally(const Rollout& rollout) {
     remainder -= change;
   }
   sizes.front().replicas = ToCount(sizes.front().replicas + remainder);
-
-  // Those that shrink are written first, so that the total never passes the ceiling on the way.
-  std::stable_partition(sizes.begin(), sizes.end(),
-                        [](const Size& each) { return each.replicas < each.replica_set->size; });
+  ShrinkFirst(sizes);
   return sizes;
 }
 

@@ -11,8 +11,9 @@
 
 #include "apps/deployment.h"
 #include "apps/pod.h"
+#include "apps/pod_event.h"
 #include "apps/replica_set.h"
-#include "kube/util/clock.h"
+#include "rollout/hints.h"
 #include "rollout/object_ref.h"
 
 // The planner's input. "The executor" is controller/executor.h, which takes the planner's steps.
@@ -25,13 +26,18 @@ struct PassFacts {
   bool deployment_is_live = false;
   // The pods have been listed from the server. A resize clears it.
   bool pods_are_live = false;
-  // CompareTemplates has been taken. A reply that brings another template clears it.
-  bool templates_compared = false;
-  // The ReplicaSet of the present template has been created. A reply that brings another template
+  // CompareTemplates has been taken. A reply that brings a newer generation with another template
   // clears it.
+  bool templates_compared = false;
+  // How many more reads may try to get both templates from one apiserver version. CompareTemplates
+  // sets it, and each later read takes one off.
+  int rereads_left = 0;
+  // The ReplicaSet of the present template has been created. It is cleared like templates_compared.
   bool created_current = false;
   // Some ReplicaSet has been scaled up, or created with replicas.
   bool grew = false;
+  // ReturnFields has been taken.
+  bool fields_returned = false;
   // The collision count of the last attempt to create a ReplicaSet. The status saves it.
   std::optional<int32_t> collision_count;
   // The names for which a create was answered with AlreadyExists.
@@ -41,42 +47,6 @@ struct PassFacts {
   // The pod template of each ReplicaSet that a reply has brought, by name. The cache has only
   // their digests.
   std::map<std::string, std::string> stored_templates;
-};
-
-// A step that has failed in a way that the Deployment's status should show.
-struct FailedWrite {
-  bool create = false;  // The step was to create the ReplicaSet of the present template.
-  std::string message;
-};
-
-// An edit that admission made to a ReplicaSet's template, in answer to a write of ours.
-struct AdmissionEdit {
-  kube::api::Uid replica_set;
-  apps::TemplateDigest stood_for;  // The Deployment's template that the ReplicaSet stands for.
-  apps::TemplateDigest stored;     // The template that the server has stored instead.
-};
-
-// What earlier passes of this process have learned. A restart loses it, so every decision must be
-// safe without it.
-struct Hints {
-  // The template that the stored Progressing condition is about. The end of a pass sets it. The
-  // start of a pass clears it if observedGeneration is no longer `progressing_generation`, because
-  // the condition was then written by somebody else, or by a write whose reply was lost.
-  std::optional<apps::TemplateDigest> progressing_template;
-  int64_t progressing_generation = 0;
-  // The last good revision's ReplicaSet. The end of a pass sets it, even without on-failure, in
-  // case that annotation comes later. It is only ever replaced.
-  kube::api::Uid last_good;
-  // When the executor last resized or adopted a ReplicaSet. It is only ever replaced.
-  kube::WallTime last_resize;
-  // Set when a step fails. A new generation clears it, and so does a plan with no steps left.
-  std::optional<FailedWrite> failed_write;
-  // The executor adds an edit when a reply shows it, and removes it once RecordTemplates has put it
-  // into the ReplicaSet's annotations.
-  std::vector<AdmissionEdit> unrecorded_edits;
-  // The name of a ReplicaSet whose owner or labels admission changed as we created it. The executor
-  // sets or clears it with each create.
-  std::string disowned;
 };
 
 // Which state of an object a snapshot has. Both fields are empty if it lacks the object.
@@ -93,6 +63,8 @@ struct Snapshot {
   std::vector<std::shared_ptr<const apps::ReplicaSet>> replica_sets;
   // The pods of those ReplicaSets.
   std::vector<std::shared_ptr<const apps::Pod>> pods;
+  // The Events of the pod that the diagnosis has asked about. Null until they have been read.
+  std::shared_ptr<const apps::PodEvents> pod_events;
   // The name of an earlier Deployment of the namespace with an equal selector, if there is one.
   std::string same_selector;
   PassFacts facts;

@@ -6,7 +6,6 @@
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
 #include "rollout/progress.h"
-#include "rollout/recovery.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -58,15 +57,6 @@ StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Times
   update.recheck_at = UpdateProgressing(rollout, goal, now, status);
   if (!deployment.paused && !deployment.deleting) CopyReplicaFailure(rollout, status.conditions);
   return update;
-}
-
-void RecordLastGood(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions) {
-  const apps::ReplicaSet* good = LastGood(rollout);
-  if (good == nullptr) return RemoveCondition(conditions, kLastGoodRevision);
-  KeepConditionCurrent(
-      conditions,
-      MakeCondition(kLastGoodRevision, "True", "RolloutCompleted",
-                    "ReplicaSet \"" + good->id.name + "\" is the last good revision.", now));
 }
 
 StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deployment& deployment) {

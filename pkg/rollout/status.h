@@ -18,9 +18,6 @@ struct StatusUpdate {
 // The status as Kubernetes defines it. Conditions of other types are kept.
 StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Timestamp now);
 
-// Sets or removes the condition that names the last good revision.
-void RecordLastGood(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions);
-
 enum class StatusChange {
   kNone,
   kCountsOnly,  // No client waits for such a change, so it may be written with the next.

@@ -15,7 +15,11 @@ bool TemplateChanged(const Rollout& rollout) {
   const apps::Deployment& deployment = rollout.deployment;
   if (IsObserved(deployment)) return false;
   const auto& remembered = rollout.snapshot.hints.progressing_template;
-  if (remembered && *remembered != deployment.digest) return true;
+  // An apiserver upgrade changes the digest too, but the ReplicaSet then stays the same.
+  const bool same_replica_set =
+      rollout.current != nullptr &&
+      rollout.current->id.uid == rollout.snapshot.hints.progressing_replica_set;
+  if (remembered && *remembered != deployment.digest && !same_replica_set) return true;
   // Without a ReplicaSet or a memory to go by, assume a change. To restart the deadline without
   // need does less harm than to report the previous rollout's result for this one.
   if (rollout.current == nullptr) return !remembered;
@@ -33,13 +37,19 @@ bool TemplateChanged(const Rollout& rollout) {
          rollout.current->annotations.Get(kRevision) != deployment.annotations.Get(kRevision);
 }
 
-bool TemplateTimedOut(const Rollout& rollout) {
+bool StoredTimeoutIsCurrent(const Rollout& rollout) {
   const apps::Condition* progressing = StoredProgressing(rollout.deployment);
   if (progressing == nullptr || progressing->reason != kTimedOut) return false;
   if (TemplateChanged(rollout)) return false;
   // The built-in controller may carry a timeout over to the next template.
   const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*progressing));
   return named == nullptr || named == rollout.current;
+}
+
+bool TemplateTimedOut(const Rollout& rollout) {
+  const ProgressRecord* record = rollout.snapshot.hints.progress.get();
+  if (record != nullptr && record->keeps_deadline) return record->expired;
+  return StoredTimeoutIsCurrent(rollout);
 }
 
 }  // namespace deployment_controller::rollout

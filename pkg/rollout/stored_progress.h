@@ -13,6 +13,10 @@ const apps::Condition* StoredProgressing(const apps::Deployment& deployment);
 bool TemplateChanged(const Rollout& rollout);
 
 // Whether the condition says that the present template has missed its deadline.
+bool StoredTimeoutIsCurrent(const Rollout& rollout);
+
+// The same, except where we keep the deadline ourselves because another controller writes the
+// condition. See progress_record.h.
 bool TemplateTimedOut(const Rollout& rollout);
 
 }  // namespace deployment_controller::rollout

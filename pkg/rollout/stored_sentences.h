@@ -6,13 +6,14 @@
 
 #include "apps/meta.h"
 
-// The only code that reads facts back from the messages of conditions. The built-in controller and
-// earlier releases stored these facts nowhere else, so the forms below must stay readable for ever.
-// New state does not go into a sentence.
+// The only code that reads facts back from the messages of conditions. A condition has no other
+// field for them, and earlier releases have stored them, so the forms below must stay readable for
+// ever.
 namespace deployment_controller::rollout {
 
-// The ReplicaSet that a Progressing or LastGoodRevision condition is about: the first quoted name,
-// as in `ReplicaSet "web-5d4f" is progressing.` It is empty if the message names no ReplicaSet.
+// The ReplicaSet that Progressing, LastFailure or a condition about a good revision is about. It is
+// the first quoted name, as in `ReplicaSet "web-5d4f" is progressing.` It is empty if there is
+// none.
 std::string_view NamedReplicaSet(const apps::Condition& condition);
 
 // What the kubelet said about an image that it could not pull.

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "apps/field_manager.h"
 #include "apps/template_shape.h"
 #include "rollout/annotations.h"
 #include "rollout/rollout.h"
+#include "rollout/stored_progress.h"
+#include "rollout/stored_sentences.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -17,9 +20,7 @@ constexpr std::string_view kMayBeADefault =
 // The ten ReplicaSets that the default revisionHistoryLimit keeps, and the one that is running.
 constexpr size_t kMostLookAlikes = 11;
 
-// What kSubmittedTemplate ("NAME/DIGEST") and kStoredTemplate ("NAME/DIGEST/SHAPE") say. They count
-// only on the ReplicaSet called NAME, because `kubectl rollout undo` and the built-in controller
-// copy annotations to other ReplicaSets.
+// What kSubmittedTemplate ("DIGEST") and kStoredTemplate ("DIGEST/SHAPE") say.
 struct TemplateRecord {
   std::optional<TemplateDigest> submitted;
   std::optional<TemplateDigest> stored;
@@ -27,12 +28,9 @@ struct TemplateRecord {
 };
 
 TemplateRecord RecordOf(const apps::ReplicaSet& replica_set) {
-  const auto read = [&](std::string_view key) {
-    const auto [name, rest] = kube::api::SplitKey(replica_set.annotations.Get(key));
-    return name == replica_set.id.name ? rest : std::string_view();
-  };
-  const auto [stored, shape] = kube::api::SplitKey(read(kStoredTemplate));
-  return {TemplateDigest::Parse(read(kSubmittedTemplate)), TemplateDigest::Parse(stored), shape};
+  const auto [stored, shape] = kube::api::SplitKey(OwnAnnotation(replica_set, kStoredTemplate));
+  return {TemplateDigest::Parse(OwnAnnotation(replica_set, kSubmittedTemplate)),
+          TemplateDigest::Parse(stored), shape};
 }
 
 // Whether the templates of the Deployment and the ReplicaSet are the recorded ones, apart from
@@ -87,6 +85,55 @@ ReplicaSets LookAlikes(const Rollout& rollout) {
   return found;
 }
 
+// Whether the stored status shows that a controller has found a ReplicaSet for this very
+// generation, and that it was this one.
+bool StatusVouchesFor(const apps::ReplicaSet& replica_set, const apps::Deployment& deployment) {
+  if (deployment.status.observed_generation != deployment.generation ||
+      replica_set.annotations.Get(kRevision) != deployment.annotations.Get(kRevision)) {
+    return false;
+  }
+  if (deployment.status.counts.updated > 0) return true;
+  // The built-in controller's message may still name the previous template's ReplicaSet. Ours does
+  // so only during a pause.
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  return deployment.observed_by == apps::kFieldManager && !deployment.paused &&
+         !deployment.deleting && progressing != nullptr &&
+         NamedReplicaSet(*progressing) == replica_set.id.name;
+}
+
+// Whether one of the two templates is the other plus some fields, as two apiserver versions would
+// render the same template. After an edit by admission that cannot be told, so it is assumed.
+bool MayDifferByDefaults(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
+  const auto stored = snapshot.facts.stored_templates.find(replica_set.id.name);
+  if (stored == snapshot.facts.stored_templates.end()) return false;
+  const apps::Deployment& deployment = *snapshot.deployment;
+  return RecordOf(replica_set).stored ||
+         apps::TemplateShape::Of({stored->second}).Apply(deployment.pod_template).inside ==
+             replica_set.digest ||
+         apps::TemplateShape::Of({deployment.pod_template}).Apply(stored->second).inside ==
+             deployment.digest;
+}
+
+// The reads that tell a new template from new defaults, for a template that seems to have no
+// ReplicaSet.
+Steps CompareWithLookAlike(const Rollout& rollout) {
+  const Snapshot& snapshot = rollout.snapshot;
+  const ReplicaSets alike = LookAlikes(rollout);
+  if (alike.empty()) return {};
+  const std::string& name = alike.front()->id.name;
+  if (!snapshot.facts.templates_compared) return {{CompareTemplates{name}, kMayBeADefault}};
+
+  if (snapshot.facts.rereads_left == 0 ||
+      snapshot.hints.distinct_generation == rollout.deployment.generation ||
+      !MayDifferByDefaults(*alike.front(), snapshot)) {
+    return {};
+  }
+  // One object is read at a time, so that the two agree even if the versions take strict turns.
+  constexpr std::string_view kReason = "apiservers of two versions may have answered";
+  if (snapshot.facts.rereads_left % 2 == 0) return {{ReadReplicaSet{name}, kReason}};
+  return {{ReadDeployment{}, kReason}};
+}
+
 Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submitted,
                 const Snapshot& snapshot) {
   const std::string& name = replica_set.id.name;
@@ -127,8 +174,26 @@ bool StandsForTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snap
   return TemplateBehind(replica_set, snapshot) == snapshot.deployment->digest;
 }
 
+const apps::ReplicaSet* FindCurrent(const Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    if (StandsForTemplate(*each, rollout.snapshot)) return each;
+  }
+  // No digest matches. But if neither object has changed since one did, it still is the template.
+  const TemplateMatch& match = rollout.snapshot.hints.match;
+  const bool remembered =
+      match.deployment_generation == deployment.generation || match.digest == deployment.digest;
+  for (const apps::ReplicaSet* each : LookAlikes(rollout)) {
+    const bool unchanged = remembered && each->id.uid == match.replica_set
+                               ? each->generation == match.replica_set_generation
+                               : !each->template_edited && StatusVouchesFor(*each, deployment);
+    if (unchanged) return each;
+  }
+  return nullptr;
+}
+
 std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& digest) {
-  return std::string(name) + '/' + digest.ToString();
+  return OwnAnnotationValue(name, digest.ToString());
 }
 
 Steps ReadEarlierLookAlikes(const Rollout& rollout) {
@@ -144,14 +209,13 @@ Steps ReadEarlierLookAlikes(const Rollout& rollout) {
 
 Steps SettleIdentity(const Rollout& rollout) {
   const Snapshot& snapshot = rollout.snapshot;
-  if (rollout.current == nullptr && !snapshot.facts.templates_compared) {
-    if (const ReplicaSets alike = LookAlikes(rollout); !alike.empty()) {
-      return {{CompareTemplates{alike.front()->id.name}, kMayBeADefault}};
-    }
+  if (rollout.current == nullptr) {
+    if (Steps reads = CompareWithLookAlike(rollout); !reads.empty()) return reads;
   }
   for (const apps::ReplicaSet* each : rollout.all) {
     // After an upgrade, every old ReplicaSet differs from its record. That is not worth a write.
-    if (each != rollout.current && !EditedByAdmission(*each, snapshot)) continue;
+    const bool matches = each == rollout.current && StandsForTemplate(*each, snapshot);
+    if (!matches && !EditedByAdmission(*each, snapshot)) continue;
     const TemplateDigest submitted = TemplateBehind(*each, snapshot);
     if (submitted == each->digest) continue;
     const TemplateRecord record = RecordOf(*each);

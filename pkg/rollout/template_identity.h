@@ -13,6 +13,11 @@ namespace deployment_controller::rollout {
 
 struct Rollout;
 
+// The ReplicaSet of the present template, or null. Of the rollout, it needs only `all` and the
+// snapshot.
+const apps::ReplicaSet* FindCurrent(const Rollout& rollout);
+
+// Whether the digests, or the ReplicaSet's record of them, say that it has the present template.
 bool StandsForTemplate(const apps::ReplicaSet& replica_set, const Snapshot& snapshot);
 
 // The Deployment's template that the ReplicaSet was created for. If somebody has edited the

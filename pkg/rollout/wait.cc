@@ -7,6 +7,7 @@ std::string TextOf(wait_for::Selector /*wait*/) { return "a selector"; }
 std::string TextOf(wait_for::Resume /*wait*/) { return "the Deployment to be resumed"; }
 std::string TextOf(wait_for::Deletion /*wait*/) { return "the Deployment's deletion"; }
 std::string TextOf(wait_for::TerminatingPods /*wait*/) { return "terminating pods to end"; }
+std::string TextOf(wait_for::CauseOfFailure /*wait*/) { return "the cause to be recorded"; }
 
 std::string TextOf(wait_for::FreeHashLabel /*wait*/) {
   return "a Deployment whose selector leaves pod-template-hash free";

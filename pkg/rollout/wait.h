@@ -27,6 +27,7 @@ struct Decodable {
   ObjectRef object;
 };
 struct Deletion {};
+struct CauseOfFailure {};  // A recovery would end the pods that show it.
 struct AvailablePods {
   std::string replica_set;
   std::optional<int32_t> available;  // Set where each further pod lets the rollout advance.
@@ -47,10 +48,11 @@ struct SizeConfirmation {
 
 }  // namespace wait_for
 
-using Wait = std::variant<wait_for::Selector, wait_for::FreeHashLabel, wait_for::Resume,
-                          wait_for::NewTemplate, wait_for::Decodable, wait_for::Deletion,
-                          wait_for::AvailablePods, wait_for::TerminatingPods, wait_for::SurplusPods,
-                          wait_for::OldPods, wait_for::SizeConfirmation>;
+using Wait =
+    std::variant<wait_for::Selector, wait_for::FreeHashLabel, wait_for::Resume,
+                 wait_for::NewTemplate, wait_for::Decodable, wait_for::Deletion,
+                 wait_for::CauseOfFailure, wait_for::AvailablePods, wait_for::TerminatingPods,
+                 wait_for::SurplusPods, wait_for::OldPods, wait_for::SizeConfirmation>;
 
 // The moment at which the wait ends even if nothing happens, if it has one.
 std::optional<kube::WallTime> EndOf(const Wait& wait);

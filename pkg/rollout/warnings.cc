@@ -9,8 +9,8 @@ namespace {
 
 bool HasNothingToReturnTo(const Rollout& rollout) {
   const OnFailure policy = rollout.policy.on_failure;
-  return policy != OnFailure::kNothing && TemplateTimedOut(rollout) &&
-         ReturnsTo(rollout, policy) == nullptr;
+  return policy != OnFailure::kNothing && !rollout.deployment.deleting &&
+         TemplateTimedOut(rollout) && ReturnsTo(rollout, policy) == nullptr;
 }
 
 }  // namespace
@@ -45,6 +45,13 @@ std::vector<Event> StandingWarnings(const Rollout& rollout) {
         {"SameSelector", "Deployment \"" + other +
                              "\" has the same selector. Both work, but Services, "
                              "autoscalers and kubectl cannot tell their pods apart."});
+  }
+  if (const apps::UnknownField& field = rollout.deployment.unknown_field; field.number != 0) {
+    warnings.push_back(
+        {"UnknownField",
+         "A field of " + std::string(field.parent) +
+             " is set that this version of deployment-controller does not know (protobuf field " +
+             std::to_string(field.number) + "). It has no effect. Upgrade deployment-controller."});
   }
   if (HasNothingToReturnTo(rollout)) {
     warnings.push_back({"NoGoodRevision",

@@ -1,11 +1,13 @@
 #include "snapshot/survey.h"
 
+#include <optional>
 #include <unordered_map>
 
 #include "apps/stored_replica_set.h"
 #include "kube/cache/manual_informer.h"
 #include "snapshot/caches.h"
 #include "snapshot/list_objects.h"
+#include "snapshot/pod_events.h"
 
 namespace deployment_controller::snapshot {
 namespace {
@@ -30,6 +32,40 @@ kube::Result<std::vector<apps::Deployment>> ReadDeployments(const kube::client::
   return std::vector{std::move(*deployment)};
 }
 
+// A list in a namespace that does not exist is empty, and not an error. Without the right to get
+// Namespaces there is no telling, and this succeeds.
+kube::Result<void> CheckNamespace(const kube::client::Client& client, const std::string& ns) {
+  constexpr kube::api::Resource kNamespaces{"", "v1", "namespaces", "Namespace"};
+  const kube::Result<std::string> found = client.Get({kNamespaces, "", ns});
+  if (found || found.error().code == kube::ErrorCode::kForbidden) return {};
+  if (found.error().code != kube::ErrorCode::kNotFound)
+    return found.error().Wrap("get namespace " + ns);
+  return kube::Error{kube::ErrorCode::kNotFound, "the namespace " + ns + " does not exist"};
+}
+
+// Reads Events when they are first asked for: those of one pod, or of the `whole_namespace` at
+// once.
+class EventSource {
+ public:
+  EventSource(const kube::client::Client& client, bool whole_namespace)
+      : client_(client), whole_namespace_(whole_namespace) {}
+
+  std::shared_ptr<const apps::PodEvents> operator()(const apps::Pod& pod) {
+    if (!whole_namespace_) {
+      auto events = ListEventsOf(client_, pod.id);
+      return events ? std::make_shared<const apps::PodEvents>(*std::move(events)) : nullptr;
+    }
+    if (!listed_) listed_ = ListPodEventsIn(client_, pod.id.ns);
+    auto& by_pod = *listed_;
+    return by_pod ? std::make_shared<const apps::PodEvents>((*by_pod)[pod.id.uid]) : nullptr;
+  }
+
+ private:
+  const kube::client::Client& client_;
+  const bool whole_namespace_;
+  std::optional<kube::Result<std::unordered_map<kube::api::Uid, apps::PodEvents>>> listed_;
+};
+
 template <typename T>
 void Fill(kube::cache::ManualInformer<T>& informer, std::vector<T> objects) {
   informer.Replace(std::move(objects), {});
@@ -38,8 +74,17 @@ void Fill(kube::cache::ManualInformer<T>& informer, std::vector<T> objects) {
 
 // Puts the objects into caches like the daemon's, so that both join them in the same way.
 void VisitSnapshots(std::vector<apps::Deployment> deployments,
-                    std::vector<apps::StoredReplicaSet> stored, std::vector<apps::Pod> pods,
-                    const std::function<void(rollout::Snapshot)>& visit) {
+                    std::vector<apps::StoredReplicaSet> stored,
+                    std::vector<apps::PodWithMessage> listed_pods, const EventSource& events,
+                    const SurveyVisitor& visit) {
+  std::unordered_map<std::string, std::string> messages;
+  std::vector<apps::Pod> pods;
+  for (auto& [object, message] : listed_pods) {
+    if (!message.empty()) messages[object.id.name] = std::move(message);
+    pods.push_back(std::move(object));
+  }
+  const PodDetails details{events, [&](const apps::Pod& pod) { return messages[pod.id.name]; }};
+
   std::unordered_map<std::string, std::string> templates;
   std::vector<apps::ReplicaSet> replica_sets;
   for (auto& [object, pod_template] : stored) {
@@ -62,26 +107,29 @@ void VisitSnapshots(std::vector<apps::Deployment> deployments,
       if (each->owner.empty()) continue;
       snapshot.facts.stored_templates[each->id.name] = templates[each->id.name];
     }
-    visit(std::move(snapshot));
+    visit(std::move(snapshot), details);
   }
 }
 
 }  // namespace
 
 kube::Result<void> Survey(const kube::client::Client& client, const std::string& ns,
-                          const std::string& name,
-                          const std::function<void(rollout::Snapshot)>& visit) {
+                          const std::string& name, const SurveyVisitor& visit) {
   auto deployments = ReadDeployments(client, ns, name);
+  if (deployments ? deployments->empty() : deployments.error().code == kube::ErrorCode::kNotFound) {
+    if (kube::Result<void> exists = CheckNamespace(client, ns); !exists) return exists;
+  }
   if (!deployments) return deployments.error();
   const kube::client::ListOptions selected{
       .label_selector = name.empty() ? "" : deployments->front().selector.ToString()};
   auto replica_sets =
       List<apps::StoredReplicaSet>(client, {apps::ReplicaSet::kResource, ns}, selected);
   if (!replica_sets) return replica_sets.error();
-  auto pods = List<apps::Pod>(client, {apps::Pod::kResource, ns}, selected);
+  auto pods = List<apps::PodWithMessage>(client, {apps::Pod::kResource, ns}, selected);
   if (!pods) return pods.error();
 
-  VisitSnapshots(*std::move(deployments), *std::move(replica_sets), *std::move(pods), visit);
+  VisitSnapshots(*std::move(deployments), *std::move(replica_sets), *std::move(pods),
+                 EventSource(client, /*whole_namespace=*/name.empty()), visit);
   return {};
 }
 

@@ -22,6 +22,23 @@ tests:
               description: To see why, run deployment-controller explain -n shop web
       - {alertname: DeploymentStalled, eval_time: 9m}
 
+  - name: a failure names its Deployment once, through a failover, until a good release
+    interval: 1m
+    input_series:
+      - series: deployment_controller_deployment_failed{instance="a", namespace="shop", deployment="web", reason="NotReady"}
+        values: 1 1 1 stale
+      - series: deployment_controller_deployment_failed{instance="b", namespace="shop", deployment="web", reason="NotReady"}
+        values: _ _ 1 1 stale
+    alert_rule_test:
+      - alertname: DeploymentFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, deployment: web, reason: NotReady}
+            exp_annotations:
+              summary: "The last release of Deployment shop/web has failed: NotReady."
+              description: To see why, run deployment-controller explain -n shop web
+      - {alertname: DeploymentFailed, eval_time: 5m}
+
   - name: a timeout and its recovery fire at once, and clear by themselves
     interval: 1m
     input_series:
@@ -48,7 +65,7 @@ tests:
           - exp_labels: {severity: info, action: restore}
             exp_annotations:
               summary: "A failed rollout was answered by on-failure: restore."
-              description: The last good revision serves again. The Deployment's Events name the one that failed.
+              description: The last good revision serves again. The alert DeploymentFailed names the Deployment.
       - {alertname: DeploymentRolloutTimedOut, eval_time: 20m}
       - {alertname: DeploymentRecovered, eval_time: 20m}
 

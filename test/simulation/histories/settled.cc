@@ -103,8 +103,10 @@ class SettledDeployment {
     Require(
         ProgressingReasonOf(object_) == (object_.deadline ? rollout::kNewReplicaSetAvailable : ""),
         "a complete rollout says so");
-    const auto old = std::ranges::count_if(
-        all_, [&](const auto* each) { return each != current_ && each != last_good_; });
+    const auto old = std::ranges::count_if(all_, [&](const auto* each) {
+      return each != current_ && each != last_good_ &&
+             each->object.id.name != PreviousGoodOf(object_);
+    });
     Require(old <= object_.history_limit.value_or(old), "the history is cut to its limit");
   }
 

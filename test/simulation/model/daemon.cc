@@ -25,6 +25,7 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
 }
 
 std::optional<controller::Report> Daemon::Work() {
+  while (reconciler_.pod_events().ReadNext(/*wait=*/false)) continue;
   const std::optional<std::string> key = queue_.TryGet();
   if (!key) return std::nullopt;
   return Reconcile(*key);

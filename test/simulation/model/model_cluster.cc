@@ -100,6 +100,10 @@ kube::Result<std::vector<apps::Pod>> ModelCluster::ListPods(const apps::Deployme
                  });
 }
 
+kube::Result<apps::PodEvents> ModelCluster::ListPodEvents(const kube::api::Identity& pod) {
+  return apps::PodEvents{pod.uid};
+}
+
 kube::Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deployment& owner,
                                                               const apps::NewReplicaSet& wanted) {
   ++other_writes;
@@ -128,6 +132,7 @@ kube::Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(
     }
     if (object != before) ++object.generation;
     object.annotations.Merge(patch.annotations);
+    EraseAnnotation(object.annotations, patch.remove_annotation);
     if (patch.adopt_by != nullptr) object.owner = patch.adopt_by->id.uid;
     if (patch.release_by != nullptr) object.owner = {};
     if (object != before) {
@@ -161,12 +166,26 @@ kube::Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& de
     referee_.RollingBack(record, edit);
 
     if (source != nullptr) record.meaning = source->stored;
+    record.object.has_borrowed_fields = true;
     apps::StringMap& annotations = record.object.annotations;
     for (const std::string& key : edit.remove_annotations) EraseAnnotation(annotations, key);
     annotations.Merge(edit.set_annotations);
     world_.server.CommitSpec(record, {kController, "rolls back"});
     return Reply(record);
   });
+}
+
+kube::Result<apps::Deployment> ModelCluster::ReturnFields(const apps::Deployment& deployment) {
+  ++other_writes;
+  return Request("return the fields of", deployment.id.name,
+                 [&]() -> kube::Result<apps::Deployment> {
+                   DeploymentRecord* record = world_.server.deployments.Find(deployment.id.uid);
+                   if (record == nullptr) return NotFound();
+                   if (std::exchange(record->object.has_borrowed_fields, false)) {
+                     world_.server.deployments.Commit(*record, {kController, "returns fields"});
+                   }
+                   return Reply(*record);
+                 });
 }
 
 kube::Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment& deployment,

@@ -31,6 +31,7 @@ class ModelCluster final : public controller::Cluster {
   kube::Result<controller::StoredReplicaSet> GetReplicaSet(const std::string& ns,
                                                            const std::string& name) override;
   kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
+  kube::Result<apps::PodEvents> ListPodEvents(const kube::api::Identity& pod) override;
   kube::Result<controller::StoredReplicaSet> CreateReplicaSet(
       const apps::Deployment& owner, const apps::NewReplicaSet& wanted) override;
   kube::Result<controller::StoredReplicaSet> PatchReplicaSet(
@@ -38,6 +39,7 @@ class ModelCluster final : public controller::Cluster {
   kube::Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
   kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
                                           const rollout::RollBack& edit) override;
+  kube::Result<apps::Deployment> ReturnFields(const apps::Deployment& deployment) override;
   kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
                                              const rollout::StatusUpdate& update) override;
 

@@ -59,6 +59,12 @@ std::string_view LastGoodOf(const apps::Deployment& deployment) {
   return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
 }
 
+std::string_view PreviousGoodOf(const apps::Deployment& deployment) {
+  const auto* condition =
+      FindCondition(deployment.status.conditions, rollout::kPreviousGoodRevision);
+  return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
+}
+
 bool Claims(const apps::Deployment& deployment, const apps::ReplicaSet& replica_set) {
   return replica_set.owner == deployment.id.uid &&
          replica_set.labels.Get("app") == deployment.selector.match_labels.Get("app");

@@ -71,6 +71,7 @@ std::string_view ProgressingReasonOf(const apps::Deployment& deployment);
 
 // The ReplicaSet that the LastGoodRevision condition names, if there is one.
 std::string_view LastGoodOf(const apps::Deployment& deployment);
+std::string_view PreviousGoodOf(const apps::Deployment& deployment);
 
 bool Claims(const apps::Deployment& deployment, const apps::ReplicaSet& replica_set);
 

@@ -26,7 +26,9 @@ explain::Explanation ExplanationOf(World& world, const apps::Deployment& deploym
   for (const PodRecord& each : world.server.pods.rows) {
     snapshot.pods.push_back(std::make_shared<apps::Pod>(each.object));
   }
-  return explain::Explain(std::move(snapshot), world.clock.Wall());
+  const snapshot::PodDetails no_details{[](const auto&) { return nullptr; },
+                                        [](const auto&) { return ""; }};
+  return explain::Explain(std::move(snapshot), no_details, world.clock.Wall());
 }
 
 }  // namespace

@@ -27,12 +27,17 @@ std::string OwnedBy(std::string_view kind, bool controller) {
                    Number(Owner::kController, controller));
 }
 
-std::string StatusManagedBy(std::string_view manager, std::string_view fields) {
+std::string ManagedBy(std::string_view manager, std::string_view fields,
+                      std::string_view subresource = {}) {
   using Entry = proto::ManagedFieldsEntry;
   return Bytes(proto::ObjectMeta::kManagedFields,
                Bytes(Entry::kManager, manager) +
                    Bytes(Entry::kFieldsV1, Bytes(proto::FieldsV1::kRaw, fields)) +
-                   Bytes(Entry::kSubresource, "status"));
+                   Bytes(Entry::kSubresource, subresource));
+}
+
+std::string StatusManagedBy(std::string_view manager, std::string_view fields) {
+  return ManagedBy(manager, fields, "status");
 }
 
 std::string DeploymentBytes() {
@@ -111,69 +116,50 @@ TEST(Decode, StoresAnOwnersNameOnlyIfThePodsNameDoesNotGiveIt) {
   }
 }
 
-Pod PodWith(const std::string& status) {
-  return *Pod::Decode(Metadata() + Bytes(proto::Object::kStatus, status));
-}
-
-std::string OfContainer(const std::string& status) {
-  return Bytes(proto::PodStatus::kContainerStatuses, status);
-}
-
-std::string OfInitContainer(const std::string& status) {
-  return Bytes(proto::PodStatus::kInitContainerStatuses, status);
-}
-
-std::string State(uint32_t which, const std::string& fields) {
-  return Bytes(proto::ContainerStatus::kState, Bytes(which, fields));
-}
-
-std::string TimeAt(int64_t seconds) { return Number(proto::Time::kSeconds, seconds); }
-
-std::string Waiting(std::string_view reason, std::string_view message) {
-  using Fields = proto::ContainerStateWaiting;
-  return Bytes(proto::ContainerStatus::kName, "main") +
-         State(proto::ContainerState::kWaiting,
-               Bytes(Fields::kReason, reason) + Bytes(Fields::kMessage, message));
-}
-
-std::string LastRun(int64_t seconds) {
-  using Fields = proto::ContainerStateTerminated;
-  const std::string terminated =
-      Number(Fields::kExitCode, 137) + Bytes(Fields::kReason, "OOMKilled") +
-      Bytes(Fields::kStartedAt, TimeAt(1000)) + Bytes(Fields::kFinishedAt, TimeAt(1000 + seconds));
-  return Bytes(proto::ContainerStatus::kLastState,
-               Bytes(proto::ContainerState::kTerminated, terminated));
-}
-
-TEST(Decode, FindsAPodsMostSeriousTrouble) {
-  const std::string crashing = Waiting("CrashLoopBackOff", "back-off 10s") + LastRun(1);
-  EXPECT_EQ(*PodWith(OfInitContainer(crashing)).trouble,
-            (Trouble{Trouble::Kind::kCrash, "main", "OOMKilled, exit code 137", true}));
-  EXPECT_EQ(
-      PodWith(OfContainer(crashing) + OfContainer(Waiting("ErrImagePull", "no"))).trouble->kind,
-      Trouble::Kind::kImagePull);
-  EXPECT_EQ(PodWith(Bytes(proto::PodStatus::kPhase, "Failed") + OfContainer(crashing)).trouble,
-            nullptr);
-
-  const std::string init_succeeded = State(proto::ContainerState::kTerminated,
-                                           Number(proto::ContainerStateTerminated::kExitCode, 0)) +
-                                     LastRun(1);
-  EXPECT_EQ(PodWith(OfInitContainer(init_succeeded)).trouble, nullptr);
-
-  const std::string running_again =
-      State(proto::ContainerState::kRunning,
-            Bytes(proto::ContainerStateRunning::kStartedAt, TimeAt(2000))) +
-      LastRun(30);
-  EXPECT_EQ(PodWith(OfContainer(running_again)).trouble->proven_at.time_since_epoch().count(),
-            2060);
-}
-
-TEST(Decode, DoesNotCountALongerBackOffAsAChange) {
-  const auto crashing = [](std::string_view message) {
-    return PodWith(OfContainer(Waiting("CrashLoopBackOff", message) + LastRun(1)));
+TEST(Decode, TakesOnlyTheExactOwnerOfObservedGenerationForItsWriter) {
+  const auto writer = [](const std::string& entries) {
+    return Deployment::Decode(Metadata(entries))->observed_by;
   };
-  EXPECT_TRUE(Pod::Unchanged(crashing("back-off 10s"), crashing("back-off 20s")));
-  EXPECT_FALSE(Pod::Unchanged(crashing(""), PodWith("")));
+  constexpr std::string_view kOwns = R"({"f:status":{"f:observedGeneration":{}}})";
+  EXPECT_EQ(writer(StatusManagedBy(
+                "scanner", R"({"f:status":{"f:conditions":{"k:x":{"f:observedGeneration":{}}}}})")),
+            "");
+  EXPECT_EQ(writer(StatusManagedBy(
+                "tenant", R"({"f:metadata":{"f:annotations":{"f:observedGeneration":{}}}})")),
+            "");
+  EXPECT_EQ(writer(StatusManagedBy("tenant", R"(["f:observedGeneration")")), "");
+  EXPECT_EQ(
+      writer(StatusManagedBy("deployment-controller", kOwns) + StatusManagedBy("them", kOwns)),
+      "deployment-controller");
+}
+
+TEST(Decode, TellsFromManagedFieldsWhoHasWrittenTheTemplate) {
+  constexpr std::string_view kTemplate = R"({"f:spec":{"f:template":{"f:spec":{}}}})";
+  const std::string ours = ManagedBy("deployment-controller", kTemplate);
+  const std::string labelled =
+      ManagedBy("kubectl", R"({"f:metadata":{"f:labels":{"f:template":{}}}})");
+  EXPECT_FALSE(ReplicaSet::Decode(Metadata(ours + labelled))->template_edited);
+  EXPECT_TRUE(
+      ReplicaSet::Decode(Metadata(ours + ManagedBy("kubectl", kTemplate)))->template_edited);
+  EXPECT_FALSE(Deployment::Decode(Metadata(ours + labelled))->has_borrowed_fields);
+  EXPECT_TRUE(
+      Deployment::Decode(Metadata(ours + ManagedBy("helm", kTemplate)))->has_borrowed_fields);
+  EXPECT_FALSE(Deployment::Decode(Metadata(StatusManagedBy("deployment-controller", "{}") +
+                                           ManagedBy("helm", kTemplate)))
+                   ->has_borrowed_fields);
+}
+
+TEST(Decode, NotesASpecFieldOfALaterKubernetesOnlyIfItIsSet) {
+  const auto unknown = [](const std::string& fields) {
+    const std::string spec =
+        Bytes(proto::DeploymentSpec::kTemplate, fixtures::PodTemplate("v1")) + fields;
+    return Deployment::Decode(Metadata() + Bytes(proto::Object::kSpec, spec))->unknown_field;
+  };
+  EXPECT_EQ(Deployment::Decode(DeploymentBytes())->unknown_field, UnknownField());
+  EXPECT_EQ(unknown(Bytes(10, "") + Number(11, 0)), UnknownField());
+  EXPECT_EQ(unknown(Bytes(10, "TerminationComplete")), (UnknownField{"spec", 10}));
+  EXPECT_EQ(unknown(Bytes(proto::DeploymentSpec::kStrategy, Number(3, 1))),
+            (UnknownField{"spec.strategy", 3}));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ TEST(Health, FailsWhileAWorkerIsStuckAndNamesItsKey) {
   kube::cache::ManualInformer<apps::ReplicaSet> replica_sets;
   kube::cache::ManualInformer<apps::Pod> pods;
   kube::metrics::Registry registry;
-  Controller controller(WritePolicyOf(Mode::kManage),
+  Controller controller(WritePolicyOf(Mode::kManage), /*workers=*/1,
                         {.informers = {deployments, replica_sets, pods},
                          .cluster = server,
                          .other = server.other,
@@ -28,7 +28,7 @@ TEST(Health, FailsWhileAWorkerIsStuckAndNamesItsKey) {
                          .clock = server.clock});
   deployments.Update(server.scene.deployment);
   deployments.Flush();
-  controller.Start(/*workers=*/1);
+  controller.Start();
   stuck.wait();
 
   server.clock.Advance(std::chrono::minutes(4));

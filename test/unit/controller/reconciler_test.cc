@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "controller/lanes.h"
 #include "rollout/conditions.h"
 #include "test/unit/controller/rig.h"
 
@@ -206,14 +207,14 @@ TEST(OtherControllers, StopUsUntilTheyLeaveWorkUndone) {
   rig.scene.deployment.status.observed_generation = ++rig.scene.deployment.generation;
   rig.scene.deployment.observed_by = "kube-controller-manager";
   EXPECT_EQ(rig.Run(seconds(60)), Lines{});
-  EXPECT_TRUE(rig.other.Active());
+  EXPECT_TRUE(rig.other.ActiveIn("default"));
 
   rig.scene.ChangeImage("v2");
   EXPECT_EQ(rig.Run(seconds(15)), Lines{});
-  rig.scene.deployment.status.counts.ready = 9;
-  EXPECT_EQ(rig.Run(seconds(19)), Lines{});
+  rig.scene.deployment.status.conditions.push_back({"example.com/Scanned", "True"});
+  EXPECT_EQ(rig.Run(seconds(4)), Lines{});
   EXPECT_EQ(Count(rig.Run(seconds(2)), "create"), 1);
-  EXPECT_FALSE(rig.other.Active());
+  EXPECT_FALSE(rig.other.ActiveIn("default"));
 }
 
 TEST(OtherControllers, AreNotSuspectedOfOurOwnLostReply) {
@@ -222,7 +223,7 @@ TEST(OtherControllers, AreNotSuspectedOfOurOwnLostReply) {
   rig.fault = {"status", {kube::ErrorCode::kTimeout}, /*applied=*/true};
   rig.Run(seconds(1));
   EXPECT_EQ(rig.scene.deployment.status.observed_generation, 2);
-  EXPECT_FALSE(rig.other.Active());
+  EXPECT_FALSE(rig.other.ActiveIn("default"));
 }
 
 TEST(Modes, ShadowWritesNothingAndReportsAfterFiveSeconds) {
@@ -241,7 +242,7 @@ TEST(Modes, ShadowHoldsACrashLoopThroughAShortRun) {
     pod.trouble = std::make_shared<apps::Trouble>(
         apps::Trouble{apps::Trouble::Kind::kCrash, "main", "exit code 1", backing_off});
     rig.Run(seconds(2));
-    EXPECT_EQ(rig.last_report.stall, diagnosis::Reason::kCrashLoopBackOff);
+    EXPECT_EQ(rig.last_report.stall, "CrashLoopBackOff");
   }
 }
 
@@ -253,7 +254,7 @@ TEST(Reconciler, GoesOnReportingAStallWhileItWaitsForTheCaches) {
   rig.queue.Add("default/web");
   rig.Drain();
   EXPECT_EQ(rig.last_report.outcome, Outcome::kWaiting);
-  EXPECT_EQ(rig.last_report.stall, diagnosis::Reason::kFailedCreate);
+  EXPECT_EQ(rig.last_report.stall, "FailedCreate");
 }
 
 TEST(Lanes, FollowTheDeploymentsState) {

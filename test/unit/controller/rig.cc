@@ -37,6 +37,7 @@ fixtures::Lines Rig::Drain() {
   while (const std::optional<std::string> key = queue.TryGet()) {
     last_report = reconciler_.Reconcile(*key);
     FinishKey(queue, *key, last_report);
+    while (answers_for_events && reconciler_.pod_events().ReadNext(/*wait=*/false)) continue;
   }
   return std::exchange(requests_, {});
 }
@@ -91,6 +92,12 @@ kube::Result<std::vector<apps::Pod>> Rig::ListPods(const apps::Deployment& /*dep
   });
 }
 
+kube::Result<apps::PodEvents> Rig::ListPodEvents(const kube::api::Identity& pod) {
+  return Serve("list events", [&]() -> kube::Result<apps::PodEvents> {
+    return apps::PodEvents{pod.uid, pod_events};
+  });
+}
+
 kube::Result<StoredReplicaSet> Rig::CreateReplicaSet(const apps::Deployment& owner,
                                                      const apps::NewReplicaSet& wanted) {
   return Serve("create", [&]() -> kube::Result<StoredReplicaSet> {
@@ -112,6 +119,7 @@ kube::Result<StoredReplicaSet> Rig::PatchReplicaSet(const apps::ReplicaSet& repl
     if (patch.size.value_or(stored.size) != stored.size) ++stored.generation;
     stored.size = patch.size.value_or(stored.size);
     stored.annotations.Merge(patch.annotations);
+    if (!patch.remove_annotation.empty()) stored.annotations.Set(patch.remove_annotation, "");
     if (patch.adopt_by != nullptr) stored.owner = patch.adopt_by->id.uid;
     stored.id.version = NextVersion();
     return StoredReplicaSet{stored};
@@ -130,6 +138,15 @@ kube::Result<apps::Deployment> Rig::RollBack(const apps::Deployment& /*deploymen
                                              const rollout::RollBack& edit) {
   return Serve("roll back", [&]() -> kube::Result<apps::Deployment> {
     scene.ChangeImage(edit.name);
+    scene.deployment.has_borrowed_fields = true;
+    scene.deployment.id.version = NextVersion();
+    return scene.deployment;
+  });
+}
+
+kube::Result<apps::Deployment> Rig::ReturnFields(const apps::Deployment& /*deployment*/) {
+  return Serve("return fields", [&]() -> kube::Result<apps::Deployment> {
+    scene.deployment.has_borrowed_fields = false;
     scene.deployment.id.version = NextVersion();
     return scene.deployment;
   });

@@ -11,6 +11,16 @@
 
 namespace deployment_controller::controller {
 
+// A manual clock whose wall time can also jump by itself.
+struct SteppingClock final : kube::Clock {
+  kube::SteadyTime Steady() const override { return manual.Steady(); }
+  kube::WallTime Wall() const override { return manual.Wall() + wall_step; }
+  void Advance(kube::Duration duration) { manual.Advance(duration); }
+
+  kube::ManualClock manual;
+  kube::Duration wall_step{};
+};
+
 // A real Reconciler over a Scene that plays the apiserver. Its caches hear of changes only at Sync.
 class Rig final : public Cluster {
  public:
@@ -36,9 +46,11 @@ class Rig final : public Cluster {
   };
   std::optional<Fault> fault;
   std::function<void()> on_request;
-  fixtures::Lines events;  // Their reasons.
+  std::vector<apps::PodEvent> pod_events;  // Every pod has these.
+  bool answers_for_events = true;          // Otherwise reads of Events hang.
+  fixtures::Lines events;                  // Their reasons.
   Report last_report;
-  kube::ManualClock clock;
+  SteppingClock clock;
   OtherController other;
   kube::workqueue::WorkQueue queue{{}, clock};
 
@@ -47,6 +59,7 @@ class Rig final : public Cluster {
   kube::Result<StoredReplicaSet> GetReplicaSet(const std::string& ns,
                                                const std::string& name) override;
   kube::Result<std::vector<apps::Pod>> ListPods(const apps::Deployment& deployment) override;
+  kube::Result<apps::PodEvents> ListPodEvents(const kube::api::Identity& pod) override;
   kube::Result<StoredReplicaSet> CreateReplicaSet(const apps::Deployment& owner,
                                                   const apps::NewReplicaSet& wanted) override;
   kube::Result<StoredReplicaSet> PatchReplicaSet(const apps::ReplicaSet& replica_set,
@@ -54,6 +67,7 @@ class Rig final : public Cluster {
   kube::Result<void> DeleteReplicaSet(const apps::ReplicaSet& replica_set) override;
   kube::Result<apps::Deployment> RollBack(const apps::Deployment& deployment,
                                           const rollout::RollBack& edit) override;
+  kube::Result<apps::Deployment> ReturnFields(const apps::Deployment& deployment) override;
   kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
                                              const rollout::StatusUpdate& update) override;
 

@@ -63,7 +63,7 @@ TEST_F(RolloutMetricsTest, CountATimeoutOnceAndScalingNever) {
 }
 
 TEST_F(RolloutMetricsTest, KeepAStallUntilAPassSaysOtherwise) {
-  metrics_.Reconciled("default/web", {.stall = diagnosis::Reason::kNotReady});
+  metrics_.Reconciled("default/web", {.stall = "NotReady"});
   EXPECT_TRUE(Shows(R"(stalled_deployments{reason="NotReady"} 1)"));
   metrics_.Reconciled("default/web", {});
   EXPECT_FALSE(Shows("deployment_stalled{"));

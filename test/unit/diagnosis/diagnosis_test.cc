@@ -19,6 +19,14 @@ class DiagnosisTest : public testing::Test {
     return pod;
   }
 
+  // Adds an Event, which was last seen this many seconds from now.
+  void Tell(const std::string& pod, const std::string& reason, const std::string& message,
+            int at = 0, const std::string& container = {}) {
+    events_.pod = kube::api::Uid("uid-" + pod);
+    events_.events.push_back(
+        {events_.pod, container, reason != "Pulling", reason, message, kNow + seconds(at)});
+  }
+
   static void Show(apps::Pod& pod, apps::Trouble trouble) {
     pod.trouble = std::make_shared<apps::Trouble>(std::move(trouble));
   }
@@ -28,7 +36,8 @@ class DiagnosisTest : public testing::Test {
   // Diagnoses and stores the answer, as the controller would. The next look finds only what is
   // stored, as after a restart.
   apps::Condition Look(int after_seconds = 0) {
-    const rollout::Snapshot snapshot = scene_.Snapshot();
+    rollout::Snapshot snapshot = scene_.Snapshot();
+    snapshot.pod_events = std::make_shared<apps::PodEvents>(events_);
     const Diagnosis diagnosis = Diagnose(rollout::Rollout(snapshot), StoredStall(scene_.deployment),
                                          kNow + seconds(after_seconds));
     recheck_at_ = diagnosis.recheck_at;
@@ -39,6 +48,7 @@ class DiagnosisTest : public testing::Test {
 
   fixtures::Scene scene_{"v1", 3, 1, 0};
   apps::ReplicaSet& owner_ = scene_.Add("v1", 3, 0);
+  apps::PodEvents events_;
   std::optional<apps::Timestamp> recheck_at_;
 };
 
@@ -49,8 +59,15 @@ TEST_F(DiagnosisTest, TheFirstReasonWins) {
   look();
   scene_.AddPod(owner_, "ending").grace_ends = kNow;
   look();
-  for (const Kind kind : {Kind::kUnschedulable, Kind::kCrash, Kind::kContainerConfig,
-                          Kind::kInvalidImageName, Kind::kImagePull}) {
+  Show(scene_.AddPod(owner_, "creating"), {.kind = Kind::kUnready, .unready = {.creating = true}});
+  for (const char* reason : {"FailedCreatePodSandBox", "FailedMount"}) {
+    Tell("creating", reason, "why");
+    look();
+  }
+  for (const char* name : {"evicted", "refused"}) AddPod(name, Kind::kFailed).finished = true;
+  look();
+  for (const Kind kind : {Kind::kContainerError, Kind::kUnschedulable, Kind::kCrash,
+                          Kind::kContainerConfig, Kind::kInvalidImageName, Kind::kImagePull}) {
     AddPod("troubled", kind);
     look();
   }
@@ -90,7 +107,8 @@ TEST_F(DiagnosisTest, KeepsABackOffsTextCurrent) {
 }
 
 TEST_F(DiagnosisTest, NamesAnUnreadyContainerThatOnceCrashed) {
-  Show(scene_.AddPod(owner_, "a"), {Kind::kCrash, "main", "exit code 1", false, kNow});
+  Show(scene_.AddPod(owner_, "a"),
+       {.kind = Kind::kCrash, .container = "main", .proven_at = kNow, .unready = {"main"}});
   EXPECT_TRUE(Look(700).message.starts_with(R"(Container "main" of pod "a" has not been ready)"));
 }
 
@@ -102,6 +120,101 @@ TEST_F(DiagnosisTest, HoldsSteadyThroughShortRunsUntilOneLasts) {
   EXPECT_EQ(Look(9), first);
   EXPECT_EQ(recheck_at_, kNow + seconds(10));
   EXPECT_EQ(Look(10).reason, "");
+}
+
+TEST_F(DiagnosisTest, DoesNotBlameASidecarThatOnceCrashed) {
+  Show(scene_.AddPod(owner_, "a"),
+       {.kind = Kind::kCrash, .container = "proxy", .proven_at = kNow, .unready = {"main"}});
+  Tell("a", "Unhealthy", "Readiness probe failed: 503", 5, "main");
+  Tell("a", "Unhealthy", "Readiness probe failed: refused", 9, "proxy");
+  EXPECT_EQ(Look(61).message,
+            R"(Container "main" of pod "a" has not been ready since 2023-11-14T22:13:20Z: )"
+            "Readiness probe failed: 503 (1 pod affected)");
+}
+
+TEST_F(DiagnosisTest, BlamesThePresentTemplateFirst) {
+  AddPod("old", Kind::kImagePull);
+  scene_.ChangeImage("v2");
+  apps::Pod& pod = scene_.AddPod(scene_.Add("v2", 1, 0), "new");
+  EXPECT_TRUE(Look().message.ends_with("(1 pod of an earlier revision affected)"));
+  EXPECT_EQ(Look(61).reason, "NotReady");
+  Show(pod, {Kind::kCrash, "main", "exit code 1", /*backing_off=*/true});
+  EXPECT_EQ(Look().message,
+            R"(Container "main" of pod "new" keeps crashing: exit code 1 (1 pod affected))");
+}
+
+TEST_F(DiagnosisTest, QuotesOnlyAProbeThatKills) {
+  AddPod("a", Kind::kCrash, "exit code 0");
+  Tell("a", "Unhealthy", "Liveness probe failed: refused");
+  Tell("a", "Unhealthy", "Readiness probe failed: refused", 5);
+  EXPECT_TRUE(
+      Look().message.ends_with("exit code 0; Liveness probe failed: refused (1 pod affected)"));
+}
+
+TEST_F(DiagnosisTest, KeepsTheKubeletsReasonUntilItTurnsIntoALoop) {
+  apps::Pod& pod = scene_.AddPod(owner_, "a");
+  const apps::Trouble attempt{.kind = Kind::kContainerError,
+                              .reason = "RunContainerError",
+                              .alternates_with = Kind::kCrash};
+  Show(pod, attempt);
+  EXPECT_EQ(Look().reason, "RunContainerError");
+  Show(pod, {Kind::kCrash, "main", "StartError", /*backing_off=*/true});
+  EXPECT_EQ(Look().reason, "CrashLoopBackOff");
+  Show(pod, attempt);
+  EXPECT_EQ(Look().reason, "CrashLoopBackOff");
+}
+
+TEST_F(DiagnosisTest, GivesAVolumeThirtySecondsOrTheDeadline) {
+  Show(scene_.AddPod(owner_, "a"), {.kind = Kind::kUnready, .unready = {.creating = true}});
+  Tell("a", "FailedAttachVolume", "Multi-Attach error");
+  Tell("a", "FailedMount", "timed out", 5);
+  EXPECT_EQ(Look(30).reason, "");
+  EXPECT_EQ(Look(31).message,
+            R"(Pod "a" cannot get a volume: Multi-Attach error (1 pod affected))");
+  scene_.deployment.deadline = seconds(4);
+  EXPECT_EQ(Look(5).reason, "VolumeFailed");
+  scene_.deployment.deadline.reset();
+  EXPECT_EQ(Look(31).reason, "VolumeFailed");
+}
+
+TEST_F(DiagnosisTest, ForgetsAFailureThatThePodHasGotPast) {
+  Show(scene_.AddPod(owner_, "a"), {.kind = Kind::kUnready, .unready = {.creating = true}});
+  Tell("a", "FailedMount", "not found");
+  Tell("a", "FailedCreatePodSandBox", "no IP addresses", 5);
+  EXPECT_EQ(Look(31).reason, "SandboxFailed");
+  Tell("a", "Pulling", "a large image", 9);
+  EXPECT_EQ(Look(31).reason, "");
+  EXPECT_EQ(Look(61).message.find("no IP"), std::string::npos);
+}
+
+TEST_F(DiagnosisTest, TwoFailedPodsCountOnlyWhileTheyExplainMissingReplicas) {
+  AddPod("a", Kind::kFailed, "Evicted: low on memory").finished = true;
+  EXPECT_EQ(Look().reason, "");
+  apps::Pod& second = AddPod("b", Kind::kFailed);
+  second.finished = true;
+  EXPECT_EQ(Look().message, R"(Pod "a" has failed: Evicted: low on memory (2 pods affected))");
+
+  apps::Pod& starting = scene_.AddPod(owner_, "c");
+  EXPECT_EQ(Look(9000).reason, "PodsFailing");
+  starting.unready_since = kNow + seconds(9000);
+  EXPECT_EQ(Look(9000).reason, "") << "a scale-up, hours later";
+  starting.unready_since = second.grace_ends = kNow;
+  EXPECT_EQ(Look().reason, "") << "a pod that ends as Failed because it is deleted";
+  second.grace_ends = {};
+  owner_.status.available = 3;
+  EXPECT_EQ(Look().reason, "");
+}
+
+TEST_F(DiagnosisTest, NamesTheCauseOfAFailureWithoutWaiting) {
+  AddPod("old", Kind::kImagePull);
+  scene_.ChangeImage("v2");
+  const auto cause = [&] {
+    return DiagnoseAtOnce(rollout::Rollout(scene_.Snapshot()), std::nullopt, kNow).stall;
+  };
+  EXPECT_EQ(cause(), std::nullopt);
+  Show(scene_.AddPod(scene_.Add("v2", 1, 0), "new"),
+       {.kind = Kind::kUnready, .unready = {.detail = "a gate"}});
+  EXPECT_TRUE(cause().value().message.ends_with(": a gate (1 pod affected)"));
 }
 
 TEST_F(DiagnosisTest, OneCrashIsNoLoop) {

@@ -9,6 +9,37 @@
 namespace deployment_controller::explain {
 namespace {
 
+snapshot::PodDetails Details(const std::vector<apps::PodEvent>& events = {},
+                             const std::string& message = {}) {
+  return {[=](const apps::Pod& pod) {
+            return std::make_shared<apps::PodEvents>(apps::PodEvents{pod.id.uid, events});
+          },
+          [=](const apps::Pod&) { return message; }};
+}
+
+// The first paragraph.
+std::string OpeningOf(const Explanation& explanation) {
+  const std::string text = RenderText(explanation, /*colour=*/false);
+  return text.substr(0, text.find("\n\n"));
+}
+
+Explanation ExplainScene(fixtures::Scene& scene, const snapshot::PodDetails& details = Details()) {
+  for (const apps::ReplicaSet& each : scene.replica_sets) {
+    scene.facts.stored_templates[each.id.name] = fixtures::PodTemplate(each.id.name);
+  }
+  return Explain(scene.Snapshot(), details, fixtures::kNow);
+}
+
+// v1 was good, and v2 has missed its deadline.
+fixtures::Scene FailedUnderRestore(int32_t good_size, int32_t failed_size) {
+  fixtures::Scene scene("v2", 2, 1, 0);
+  scene.deployment.annotations.Set(rollout::kOnFailure, "restore");
+  scene.hints.good.last = scene.Add("v1", good_size, good_size).id.uid;
+  scene.Add("v2", failed_size, 0);
+  scene.StoreProgressing(rollout::kTimedOut, "v2");
+  return scene;
+}
+
 Explanation Stalled(const std::string& image) {
   fixtures::Scene scene("v2", 2, 1, 0);
   scene.Add("v1", 2, 2);
@@ -17,7 +48,7 @@ Explanation Stalled(const std::string& image) {
   scene.StoreProgressing(rollout::kReplicaSetUpdated, "v2");
   scene.facts.stored_templates = {{"v1", fixtures::PodTemplate("app:1")},
                                   {"v2", fixtures::PodTemplate(image)}};
-  return Explain(scene.Snapshot(), fixtures::kNow + std::chrono::seconds(31));
+  return Explain(scene.Snapshot(), Details(), fixtures::kNow + std::chrono::seconds(31));
 }
 
 TEST(Explain, PutsTheCauseFirst) {
@@ -33,6 +64,9 @@ Availability  2 available, at least 2 (maxUnavailable 0)
 REVISION     REPLICASET  SIZE  AVAILABLE  IMAGES
 2 (current)  v2          1     0          app:2
 1            v1          2     2          app:1
+
+Look at the pod:
+  kubectl -n default describe pod v2-a
 )");
 }
 
@@ -40,10 +74,61 @@ TEST(Explain, SaysWhatThePlannerWouldDoNext) {
   fixtures::Scene scene("v1", 2, 1, 0);
   scene.Add("v1", 1, 1);
   scene.facts.stored_templates["v1"] = scene.deployment.pod_template;
-  EXPECT_EQ(RenderTable({Explain(scene.Snapshot(), fixtures::kNow)}, /*colour=*/true),
+  EXPECT_EQ(RenderTable({Explain(scene.Snapshot(), Details(), fixtures::kNow)}, /*colour=*/true),
             "NAME  STATE        UPDATED  AVAILABLE  CAUSE\n"
             "web   \033[33mprogressing\033[0m  1/2      1/2        next: scale ReplicaSet v1 from "
             "1 to 2\n");
+}
+
+TEST(Explain, ShowsAPodsWarningsBeforeTheyMakeAStall) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  scene.AddPod(scene.Add("v1", 1, 0), "v1-a");
+  EXPECT_EQ(OpeningOf(ExplainScene(scene)), "default/web progressing");
+  const auto details =
+      Details({{.reason = "Scheduled"},
+               {.warning = true, .reason = "FailedMount", .message = "no such secret"}});
+  EXPECT_EQ(OpeningOf(ExplainScene(scene, details)), R"(default/web progressing
+Pod "v1-a" is not ready
+  Warning FailedMount: no such secret)");
+}
+
+TEST(Explain, ShowsATerminationMessageApartFromTheStall) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  scene.AddPod(scene.Add("v1", 1, 0), "v1-a").trouble = std::make_shared<apps::Trouble>(
+      apps::Trouble{apps::Trouble::Kind::kCrash, "main", "exit code 1", /*backing_off=*/true});
+  const Explanation explanation = ExplainScene(scene, Details({}, "bad password\n"));
+  EXPECT_TRUE(OpeningOf(explanation).ends_with("Termination message: bad password\\n"));
+  EXPECT_EQ(explanation.stall.value().message.find("password"), std::string::npos);
+  EXPECT_EQ(explanation.commands.back().line, "kubectl -n default logs v1-a -c main --previous");
+}
+
+TEST(Explain, SaysHowToLeaveARestoredState) {
+  fixtures::Scene scene = FailedUnderRestore(2, 0);
+  const Explanation explanation = ExplainScene(scene);
+  EXPECT_EQ(explanation.commands.front().line, "kubectl -n default rollout restart deployment/web");
+  EXPECT_TRUE(RenderText(explanation, /*colour=*/false)
+                  .ends_with("  kubectl -n default rollout undo deployment/web --to-revision=1\n"));
+}
+
+TEST(Explain, PromisesNoRestoreWhereAnotherControllerRunsTheRollout) {
+  fixtures::Scene scene = FailedUnderRestore(2, 1);
+  EXPECT_EQ(ExplainScene(scene).next.at(0).action, "scale ReplicaSet v2 from 1 to 0");
+  scene.deployment.observed_by = "kube-controller-manager";
+  const Explanation explanation = ExplainScene(scene);
+  EXPECT_TRUE(explanation.next.empty());
+  EXPECT_FALSE(explanation.restored);
+  EXPECT_NE(explanation.warnings.at(0).find("--mode=manage"), std::string::npos);
+}
+
+TEST(Explain, ListsACompleteDeploymentWhileItsLastFailureStands) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  scene.Add("v1", 1, 1);
+  EXPECT_FALSE(NeedsAttention(ExplainScene(scene)));
+  scene.deployment.status.conditions = {
+      {std::string(rollout::kLastFailure), "True", "NotReady", "why"}};
+  EXPECT_TRUE(NeedsAttention(ExplainScene(scene)));
+  EXPECT_EQ(OpeningOf(ExplainScene(scene)),
+            "default/web complete, after a failed release\nLast failure: NotReady: why");
 }
 
 TEST(Explain, LetsNoTextFromTheClusterSteerTheTerminal) {

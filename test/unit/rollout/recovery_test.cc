@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
 #include "rollout/planner.h"
 #include "rollout/warnings.h"
 #include "test/support/fixtures/objects.h"
@@ -19,7 +20,7 @@ Scene Failing(std::string_view policy, std::string_view progressing) {
   Scene scene("good", 4, 1, 1);
   scene.deployment.annotations.Set(kOnFailure, policy);
   apps::ReplicaSet& good = scene.Add("good", 4, 4);
-  RecordLastGood(Rollout(scene.Snapshot()), kNow, scene.deployment.status.conditions);
+  RecordGoodRevisions(Rollout(scene.Snapshot()), kNow, scene.deployment.status.conditions);
   good.size = good.status.replicas = good.status.available = 3;
 
   scene.ChangeImage("bad");
@@ -85,7 +86,7 @@ TEST(LastGood, IsFoundInTheStoredSuccessUnlessThatHadNoReplicas) {
     scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
     scene.ChangeImage("v2");
     scene.deployment.annotations.Set(kOnFailure, "undo");
-    EXPECT_EQ(LastGood(Rollout(scene.Snapshot())) != nullptr, replicas > 0);
+    EXPECT_EQ(GoodRevisionsOf(Rollout(scene.Snapshot())).last != nullptr, replicas > 0);
   }
 }
 
@@ -95,7 +96,7 @@ TEST(LastGood, StaysWhenARevisionThatFinishedAtZeroServesOnlyInPart) {
   scene.replica_sets[0].status = {};
   scene.replica_sets[2].status.available = 1;
   scene.StoreProgressing(kNewReplicaSetAvailable, "bad");
-  EXPECT_EQ(LastGood(Rollout(scene.Snapshot()))->id.name, "good");
+  EXPECT_EQ(GoodRevisionsOf(Rollout(scene.Snapshot())).last->id.name, "good");
 }
 
 TEST(LastGood, IsSparedByTheCleanUp) {

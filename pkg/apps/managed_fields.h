@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What an object's metadata.managedFields says about who wrote what. The functions take the
+// protobuf of the metadata, and throw wire::Malformed on bad bytes.
+namespace deployment_controller::apps {
+
+// The field manager that owns exactly status.observedGeneration. Of several, we come first.
+std::string ManagerOfObservedGeneration(std::string_view metadata);
+
+// Whether we own fields of a Deployment's spec or metadata, as after a rollback, although another
+// manager has written its template.
+bool OwnsFieldsOfAnother(std::string_view metadata);
+
+// Whether more than one manager has written to the template. On a ReplicaSet, that means that
+// somebody has edited the template since its creation.
+bool TemplateHasSeveralManagers(std::string_view metadata);
+
+}  // namespace deployment_controller::apps

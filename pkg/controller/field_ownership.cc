@@ -1,0 +1,54 @@
+#include "controller/field_ownership.h"
+
+#include <tuple>
+
+#include "apps/field_manager.h"
+#include "controller/json.h"
+
+namespace deployment_controller::controller {
+namespace {
+
+bool IsOurs(const Json& entry) {
+  return entry.value("manager", "") == apps::kFieldManager &&
+         entry.value("subresource", "").empty();
+}
+
+// Null if no other manager has written the template.
+Json* ApplierAmong(Json& entries) {
+  const Json::json_pointer template_fields("/fieldsV1/f:spec/f:template");
+  Json* applier = nullptr;
+  std::tuple<bool, std::string, size_t> best;
+  for (Json& entry : entries) {
+    if (IsOurs(entry) || !entry.contains(template_fields)) continue;
+    // Times are whole seconds. Within one, the manager with more of the template wins.
+    const std::tuple rank(entry.value("operation", "") == "Apply", entry.value("time", ""),
+                          Dump(entry[template_fields]).size());
+    if (applier == nullptr || rank > best) std::tie(applier, best) = std::pair(&entry, rank);
+  }
+  return applier;
+}
+
+}  // namespace
+
+kube::Result<std::string> EncodeReturnOfFields(std::string_view deployment) {
+  try {
+    Json metadata = ParseReply(deployment).at("metadata");
+    Json& entries = metadata["managedFields"];
+    Json* applier = ApplierAmong(entries);
+    if (applier == nullptr) return std::string();
+    for (const Json& entry : entries) {
+      // A set of fields is a tree of objects, so merging the trees gives the union.
+      if (IsOurs(entry)) (*applier)["fieldsV1"].merge_patch(entry.at("fieldsV1"));
+    }
+    Json patch;
+    patch["metadata"]["resourceVersion"] = metadata.at("resourceVersion");
+    for (const Json& entry : entries) {
+      if (!IsOurs(entry)) patch["metadata"]["managedFields"].push_back(entry);
+    }
+    return Dump(patch);
+  } catch (const Json::exception&) {
+    return kube::Error{kube::ErrorCode::kMalformed, "the Deployment has no readable managedFields"};
+  }
+}
+
+}  // namespace deployment_controller::controller

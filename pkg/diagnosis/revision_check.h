@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "diagnosis/diagnosis.h"
+
+namespace deployment_controller::diagnosis {
+
+// The arguments of one call of Diagnose or DiagnoseAtOnce.
+struct Inquiry {
+  const rollout::Rollout& rollout;
+  const std::optional<Stall>& previous;
+  apps::Timestamp now;
+  bool at_once = false;
+};
+
+// Looks for a stall in one ReplicaSet and its pods, and adds what it finds to `diagnosis`.
+void CheckRevision(const Inquiry& inquiry, const apps::ReplicaSet& revision, Diagnosis& diagnosis);
+
+}  // namespace deployment_controller::diagnosis

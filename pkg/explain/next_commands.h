@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "explain/explanation.h"
+
+namespace deployment_controller::explain {
+
+// What the user most likely wants to run next. The likeliest comes last, where the eye rests.
+std::vector<Command> NextCommands(const Explanation& explanation);
+
+}  // namespace deployment_controller::explain

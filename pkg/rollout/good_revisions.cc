@@ -1,0 +1,182 @@
+#include "rollout/good_revisions.h"
+
+#include <algorithm>
+
+#include "rollout/annotations.h"
+#include "rollout/completion.h"
+#include "rollout/conditions.h"
+#include "rollout/stored_progress.h"
+#include "rollout/stored_sentences.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+using TroubleKind = apps::Trouble::Kind;
+
+// The values of kGoodRevision.
+constexpr std::string_view kLast = "last";
+constexpr std::string_view kPrevious = "previous";
+
+// The reasons of kLastGoodRevision.
+constexpr std::string_view kCompleted = "RolloutCompleted";
+constexpr std::string_view kInTrouble = "InTrouble";
+
+bool AnyLivePod(const Rollout& rollout, const apps::ReplicaSet& owner, const auto& matches) {
+  return std::ranges::any_of(rollout.snapshot.pods, [&](const auto& pod) {
+    return pod->owner == owner.id.uid && !pod->finished && !pod->terminating() && matches(*pod);
+  });
+}
+
+// Stalled is about the present template first, so it counts only against that.
+const apps::Condition* StallOf(const Rollout& rollout, const apps::ReplicaSet& revision) {
+  if (&revision != rollout.current) return nullptr;
+  const apps::Condition* stalled = FindCondition(rollout.deployment.status.conditions, kStalled);
+  const bool about_its_pods = stalled != nullptr && stalled->reason != "WriteRefused" &&
+                              stalled->reason != "PodsTerminating";
+  return about_its_pods ? stalled : nullptr;
+}
+
+// A pod in a crash loop is available for a moment after each restart. That is not serving.
+bool Serves(const Rollout& rollout, const apps::ReplicaSet& revision) {
+  if (revision.status.available == 0) return false;
+  const apps::Condition* stalled = StallOf(rollout, revision);
+  if (stalled == nullptr || stalled->reason != "CrashLoopBackOff") return true;
+  return AnyLivePod(rollout, revision, [&](const apps::Pod& pod) {
+    return pod.ready && (!pod.trouble || pod.trouble->proven_at < stalled->transitioned);
+  });
+}
+
+// Pods that are merely starting, as after a scale-up from 0, are no trouble.
+bool InTrouble(const Rollout& rollout, const apps::ReplicaSet& revision) {
+  if (revision.size == 0 || Serves(rollout, revision)) return false;
+  return StallOf(rollout, revision) != nullptr ||
+         AnyLivePod(rollout, revision, [](const apps::Pod& pod) {
+           return !pod.ready && pod.trouble &&
+                  (pod.trouble->kind != TroubleKind::kUnready || pod.trouble->unready.was_ready);
+         });
+}
+
+GoodRevisions FromHints(const Rollout& rollout) {
+  const GoodHistory& hint = rollout.snapshot.hints.good;
+  GoodRevisions good{.last_in_trouble = hint.last_in_trouble};
+  for (const apps::ReplicaSet* each : rollout.all) {
+    if (each->id.uid == hint.last) good.last = each;
+    if (each->id.uid == hint.previous) good.previous = each;
+  }
+  return good;
+}
+
+GoodRevisions FromConditions(const Rollout& rollout) {
+  const apps::Conditions& conditions = rollout.deployment.status.conditions;
+  const auto named_by = [&](const apps::Condition* condition) {
+    return condition != nullptr ? rollout.Claimed(NamedReplicaSet(*condition)) : nullptr;
+  };
+  const apps::Condition* last = FindCondition(conditions, kLastGoodRevision);
+  return {named_by(last), named_by(FindCondition(conditions, kPreviousGoodRevision)),
+          last != nullptr && last->reason == kInTrouble};
+}
+
+GoodRevisions FromAnnotations(const Rollout& rollout) {
+  GoodRevisions good;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    const std::string_view mark = OwnAnnotation(*each, kGoodRevision);
+    if (mark != kLast && mark != kPrevious) continue;
+    // Between the writes for a new success, two ReplicaSets have the same mark.
+    const apps::ReplicaSet*& slot = mark == kLast ? good.last : good.previous;
+    if (slot == nullptr || RevisionOf(*each) > RevisionOf(*slot)) slot = each;
+  }
+  return good;
+}
+
+// The first source that knows any of the ReplicaSets counts.
+GoodRevisions OnRecord(const Rollout& rollout) {
+  for (const auto source : {FromHints, FromConditions, FromAnnotations}) {
+    const GoodRevisions good = source(rollout);
+    if (good.last != nullptr) return good;
+    if (good.previous != nullptr) return {good.previous};  // Somebody has deleted the last.
+  }
+  return {};
+}
+
+// The ReplicaSet that the stored Progressing condition calls complete. It finds a success that no
+// pass has recorded, as when the annotation arrives together with the next template.
+const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
+  const apps::Condition* progressing = StoredProgressing(rollout.deployment);
+  if (progressing == nullptr || progressing->reason != kNewReplicaSetAvailable) return nullptr;
+  // The condition also says so after a rollout of no replicas, which proves nothing.
+  const apps::DeploymentCounts& counts = rollout.deployment.status.counts;
+  const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*progressing));
+  const bool served = counts.available > 0 && counts.updated == counts.replicas &&
+                      (!fully || counts.unavailable == 0);
+  return named != nullptr && served && named->status.available > 0 ? named : nullptr;
+}
+
+bool HasMovedOnInTrouble(const Rollout& rollout, const GoodRevisions& good) {
+  if (good.last == nullptr || good.last == rollout.current) return false;
+  return good.last_in_trouble || (TemplateChanged(rollout) && InTrouble(rollout, *good.last));
+}
+
+void RecordOne(std::string_view type, const apps::ReplicaSet* revision, std::string_view reason,
+               std::string_view predicate, apps::Timestamp now, apps::Conditions& conditions) {
+  if (revision == nullptr) return RemoveCondition(conditions, type);
+  KeepConditionCurrent(
+      conditions,
+      MakeCondition(type, "True", reason,
+                    "ReplicaSet \"" + revision->id.name + "\" " + std::string(predicate), now));
+}
+
+}  // namespace
+
+GoodRevisions GoodRevisionsOf(const Rollout& rollout) {
+  GoodRevisions good = OnRecord(rollout);
+  const auto add = [&](const apps::ReplicaSet* success) {
+    if (success != nullptr && success != good.last)
+      good = {success, good.last, false, good.dropped};
+  };
+  // A revision that serves only in part may never have completed, so it is the last resort.
+  const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/good.last != nullptr);
+  if (HasMovedOnInTrouble(rollout, good)) good = {.last = good.previous, .dropped = good.last};
+  if (stored != good.dropped) add(stored);
+  if (CurrentIsGood(rollout)) add(rollout.current);
+
+  if (good.last != nullptr && good.last == rollout.current) {
+    good.last_in_trouble =
+        InTrouble(rollout, *good.last) || (good.last_in_trouble && !Serves(rollout, *good.last));
+  }
+  return good;
+}
+
+GoodRevisions GoodRevisionsToKeep(const Rollout& rollout) {
+  if (rollout.policy.on_failure == OnFailure::kNothing) return {};
+  return GoodRevisionsOf(rollout);
+}
+
+void RecordGoodRevisions(const Rollout& rollout, apps::Timestamp now,
+                         apps::Conditions& conditions) {
+  const GoodRevisions good = GoodRevisionsToKeep(rollout);
+  RecordOne(kLastGoodRevision, good.last, good.last_in_trouble ? kInTrouble : kCompleted,
+            good.last_in_trouble
+                ? "is the last good revision, unless the template changes before it serves again."
+                : "is the last good revision.",
+            now, conditions);
+  RecordOne(kPreviousGoodRevision, good.previous, kCompleted,
+            "was the good revision before the last.", now, conditions);
+}
+
+Steps MarkGoodRevisions(const Rollout& rollout) {
+  const GoodRevisions good = GoodRevisionsToKeep(rollout);
+  Steps steps;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    const std::string_view mark = each == good.last       ? kLast
+                                  : each == good.previous ? kPrevious
+                                                          : "";
+    if (OwnAnnotation(*each, kGoodRevision) == mark) continue;
+    const std::string value = mark.empty() ? "" : OwnAnnotationValue(each->id.name, mark);
+    // The last good revision is marked first, so that a failure in between leaves it on record.
+    steps.insert(each == good.last ? steps.begin() : steps.end(),
+                 {MarkGood{each->id.name, value}, "a backup must keep the good revisions"});
+  }
+  return steps;
+}
+
+}  // namespace deployment_controller::rollout

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
+
+// Which revisions are known to work. A revision is good once it has completed with at least one
+// replica. It stops being good if it is in trouble, with no available pod, when the template moves
+// on. The revision before it then counts again.
+//
+// Two conditions hold the answer, since they can be written in every mode. Backups drop the status,
+// so where we manage, an annotation on the two ReplicaSets holds it as well.
+namespace deployment_controller::rollout {
+
+struct GoodRevisions {
+  const apps::ReplicaSet* last = nullptr;
+  const apps::ReplicaSet* previous = nullptr;
+  // `last` has the present template and is in trouble. It will be dropped if the template moves on
+  // before it serves again.
+  bool last_in_trouble = false;
+  const apps::ReplicaSet* dropped = nullptr;  // It was on record as `last`, and is no longer good.
+};
+
+// This is worked out whether or not on-failure is set.
+GoodRevisions GoodRevisionsOf(const Rollout& rollout);
+
+// The same, but with nothing in it unless on-failure is set.
+GoodRevisions GoodRevisionsToKeep(const Rollout& rollout);
+
+// Sets or removes the two conditions.
+void RecordGoodRevisions(const Rollout& rollout, apps::Timestamp now, apps::Conditions& conditions);
+
+// The writes that bring the annotation up to date on every ReplicaSet.
+Steps MarkGoodRevisions(const Rollout& rollout);
+
+}  // namespace deployment_controller::rollout

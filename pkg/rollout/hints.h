@@ -1,0 +1,119 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/meta.h"
+#include "apps/pod_template.h"
+#include "kube/api/identity.h"
+#include "kube/util/clock.h"
+
+// What earlier passes of this process have learned about one Deployment. A restart loses it, so
+// every decision must be safe without it. "The executor" is controller/executor.h.
+namespace deployment_controller::rollout {
+
+// A step that has failed in a way that the Deployment's status should show.
+struct FailedWrite {
+  bool create = false;  // The step was to create the ReplicaSet of the present template.
+  std::string message;
+};
+
+// An edit that admission made to a ReplicaSet's template, in answer to a write of ours.
+struct AdmissionEdit {
+  kube::api::Uid replica_set;
+  apps::TemplateDigest stood_for;  // The Deployment's template that the ReplicaSet stands for.
+  apps::TemplateDigest stored;     // The template that the server has stored instead.
+};
+
+// A ReplicaSet that was found to have the Deployment's template. That stays true until somebody
+// else edits one of the two, even if another apiserver version then renders their templates
+// differently.
+struct TemplateMatch {
+  kube::api::Uid replica_set;
+  int64_t replica_set_generation = 0;  // The executor keeps it up with our own writes.
+  int64_t deployment_generation = 0;
+  apps::TemplateDigest digest;  // The Deployment's, when that generation was first seen.
+};
+
+// The last two revisions that were good, by the UIDs of their ReplicaSets.
+struct GoodHistory {
+  kube::api::Uid last;
+  kube::api::Uid previous;
+  bool last_in_trouble = false;
+};
+
+// How far the rollout of one template has got, for a Deployment with on-failure.
+struct ProgressRecord {
+  // The template that it is about, and that template's ReplicaSet if there is one yet.
+  apps::TemplateDigest digest;
+  kube::api::Uid replica_set;
+
+  // The highest size and counts of that ReplicaSet so far, and the fewest pods of all others.
+  int32_t size = 0;
+  int32_t updated = 0;
+  int32_t ready = 0;
+  int32_t available = 0;
+  int64_t old_pods = 0;
+  // One of those has improved, and Progressing does not show it yet. A status write clears it.
+  bool unreported = false;
+  // The end of the grace period of the pods that the rollout waits for, or when it last waited.
+  apps::Timestamp drain_ends;
+
+  // Where another controller writes Progressing, the deadline is kept here instead.
+  bool keeps_deadline = false;
+  bool released_at_zero = false;  // The template was complete without replicas, and is unproven.
+  std::optional<apps::Timestamp> running_since;  // Since the last progress. Empty while it stands.
+  bool expired = false;                          // Only progress clears it.
+};
+
+// A jump of the daemon's wall clock that came after Progressing was last renewed.
+struct ClockStep {
+  apps::Timestamp renewed;  // The lastUpdateTime of that Progressing condition.
+  std::chrono::seconds by{0};
+};
+
+// A recovery waits until the cause of the failure is in the status.
+enum class CauseState { kNoRecovery, kToBeRecorded, kRecorded };
+
+struct Hints {
+  // UpdateHints keeps these current, each time that a pass looks at its snapshot.
+
+  // It is replaced whenever a ReplicaSet is found to have the template, and never cleared.
+  TemplateMatch match;
+  // The generation whose template has been read often enough to be sure that it is a new one.
+  int64_t distinct_generation = 0;
+  // It is kept even without on-failure, in case that annotation comes later.
+  GoodHistory good;
+  // Null without on-failure or a deadline, and while the present template is complete.
+  std::shared_ptr<const ProgressRecord> progress;
+  // The wall clock minus the steady clock. A change of it is a step of the wall clock.
+  std::optional<kube::Duration> clock_offset;
+  ClockStep clock_step;
+  // UpdateHints begins and ends a recovery here. The status writer moves it on to kRecorded.
+  CauseState cause = CauseState::kNoRecovery;
+
+  // The template that the stored Progressing condition is about, and its ReplicaSet. The end of a
+  // pass sets them. The start of a pass clears the template if observedGeneration is no longer
+  // `progressing_generation`, because somebody else, or a write without a reply, has then written
+  // the condition.
+  std::optional<apps::TemplateDigest> progressing_template;
+  kube::api::Uid progressing_replica_set;
+  int64_t progressing_generation = 0;
+
+  // When the executor last resized or adopted a ReplicaSet. It is only ever replaced.
+  kube::WallTime last_resize;
+  // Set when a step fails. A new generation clears it, and so does a plan with no steps left.
+  std::optional<FailedWrite> failed_write;
+  // The executor adds an edit when a reply shows it, and removes it once RecordTemplates has put it
+  // into the ReplicaSet's annotations.
+  std::vector<AdmissionEdit> unrecorded_edits;
+  // The name of a ReplicaSet whose owner or labels admission changed as we created it. The executor
+  // sets or clears it with each create.
+  std::string disowned;
+};
+
+}  // namespace deployment_controller::rollout

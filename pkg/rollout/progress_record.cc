@@ -1,0 +1,143 @@
+#include "rollout/progress_record.h"
+
+#include <algorithm>
+
+#include "rollout/completion.h"
+#include "rollout/conditions.h"
+#include "rollout/stored_progress.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+// Where the built-in controller's deadline runs with ours, it gets this long to report the failure.
+// A pipeline that waits for the rollout then sees the failure before the undo replaces it.
+constexpr std::chrono::seconds kBuiltInsLead(3);
+
+// The counts as they are now, with nothing known about the past.
+ProgressRecord PresentCounts(const Rollout& rollout) {
+  ProgressRecord record{.digest = rollout.deployment.digest};
+  for (const apps::ReplicaSet* each : rollout.Except(rollout.current))
+    record.old_pods += each->status.replicas;
+  if (const apps::ReplicaSet* current = rollout.current) {
+    record.replica_set = current->id.uid;
+    record.size = current->size;
+    record.updated = current->status.replicas;
+    record.ready = current->status.ready;
+    record.available = current->status.available;
+  }
+  return record;
+}
+
+bool IsAboutPresentTemplate(const ProgressRecord& record, const Rollout& rollout) {
+  return record.digest == rollout.deployment.digest ||
+         (rollout.current != nullptr && rollout.current->id.uid == record.replica_set);
+}
+
+// Returns whether there is a new high.
+bool RaiseHighs(const Rollout& rollout, const ProgressRecord& present, ProgressRecord& record) {
+  // After a long drain, the new pods need time before any count can show them.
+  const bool released = present.size > record.size && WaitsForOldPods(rollout.deployment);
+  const bool progress = released || present.updated > record.updated ||
+                        present.ready > record.ready || present.available > record.available ||
+                        present.old_pods < record.old_pods;
+  record.replica_set = present.replica_set;
+  record.size = std::max(record.size, present.size);
+  record.updated = std::max(record.updated, present.updated);
+  record.ready = std::max(record.ready, present.ready);
+  record.available = std::max(record.available, present.available);
+  record.old_pods = std::min(record.old_pods, present.old_pods);
+  return progress;
+}
+
+// A drain holds the deadline only while it is all that the rollout waits for. Otherwise the pods
+// that an autoscaler keeps ending would hold it for ever.
+void TrackDrain(const Rollout& rollout, apps::Timestamp now, ProgressRecord& record) {
+  const apps::ReplicaSet* current = rollout.current;
+  const bool waits_for_own_pods = current != nullptr && current->status.available < current->size;
+  record.drain_ends = std::min(record.drain_ends, now);
+  if (!waits_for_own_pods) record.drain_ends = std::max(record.drain_ends, EndOfDrain(rollout));
+}
+
+bool DeadlineRuns(const Rollout& rollout, const ProgressRecord& record) {
+  const apps::Deployment& deployment = rollout.deployment;
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  if (deployment.paused || deployment.deleting || progressing == nullptr) return false;
+  if (CurrentIsComplete(rollout)) return false;
+  return progressing->reason != kNewReplicaSetAvailable || record.released_at_zero;
+}
+
+// A process that first meets a rollout on its way has only the stored status to go by.
+void TakeUp(const Rollout& rollout, ProgressRecord& record) {
+  record.unreported = CountsImproved(rollout.deployment, CountReplicas(rollout));
+  const apps::Condition* progressing = StoredProgressing(rollout.deployment);
+  if (progressing == nullptr || TemplateChanged(rollout)) return;
+  record.expired = StoredTimeoutIsCurrent(rollout);
+  if (progressing->status == "True" && progressing->reason != kNewReplicaSetAvailable) {
+    record.running_since = progressing->updated;
+  }
+}
+
+}  // namespace
+
+bool CountsImproved(const apps::Deployment& deployment, const apps::DeploymentCounts& counts) {
+  const apps::DeploymentCounts& before = deployment.status.counts;
+  return counts.updated > before.updated || counts.ready > before.ready ||
+         counts.available > before.available ||
+         int64_t{counts.replicas} - counts.updated < int64_t{before.replicas} - before.updated;
+}
+
+apps::Timestamp EndOfDrain(const Rollout& rollout) {
+  apps::Timestamp end;
+  if (!WaitsForOldPods(rollout.deployment)) return end;
+  for (const auto& pod : rollout.snapshot.pods) {
+    const bool old = rollout.current == nullptr || pod->owner != rollout.current->id.uid;
+    const bool in_the_way = old || rollout.policy.count_terminating_pods;
+    if (in_the_way && !pod->finished) end = std::max(end, pod->grace_ends);
+  }
+  return end;
+}
+
+std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool keeps_deadline,
+                                                    apps::Timestamp now,
+                                                    std::chrono::seconds clock_step) {
+  if (rollout.policy.on_failure == OnFailure::kNothing || !rollout.deployment.deadline ||
+      CurrentIsGood(rollout)) {
+    return nullptr;
+  }
+  const ProgressRecord* known = rollout.snapshot.hints.progress.get();
+  const ProgressRecord present = PresentCounts(rollout);
+  ProgressRecord record = present;
+  if (CurrentIsComplete(rollout)) {
+    record.released_at_zero = true;
+  } else if (known == nullptr) {
+    TakeUp(rollout, record);
+  } else if (IsAboutPresentTemplate(*known, rollout)) {
+    record = *known;
+    if (record.running_since) *record.running_since += clock_step;
+    if (record.drain_ends != apps::Timestamp()) record.drain_ends += clock_step;
+    if (RaiseHighs(rollout, present, record)) {
+      record.unreported = true;
+      record.running_since.reset();
+      record.expired = false;
+    }
+  }
+  TrackDrain(rollout, now, record);
+
+  record.keeps_deadline = keeps_deadline;
+  if (!DeadlineRuns(rollout, record)) {
+    record.running_since.reset();
+  } else if (!record.running_since) {
+    record.running_since = now;
+  }
+  if (const auto deadline = OwnDeadline(rollout, record)) record.expired = now >= *deadline;
+  return std::make_shared<const ProgressRecord>(std::move(record));
+}
+
+std::optional<apps::Timestamp> OwnDeadline(const Rollout& rollout, const ProgressRecord& record) {
+  if (!record.keeps_deadline || !record.running_since || record.expired) return std::nullopt;
+  const std::chrono::seconds lead =
+      StoredTimeoutIsCurrent(rollout) ? std::chrono::seconds(0) : kBuiltInsLead;
+  return std::max(*record.running_since, record.drain_ends) + *rollout.deployment.deadline + lead;
+}
+
+}  // namespace deployment_controller::rollout
