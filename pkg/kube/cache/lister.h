@@ -46,15 +46,17 @@ class Lister {
 
   // How far the store has read. Objects that are read after this call are at least as new as the
   // position that it returned.
-  Position position() const { return store_->position(); }
+  Position position() const {
+    Position position = store_->position();
+    position.store = store_;
+    return position;
+  }
 
  protected:
   explicit Lister(std::shared_ptr<detail::Store> store) : store_(std::move(store)) {}
   detail::Store& store() const { return *store_; }
 
  private:
-  friend class WriteBarrier;
-
   static Ptr<T> Cast(detail::Object object) {
     return std::static_pointer_cast<const T>(std::move(object));
   }

@@ -32,8 +32,7 @@ using Ptr = std::shared_ptr<const T>;
 //   bool operator==(const T&) const;  // A relist keeps an equal object, and tells nobody.
 //   static bool Unchanged(const T& before, const T& after);  // True: stored, and nobody is told.
 //
-// The update that a WriteBarrier waits for is reported even if Unchanged returns true, provided
-// that the barrier was made with the informer's lister.
+// The update that a WriteBarrier waits for is reported even if Unchanged returns true.
 //
 // Both functions run under the store's lock, and must only look at their arguments.
 template <typename T>

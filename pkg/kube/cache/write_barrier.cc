@@ -1,11 +1,13 @@
 #include "kube/cache/write_barrier.h"
 
+#include "kube/cache/store.h"
+
 namespace kube::cache {
 
 void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& version) {
-  if (store_) store_->NotifyAt(version);
   const SteadyTime now = clock_.Steady();
   const MutexLock lock(mutex_);
+  if (const auto store = store_.lock()) store->NotifyAt(version);
   std::vector<Write>& writes = unseen_[owner];
   // A write can return a lower version than an earlier write did, if it changed nothing or if etcd
   // was restored in between. Both writes are then kept. One merged entry would wait for the higher
@@ -16,6 +18,12 @@ void WriteBarrier::Wrote(const api::Uid& owner, const api::ResourceVersion& vers
 
 bool WriteBarrier::CaughtUp(const api::Uid& owner, const Position& seen) {
   const MutexLock lock(mutex_);
+  if (const auto store = store_.expired() ? seen.store.lock() : nullptr) {
+    store_ = store;
+    for (const auto& [each_owner, writes] : unseen_) {
+      for (const Write& write : writes) store->NotifyAt(write.version);
+    }
+  }
   const auto entry = unseen_.find(owner);
   if (entry == unseen_.end()) return true;
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "kube/api/identity.h"
-#include "kube/cache/lister.h"
 #include "kube/cache/position.h"
 #include "kube/util/clock.h"
 #include "kube/util/mutex.h"
@@ -17,16 +16,12 @@ namespace kube::cache {
 // decides from a cache that lacks its previous decision. Versions can be compared only within one
 // resource, so each store needs a barrier of its own.
 //
+// The informer's handlers get the update that each write causes, even if the type's Unchanged would
+// hide it, so that they can wake the owner.
+//
 // Thread-safe.
 class WriteBarrier {
  public:
-  // A barrier for the store that `lister` reads. The informer's handlers get the update that each
-  // write causes, even if T::Unchanged would hide it, so that they can wake the owner.
-  template <typename T>
-  explicit WriteBarrier(const Lister<T>& lister, const Clock& clock = SystemClock())
-      : store_(lister.store_), clock_(clock) {}
-
-  // A barrier that does not know its store. Use it only for a type that has no Unchanged.
   explicit WriteBarrier(const Clock& clock = SystemClock()) : clock_(clock) {}
 
   // Call this after each successful write, with the version that the write returned.
@@ -49,9 +44,10 @@ class WriteBarrier {
     SteadyTime returned;
   };
 
-  const std::shared_ptr<detail::Store> store_;  // Null if the barrier does not know its store.
   const Clock& clock_;
   mutable Mutex mutex_;
+  std::weak_ptr<detail::Store> store_
+      KUBE_GUARDED_BY(mutex_);  // CaughtUp learns it from a position.
   std::unordered_map<api::Uid, std::vector<Write>> unseen_ KUBE_GUARDED_BY(mutex_);
 };
 

@@ -89,7 +89,7 @@ TEST_F(InformerTest, AnUnchangedObjectIsStoredInSilence) {
 TEST_F(InformerTest, AnUnchangedObjectIsReportedIfItLiftsAWriteBarrier) {
   StartWith({"a/x 1 quiet"}, "1");
   const api::Uid owner("owner");
-  WriteBarrier barrier(informer_.lister());
+  WriteBarrier barrier;
   barrier.Wrote(owner, api::ResourceVersion("3"));
 
   informer_.Update(Make("a/x 2 quiet"));
@@ -100,6 +100,10 @@ TEST_F(InformerTest, AnUnchangedObjectIsReportedIfItLiftsAWriteBarrier) {
   informer_.Update(Make("a/x 4 quiet"));
   EXPECT_EQ(Heard(), Lines{"update a/x@2 to 3"});
   EXPECT_TRUE(barrier.CaughtUp(owner, informer_.lister().position()));
+
+  barrier.Wrote(owner, api::ResourceVersion("5"));
+  informer_.Update(Make("a/x 5 quiet"));
+  EXPECT_EQ(Heard(), Lines{"update a/x@4 to 5"});
 }
 
 TEST_F(InformerTest, ResyncRepeatsEveryObjectThatHasNothingQueued) {
