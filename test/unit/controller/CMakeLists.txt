@@ -1,1 +1,1 @@
-kube_test(controller test_fixtures app::controller)
+kube_test(controller test_fixtures app::controller nlohmann_json::nlohmann_json)

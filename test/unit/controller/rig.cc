@@ -33,6 +33,8 @@ void Rig::Sync() {
   for (apps::Pod& each : scene.pods) Publish(pods_, each);
 }
 
+void Rig::PublishNeighbour(apps::Deployment neighbour) { Publish(deployments_, neighbour); }
+
 fixtures::Lines Rig::Drain() {
   while (const std::optional<std::string> key = queue.TryGet()) {
     last_report = reconciler_.Reconcile(*key);

@@ -29,6 +29,9 @@ class Rig final : public Cluster {
   // Gives the objects that a test has edited a new version, and lets the caches catch up.
   void Sync();
 
+  // Lets the cache hear of another Deployment. Without a selector, it causes no request.
+  void PublishNeighbour(apps::Deployment neighbour);
+
   // Reconciles whatever is due. Returns the requests that this made.
   fixtures::Lines Drain();
 

@@ -62,6 +62,40 @@ TEST_F(RolloutMetricsTest, CountATimeoutOnceAndScalingNever) {
   EXPECT_TRUE(Shows(R"(rollouts_total{outcome="timed_out"} 1)"));
 }
 
+TEST_F(RolloutMetricsTest, DoNotCountARolloutAgainThatCompletesAfterItsTimeout) {
+  scene_.ChangeImage("v2");
+  scene_.deployment.status.observed_generation = scene_.deployment.generation;
+  apps::ReplicaSet& late = scene_.Add("v2", 1, 0);
+  for (const auto reason :
+       {rollout::kReplicaSetUpdated, rollout::kTimedOut, rollout::kReplicaSetUpdated}) {
+    scene_.StoreProgressing(reason, "v2");
+    Publish();
+  }
+  late.status.available = 1;
+  scene_.replica_sets[0].status = {};
+  scene_.StoreProgressing(rollout::kNewReplicaSetAvailable, "v2");
+  Publish();
+  EXPECT_TRUE(Shows(R"(rollouts_total{outcome="timed_out"} 1)"));
+  EXPECT_TRUE(Shows(R"(rollouts_total{outcome="complete"} 0)"));
+}
+
+TEST_F(RolloutMetricsTest, NameAFailedDeploymentWithAReasonThatIsNoFreeText) {
+  const std::string series = R"(deployment_failed{deployment="web",namespace="default",reason=)";
+  scene_.ChangeImage("v2");
+  scene_.StoreProgressing(rollout::kTimedOut, "v2");
+  Publish();
+  EXPECT_TRUE(Shows(series + R"("ProgressDeadlineExceeded"} 1)"));
+  apps::Conditions& conditions = scene_.deployment.status.conditions;
+  for (const auto& [stored, label] :
+       {std::pair("NotReady", "NotReady"), std::pair("a \"text\"", "ProgressDeadlineExceeded")}) {
+    conditions = {{std::string(rollout::kLastFailure), "True", stored}};
+    Publish();
+    EXPECT_TRUE(Shows(series + '"' + label + "\"} 1"));
+  }
+  metrics_.Deleted(scene_.deployment);
+  EXPECT_FALSE(Shows("deployment_failed{"));
+}
+
 TEST_F(RolloutMetricsTest, KeepAStallUntilAPassSaysOtherwise) {
   metrics_.Reconciled("default/web", {.stall = "NotReady"});
   EXPECT_TRUE(Shows(R"(stalled_deployments{reason="NotReady"} 1)"));

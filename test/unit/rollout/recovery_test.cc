@@ -60,6 +60,24 @@ TEST(Restore, ClearsTheFailedRevisionThoughAGoodPodIsUnready) {
   EXPECT_EQ(scene.Next(), Lines{"bad to 0"});
 }
 
+TEST(Restore, StartsOnlyATemplateThatWasReleasedAtZeroAndGivesItADeadline) {
+  Scene scene("new", 0, 1, 0);
+  scene.deployment.annotations.Set(kOnFailure, "restore");
+  scene.hints.good.last = scene.Add("good", 0, 0).id.uid;
+  apps::ReplicaSet& released = scene.Add("new", 0, 0);
+  scene.StoreProgressing(kNewReplicaSetAvailable, "new");
+  scene.deployment.replicas = 2;
+  ++scene.deployment.generation;
+  EXPECT_EQ(scene.Next(), Lines{"new to 2"});
+  EXPECT_EQ(scene.Status().recheck_at, kNow + std::chrono::seconds(601));
+
+  // Once it has had pods that never served, the good revision wakes in its place.
+  released.annotations.Set("deployment-controller.io/started-revision", "new/2");
+  EXPECT_EQ(scene.Next().at(0), "good to 2");
+  scene.hints.good.last = released.id.uid;
+  EXPECT_EQ(scene.Status().recheck_at, std::nullopt);
+}
+
 TEST(Undo, RollsBackButKeepsOurAnnotations) {
   Scene scene = Failing("undo", kTimedOut);
   scene.replica_sets[0].annotations.Merge({{kOnFailure, "restore"}, {"cause", "old"}});
@@ -113,6 +131,8 @@ TEST(LastGood, WithoutOneAFailureOnlyWarns) {
   RemoveCondition(scene.deployment.status.conditions, kLastGoodRevision);
   EXPECT_EQ(scene.Next(), Lines{});
   EXPECT_EQ(StandingWarnings(Rollout(scene.Snapshot())).at(0).reason, "NoGoodRevision");
+  scene.deployment.deleting = true;
+  EXPECT_TRUE(StandingWarnings(Rollout(scene.Snapshot())).empty());
 }
 
 }  // namespace

@@ -128,6 +128,13 @@ TEST(Warnings, AnUndecodableReplicaSetHoldsItsDeployment) {
   EXPECT_EQ(WarningReasons(scene), Lines{"Undecodable"});
 }
 
+TEST(Warnings, ASpecFieldOfALaterKubernetesIsNotIgnoredInSilence) {
+  Scene scene("v1", 1, 1, 0);
+  scene.deployment.unknown_field = {"spec", 10};
+  EXPECT_EQ(WarningReasons(scene), Lines{"UnknownField"});
+  EXPECT_EQ(scene.Next(), Lines{"create at 1"});
+}
+
 TEST(Warnings, MistypedAnnotationsListWhatIsValid) {
   const auto warnings =
       PolicyWarnings({{kOnFailure, "rollback"}, {"deployment-controller.io/x", ""}});

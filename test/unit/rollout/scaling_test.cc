@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "rollout/annotations.h"
 #include "test/support/fixtures/objects.h"
 
@@ -30,6 +32,29 @@ TEST(Scaling, SharesAChangeInProportion) {
     }
     scene.deployment.replicas = c.to;
     EXPECT_EQ(scene.Next(), c.want) << c.from << " to " << c.to;
+  }
+}
+
+TEST(Scaling, KeepsTheAvailabilityFloor) {
+  const struct {
+    const char* name;
+    int32_t old_available, new_available, to;
+    Lines want;
+  } cases[] = {
+      {"unavailable pods go first", 8, 0, 8, {"v1 to 8", "v2 to 3"}},
+      {"the share stands while the old pods cover the floor", 8, 0, 3, {"v1 to 4", "v2 to 2"}},
+      {"below the floor, every available pod stays", 0, 5, 8, {"v1 to 6", "v2 to 5"}},
+      {"the share stands where it keeps the floor", 8, 5, 3, {"v1 to 4", "v2 to 2"}},
+      {"it is the new version that serves", 0, 5, 4, {"v1 to 3", "v2 to 4"}},
+  };
+  for (const auto& c : cases) {
+    Scene scene("v2", 10, 3, 0);
+    scene.Add("v1", 8, c.old_available);
+    scene.Add("v2", 5, c.new_available);
+    scene.deployment.replicas = c.to;
+    Lines got = scene.Next();
+    std::sort(got.begin(), got.end());
+    EXPECT_EQ(got, c.want) << c.name;
   }
 }
 

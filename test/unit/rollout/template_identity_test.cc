@@ -107,5 +107,55 @@ TEST(TemplateIdentity, AsksTheServerWhenOnlyOneCacheMayHaveSeenAnUpgrade) {
   EXPECT_EQ(scene.Next(), Lines{"compare the template with that of ReplicaSet v1"});
 }
 
+// The Deployment has come from an apiserver that adds a default, and its ReplicaSet from one that
+// does not. Reading both again has not helped.
+class TwoVersions : public testing::Test {
+ protected:
+  TwoVersions() {
+    scene_.StoreProgressing("NewReplicaSetAvailable", "v1");
+    scene_.facts = {.templates_compared = true, .stored_templates = {{"v1", PodTemplate("v1")}}};
+    scene_.SetTemplate(PodTemplate("v1", Number(77, 1)));
+  }
+
+  fixtures::Scene scene_{"v1", 1, 1, 0};
+  apps::ReplicaSet& running_ = scene_.Add("v1", 1, 1);
+};
+
+TEST_F(TwoVersions, AnObservedGenerationKeepsItsReplicaSetUnlessThatWasEdited) {
+  EXPECT_EQ(scene_.Next(), Lines{});
+  running_.template_edited = true;
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(TwoVersions, AnObservedGenerationThatNeverHadAReplicaSetGetsOne) {
+  scene_.deployment.status.counts.updated = 0;
+  scene_.deployment.observed_by = "kube-controller-manager";
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(TwoVersions, ARememberedMatchOutlastsScalingButNoEditOfTheReplicaSet) {
+  scene_.hints.match = {running_.id.uid, running_.generation, scene_.deployment.generation,
+                        scene_.deployment.digest};
+  ++scene_.deployment.generation;
+  scene_.deployment.replicas = 2;
+  EXPECT_EQ(scene_.Next(), Lines{"v1 to 2"});
+  ++running_.generation;
+  scene_.deployment.replicas = 1;
+  scene_.deployment.status.observed_generation = scene_.deployment.generation;
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(TwoVersions, ANewGenerationIsReadAgainOnlyIfItDiffersByAddedFields) {
+  ++scene_.deployment.generation;
+  scene_.facts.rereads_left = 2;
+  EXPECT_EQ(scene_.Next(), Lines{"read ReplicaSet v1"});
+  scene_.facts.rereads_left = 1;
+  EXPECT_EQ(scene_.Next(), Lines{"read the Deployment"});
+
+  scene_.facts.stored_templates["v1"] = PodTemplate("v1", Number(77, 2));
+  running_.digest = apps::DigestTemplate(PodTemplate("v1", Number(77, 2))).value();
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
 }  // namespace
 }  // namespace deployment_controller::rollout

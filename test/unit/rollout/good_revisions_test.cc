@@ -1,0 +1,129 @@
+#include "rollout/good_revisions.h"
+
+#include <gtest/gtest.h>
+
+#include "rollout/annotations.h"
+#include "rollout/conditions.h"
+#include "test/support/fixtures/objects.h"
+
+namespace deployment_controller::rollout {
+namespace {
+
+using TroubleKind = apps::Trouble::Kind;
+
+// v1 and then v2 have completed, each with one replica. v2 is the present template.
+class GoodRevisionsTest : public testing::Test {
+ protected:
+  GoodRevisionsTest() {
+    scene_.deployment.annotations.Set(kOnFailure, "restore");
+    apps::ReplicaSet& first = scene_.Add("v1", 1, 1);
+    Record();
+    first.size = 0;
+    first.status = {.observed_generation = 1};
+    scene_.ChangeImage("v2");
+    scene_.AddPod(scene_.Add("v2", 1, 1), "v2-a").ready = true;
+    Record();
+  }
+
+  // Stores the status, as a pass would. Nothing is remembered, as after a restart.
+  void Record() {
+    apps::DeploymentStatus status = scene_.Status().status;
+    RecordGoodRevisions(Rollout(scene_.Snapshot()), fixtures::kNow, status.conditions);
+    scene_.deployment.status = status;
+  }
+
+  void Show(bool ready, apps::Trouble trouble) {
+    scene_.pods[0].ready = ready;
+    scene_.pods[0].trouble = std::make_shared<apps::Trouble>(std::move(trouble));
+    scene_.replica_sets[1].status.available = ready ? 1 : 0;
+  }
+
+  std::string Last() const {
+    const Snapshot snapshot = scene_.Snapshot();
+    const apps::ReplicaSet* last = GoodRevisionsOf(Rollout(snapshot)).last;
+    return last != nullptr ? last->id.name : "";
+  }
+
+  fixtures::Scene scene_{"v1", 1, 1, 0};
+};
+
+TEST_F(GoodRevisionsTest, OneThatCrashesWhenTheTemplateMovesOnGivesWayToThePrevious) {
+  Show(/*ready=*/false, {TroubleKind::kCrash});
+  EXPECT_EQ(Last(), "v2");
+  scene_.ChangeImage("v3");
+  EXPECT_EQ(Last(), "v1");
+  Record();
+  Show(/*ready=*/true, {TroubleKind::kCrash});
+  EXPECT_EQ(Last(), "v1");
+}
+
+TEST_F(GoodRevisionsTest, TheTroubleIsKnownEvenIfThePodsHaveGoneByThen) {
+  Show(/*ready=*/false, {.kind = TroubleKind::kUnready, .unready = {.was_ready = true}});
+  Record();
+  scene_.pods.clear();
+  scene_.replica_sets[1].size = 0;
+  scene_.ChangeImage("v3");
+  EXPECT_EQ(Last(), "v1");
+}
+
+TEST_F(GoodRevisionsTest, ACrashLoopThatIsReadyForAMomentDoesNotServe) {
+  Show(/*ready=*/true,
+       {.kind = TroubleKind::kCrash, .proven_at = fixtures::kNow + std::chrono::seconds(10)});
+  scene_.deployment.status.conditions.push_back(
+      MakeCondition(kStalled, "True", "CrashLoopBackOff", "", fixtures::kNow));
+  Record();
+  scene_.ChangeImage("v3");
+  EXPECT_EQ(Last(), "v1");
+}
+
+TEST_F(GoodRevisionsTest, OneThatHasRecoveredStays) {
+  Show(/*ready=*/false, {TroubleKind::kCrash});
+  Record();
+  Show(/*ready=*/true, {TroubleKind::kCrash});
+  Record();
+  scene_.ChangeImage("v3");
+  EXPECT_EQ(Last(), "v2");
+}
+
+TEST_F(GoodRevisionsTest, OneWhosePodsAreMerelyStartingStays) {
+  Show(/*ready=*/false, {TroubleKind::kUnready});
+  Record();
+  scene_.ChangeImage("v3");
+  EXPECT_EQ(Last(), "v2");
+}
+
+TEST_F(GoodRevisionsTest, OneThatFailsOnlyAfterTheTemplateHasMovedOnStays) {
+  scene_.ChangeImage("v3");
+  scene_.Add("v3", 1, 0);
+  Record();
+  Show(/*ready=*/false, {TroubleKind::kCrash});
+  EXPECT_EQ(Last(), "v2");
+}
+
+TEST_F(GoodRevisionsTest, TheReplicaSetsCarryBothThroughABackup) {
+  const Steps marks = MarkGoodRevisions(Rollout(scene_.Snapshot()));
+  ASSERT_EQ(marks.size(), 2);
+  scene_.replica_sets[1].annotations.Set(kGoodRevision, std::get<MarkGood>(marks[0].action).value);
+  scene_.replica_sets[0].annotations.Set(kGoodRevision, std::get<MarkGood>(marks[1].action).value);
+  EXPECT_EQ(scene_.replica_sets[1].annotations.Get(kGoodRevision), "v2/last");
+  EXPECT_EQ(scene_.replica_sets[0].annotations.Get(kGoodRevision), "v1/previous");
+
+  scene_.deployment.status = {};
+  scene_.ChangeImage("v3");
+  // A rollback has copied the annotation here, where it must not count.
+  scene_.Add("v3", 1, 0).annotations.Set(kGoodRevision, "v2/last");
+  EXPECT_EQ(Last(), "v2");
+  scene_.replica_sets[1].owner = kube::api::Uid("another");
+  EXPECT_EQ(Last(), "v1");
+}
+
+TEST_F(GoodRevisionsTest, TheCleanUpSparesBoth) {
+  scene_.deployment.history_limit = 0;
+  EXPECT_EQ(scene_.Next(), fixtures::Lines{});
+  scene_.deployment.annotations.Set(kOnFailure, "");
+  scene_.replica_sets[1].annotations.Set(kOnFailure, "");
+  EXPECT_EQ(scene_.Next(), fixtures::Lines{"delete ReplicaSet v1"});
+}
+
+}  // namespace
+}  // namespace deployment_controller::rollout
