@@ -66,7 +66,8 @@ class WorkQueue {
   void Add(const std::string& key, Lane lane = Lane::kUrgent);
 
   // Adds the key after `delay`. A key has one timer, which keeps the earliest time and the most
-  // urgent lane that it was given. Add does not cancel the timer.
+  // urgent lane that it was given. The critical lane has a second timer of its own, so that a
+  // deadline does not make a key's earlier wake-ups critical too. Add cancels neither.
   void AddAfter(const std::string& key, Duration delay, Lane lane = Lane::kUrgent);
 
   // Counts a failure and adds the key after its back-off, or after `at_least` (a Retry-After) if

@@ -77,6 +77,17 @@ TEST_F(WorkQueueTest, CriticalKeysGoBeforeAllOthers) {
   EXPECT_EQ(Work(4), (Keys{"a/new", "a/19", "a/background", "a/15"}));
 }
 
+TEST_F(WorkQueueTest, ACriticalTimerLeavesAnEarlierOneInItsLane) {
+  queue_.AddAfter("a/timed", 10s, Lane::kCritical);
+  queue_.AddAfter("a/timed", 1s, Lane::kBackground);
+  clock_.Advance(1s);
+  queue_.Add("b/urgent");
+  EXPECT_EQ(Work(), (Keys{"b/urgent", "a/timed"}));
+  clock_.Advance(9s);
+  queue_.Add("b/urgent");
+  EXPECT_EQ(Work(), (Keys{"a/timed", "b/urgent"}));
+}
+
 TEST_F(WorkQueueTest, TimersAndRunningKeysKeepTheCriticalLane) {
   queue_.Add("a/running");
   ASSERT_EQ(queue_.TryGet(), "a/running");

@@ -36,14 +36,15 @@ bool Schedule::Add(const std::string& key, Lane lane, SteadyTime now) {
 
 void Schedule::AddAt(const std::string& key, Lane lane, SteadyTime due) {
   ++retries_;
-  const auto [entry, is_new] = timers_.try_emplace(key, Timer{lane, due});
+  const TimerId id(key, lane == Lane::kCritical);
+  const auto [entry, is_new] = timers_.try_emplace(id, Timer{lane, due});
   Timer& timer = entry->second;
   if (GoesBefore(lane, timer.lane)) timer.lane = lane;
   if (!is_new) {
     if (timer.due <= due) return;
-    timers_by_time_.erase({std::exchange(timer.due, due), key});
+    timers_by_time_.erase({std::exchange(timer.due, due), id});
   }
-  timers_by_time_.emplace(due, key);
+  timers_by_time_.emplace(due, id);
 }
 
 std::optional<Schedule::Turn> Schedule::Take(SteadyTime now) {
@@ -107,8 +108,8 @@ void Schedule::UpdateFullNamespaces(const std::string& key) {
 void Schedule::FireTimers(SteadyTime now) {
   while (!timers_by_time_.empty() && timers_by_time_.begin()->first <= now) {
     const auto fired = timers_by_time_.extract(timers_by_time_.begin());
-    const auto& [due, key] = fired.value();
-    Add(key, timers_.extract(key).mapped().lane, due);
+    const auto& [due, id] = fired.value();
+    Add(id.first, timers_.extract(id).mapped().lane, due);
   }
 }
 

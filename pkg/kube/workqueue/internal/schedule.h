@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -48,6 +49,8 @@ class Schedule {
     // The key's place in its lane. It has none while it is still running.
     std::optional<FairQueue::Ticket> ticket;
   };
+  // A key, and whether the timer is its critical one.
+  using TimerId = std::pair<std::string, bool>;
   struct Timer {
     Lane lane;
     SteadyTime due;
@@ -68,8 +71,8 @@ class Schedule {
 
   std::unordered_map<std::string, Waiting> waiting_;
   std::unordered_map<std::string, SteadyTime> running_;
-  std::unordered_map<std::string, Timer> timers_;
-  std::set<std::pair<SteadyTime, std::string>> timers_by_time_;
+  std::map<TimerId, Timer> timers_;
+  std::set<std::pair<SteadyTime, TimerId>> timers_by_time_;
 
   uint64_t adds_ = 0;
   uint64_t retries_ = 0;
