@@ -14,9 +14,10 @@
 #include "kube/util/error_handlers.h"
 #include "kube/workqueue/work_queue.h"
 
-namespace kube::sample {
+namespace sample {
 namespace {
 
+using namespace kube;
 using Json = nlohmann::json;
 
 constexpr api::Resource kWebApps{"example.com", "v1", "webapps", "WebApp"};
@@ -155,7 +156,7 @@ Result<void> Run(const sigset_t& stop_signals) {
 }
 
 }  // namespace
-}  // namespace kube::sample
+}  // namespace sample
 
 int main(int argc, char** argv) {
   FLAGS_logtostderr = true;
@@ -172,7 +173,7 @@ int main(int argc, char** argv) {
   sigaddset(&stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
 
-  const kube::Result<void> outcome = kube::sample::Run(stop_signals);
+  const kube::Result<void> outcome = sample::Run(stop_signals);
   LOG_IF(ERROR, !outcome) << outcome.error().message;
   return outcome ? 0 : 1;
 }
