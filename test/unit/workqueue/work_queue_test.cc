@@ -225,7 +225,7 @@ TEST(WorkQueueProperty, HandsOutExactlyTheKeysThatAreOwedAndNotRunning) {
       const auto beside_it = [&](const std::string& other) { return other[0] == key[0]; };
       return limit > 0 && std::cmp_greater_equal(std::ranges::count_if(running, beside_it), limit);
     };
-    std::map<std::string, SteadyTime> timers;
+    std::map<std::pair<std::string, bool>, SteadyTime> timers;  // The critical lane has its own.
 
     for (int step = 0; step < 500; ++step) {
       const std::string key = std::to_string(dice() % 3) + '/' + std::to_string(dice() % 3);
@@ -237,14 +237,15 @@ TEST(WorkQueueProperty, HandsOutExactlyTheKeysThatAreOwedAndNotRunning) {
         owed.insert(key);
       } else if (move == 1) {
         queue.AddAfter(key, delay, lane);
-        SteadyTime& due = timers.try_emplace(key, SteadyTime::max()).first->second;
+        SteadyTime& due =
+            timers.try_emplace({key, lane == Lane::kCritical}, SteadyTime::max()).first->second;
         due = std::min(due, clock.Steady() + delay);
       } else if (move <= 3) {
         queue.Done(key);
         running.erase(key);
       } else {
         for (const auto& [timed, due] : timers) {
-          if (due <= clock.Steady()) owed.insert(timed);
+          if (due <= clock.Steady()) owed.insert(timed.first);
         }
         std::erase_if(timers, [&](const auto& timer) { return timer.second <= clock.Steady(); });
         if (const std::optional<std::string> got = queue.TryGet()) {
