@@ -55,6 +55,7 @@ kube::Result<void> Executor::PatchStatus(const rollout::StatusUpdate& update) {
 
 kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
   CountRead();
+  if (snapshot_.facts.deployment_rereads_left > 0) --snapshot_.facts.deployment_rereads_left;
   kube::Result<void> read = Store(cluster_.GetDeployment(snapshot_.deployment->id));
   snapshot_.facts.deployment_is_live = static_cast<bool>(read);
   return read;
@@ -62,6 +63,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
 
 kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
   CountRead();
+  snapshot_.facts.deployment_rereads_left = kMostRereads;
   kube::Result<StoredReplicaSet> reply =
       cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
   if (reply) {
@@ -79,8 +81,10 @@ kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
   // This is set before the read, so that a reply with an edited template clears it again.
   snapshot_.facts.templates_compared = true;
   snapshot_.facts.rereads_left = 2 + kMostRereads;
-  if (kube::Result<void> done = Apply(rollout::ReadDeployment{}); !done) return done;
-  return Apply(rollout::ReadReplicaSet{read.name});
+  kube::Result<void> done = Apply(rollout::ReadDeployment{});
+  if (done) done = Apply(rollout::ReadReplicaSet{read.name});
+  if (!done) snapshot_.facts.templates_compared = false;
+  return done;
 }
 
 kube::Result<void> Executor::Apply(const rollout::ListPods& /*read*/) {
@@ -205,7 +209,13 @@ kube::Result<void> Executor::Apply(const rollout::ReturnFields& /*write*/) {
 kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatch& patch) {
   const apps::ReplicaSet& before = *snapshot_.Find(name);
   kube::Result<StoredReplicaSet> reply = cluster_.PatchReplicaSet(before, patch);
-  if (!reply) return WriteFailed(NotFoundAsConflict(reply.error()), ReplicaSetRef(name));
+  rollout::TemplateMatch& match = snapshot_.hints.match;
+  if (!reply) {
+    // If the write was applied after all, the new generation must not pass for somebody's edit.
+    const bool unknown = MayHaveBeenApplied(reply.error()) && match.replica_set == before.id.uid;
+    if (unknown && !patch.as_status) match.unconfirmed_write = true;
+    return WriteFailed(NotFoundAsConflict(reply.error()), ReplicaSetRef(name));
+  }
 
   // The write was conditional, so a change of the template can only be admission's answer to it,
   // or the defaults of an upgraded apiserver.
@@ -215,7 +225,6 @@ kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatc
   const bool may_be_either =
       edited && !by_admission && rollout::StandsForTemplate(before, snapshot_);
   if (by_admission) NoteEdit(after, rollout::TemplateBehind(before, snapshot_));
-  rollout::TemplateMatch& match = snapshot_.hints.match;
   if (match.replica_set == before.id.uid && match.replica_set_generation == before.generation) {
     match.replica_set_generation = after.generation;
   }

@@ -55,6 +55,8 @@ Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches&
             PodChanged(after, after.finished);
           },
       .on_delete = [this](const Pod& last, bool) { PodChanged(last, /*ended=*/true); },
+      // A pass may wait for pods that it has listed, and that end before the cache ever has them.
+      .on_relist = [this] { WakeAll(); },
   });
 }
 
@@ -101,7 +103,9 @@ void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
   if (!started_ || pod.owner.empty()) return;
   const kube::cache::Ptr<apps::Deployment> owner = caches_.OwnerOf(pod);
   if (!owner) return;
-  if (ended && rollout::WaitsForOldPods(*owner)) {
+  // A recovery must stop at once if the pods of its target turn out to fail.
+  const bool may_stop_recovery = pod.trouble && LaneOf(*owner) == kube::workqueue::Lane::kCritical;
+  if ((ended && rollout::WaitsForOldPods(*owner)) || may_stop_recovery) {
     Wake(owner);
   } else {
     queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, kube::workqueue::Lane::kBackground);

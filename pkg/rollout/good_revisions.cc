@@ -1,6 +1,7 @@
 #include "rollout/good_revisions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "rollout/annotations.h"
 #include "rollout/completion.h"
@@ -27,9 +28,14 @@ bool AnyLivePod(const Rollout& rollout, const apps::ReplicaSet& owner, const aut
   });
 }
 
-// Stalled is about the present template first, so it counts only against that.
+// Stalled is about the template that was the present one when the status was written. Until an edit
+// has been observed, that is the template whose revision the Deployment shows.
 const apps::Condition* StallOf(const Rollout& rollout, const apps::ReplicaSet& revision) {
-  if (&revision != rollout.current) return nullptr;
+  const bool was_present =
+      IsObserved(rollout.deployment)
+          ? &revision == rollout.current
+          : revision.annotations.Get(kRevision) == rollout.deployment.annotations.Get(kRevision);
+  if (!was_present) return nullptr;
   const apps::Condition* stalled = FindCondition(rollout.deployment.status.conditions, kStalled);
   const bool about_its_pods = stalled != nullptr && stalled->reason != "WriteRefused" &&
                               stalled->reason != "PodsTerminating";
@@ -90,12 +96,19 @@ GoodRevisions FromAnnotations(const Rollout& rollout) {
 
 // The first source that knows any of the ReplicaSets counts.
 GoodRevisions OnRecord(const Rollout& rollout) {
-  for (const auto source : {FromHints, FromConditions, FromAnnotations}) {
-    const GoodRevisions good = source(rollout);
-    if (good.last != nullptr) return good;
-    if (good.previous != nullptr) return {good.previous};  // Somebody has deleted the last.
+  const apps::ReplicaSet* dropped = nullptr;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    if (each->id.uid == rollout.snapshot.hints.good.dropped) dropped = each;
   }
-  return {};
+  for (const auto source : {FromHints, FromConditions, FromAnnotations}) {
+    GoodRevisions good = source(rollout);
+    good.dropped = dropped;
+    if (good.previous == dropped) good.previous = nullptr;
+    if (good.last != nullptr && good.last != dropped) return good;
+    // The last good revision has been deleted or dropped.
+    if (good.previous != nullptr) return {.last = good.previous, .dropped = dropped};
+  }
+  return {.dropped = dropped};
 }
 
 // The ReplicaSet that the stored Progressing condition calls complete. It finds a success that no
@@ -111,9 +124,22 @@ const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
   return named != nullptr && served && named->status.available > 0 ? named : nullptr;
 }
 
-bool HasMovedOnInTrouble(const Rollout& rollout, const GoodRevisions& good) {
-  if (good.last == nullptr || good.last == rollout.current) return false;
-  return good.last_in_trouble || (TemplateChanged(rollout) && InTrouble(rollout, *good.last));
+// Whether a revision on record has stopped being good just now.
+bool HasFailed(const Rollout& rollout, const apps::ReplicaSet* revision) {
+  if (revision == nullptr || revision == rollout.current || !InTrouble(rollout, *revision)) {
+    return false;
+  }
+  const auto serves = [&](const apps::ReplicaSet* other) { return Serves(rollout, *other); };
+  return TemplateChanged(rollout) ||
+         (TemplateTimedOut(rollout) && std::ranges::any_of(rollout.ActiveExcept(revision), serves));
+}
+
+void DropFailed(const Rollout& rollout, GoodRevisions& good) {
+  if (HasFailed(rollout, good.previous)) good.dropped = std::exchange(good.previous, nullptr);
+  const bool left_in_trouble = good.last_in_trouble && good.last != rollout.current;
+  if (left_in_trouble || HasFailed(rollout, good.last)) {
+    good = {.last = good.previous, .dropped = good.last};
+  }
 }
 
 void RecordOne(std::string_view type, const apps::ReplicaSet* revision, std::string_view reason,
@@ -130,12 +156,12 @@ void RecordOne(std::string_view type, const apps::ReplicaSet* revision, std::str
 GoodRevisions GoodRevisionsOf(const Rollout& rollout) {
   GoodRevisions good = OnRecord(rollout);
   const auto add = [&](const apps::ReplicaSet* success) {
-    if (success != nullptr && success != good.last)
-      good = {success, good.last, false, good.dropped};
+    if (success == nullptr || success == good.last) return;
+    good = {success, good.last, false, success == good.dropped ? nullptr : good.dropped};
   };
   // A revision that serves only in part may never have completed, so it is the last resort.
   const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/good.last != nullptr);
-  if (HasMovedOnInTrouble(rollout, good)) good = {.last = good.previous, .dropped = good.last};
+  DropFailed(rollout, good);
   if (stored != good.dropped) add(stored);
   if (CurrentIsGood(rollout)) add(rollout.current);
 
@@ -153,7 +179,12 @@ GoodRevisions GoodRevisionsToKeep(const Rollout& rollout) {
 
 void RecordGoodRevisions(const Rollout& rollout, apps::Timestamp now,
                          apps::Conditions& conditions) {
-  const GoodRevisions good = GoodRevisionsToKeep(rollout);
+  GoodRevisions good = GoodRevisionsToKeep(rollout);
+  // Without any condition, a new process would believe the mark that a dropped revision still has.
+  if (good.last == nullptr && good.dropped != nullptr &&
+      !OwnAnnotation(*good.dropped, kGoodRevision).empty()) {
+    good = {.last = good.dropped, .last_in_trouble = true};
+  }
   RecordOne(kLastGoodRevision, good.last, good.last_in_trouble ? kInTrouble : kCompleted,
             good.last_in_trouble
                 ? "is the last good revision, unless the template changes before it serves again."

@@ -5,7 +5,9 @@
 
 // Which revisions are known to work. A revision is good once it has completed with at least one
 // replica. It stops being good if it is in trouble, with no available pod, when the template moves
-// on. The revision before it then counts again.
+// on. The revision before it then counts again. It also stops being good if it is in such trouble
+// while a recovery is due and other revisions have available pods, because returning to it would
+// end those.
 //
 // Two conditions hold the answer, since they can be written in every mode. Backups drop the status,
 // so where we manage, an annotation on the two ReplicaSets holds it as well.
@@ -17,7 +19,7 @@ struct GoodRevisions {
   // `last` has the present template and is in trouble. It will be dropped if the template moves on
   // before it serves again.
   bool last_in_trouble = false;
-  const apps::ReplicaSet* dropped = nullptr;  // It was on record as `last`, and is no longer good.
+  const apps::ReplicaSet* dropped = nullptr;  // It was on record, and is no longer good.
 };
 
 // This is worked out whether or not on-failure is set.

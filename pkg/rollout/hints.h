@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -36,7 +37,12 @@ struct TemplateMatch {
   kube::api::Uid replica_set;
   int64_t replica_set_generation = 0;  // The executor keeps it up with our own writes.
   int64_t deployment_generation = 0;
-  apps::TemplateDigest digest;  // The Deployment's, when that generation was first seen.
+  // The digests that the Deployment has had with this ReplicaSet, one for each of the last two
+  // apiserver versions that have rendered it. The latest comes first.
+  std::array<apps::TemplateDigest, 2> digests;
+  // A write of ours may have raised the ReplicaSet's generation without our hearing of it. The
+  // executor sets this, and it is cleared when the ReplicaSet is matched at a newer generation.
+  bool unconfirmed_write = false;
 };
 
 // The last two revisions that were good, by the UIDs of their ReplicaSets.
@@ -44,6 +50,8 @@ struct GoodHistory {
   kube::api::Uid last;
   kube::api::Uid previous;
   bool last_in_trouble = false;
+  // The revision that most recently stopped being good. The stored records may still name it.
+  kube::api::Uid dropped;
 };
 
 // How far the rollout of one template has got, for a Deployment with on-failure.
@@ -62,6 +70,12 @@ struct ProgressRecord {
   bool unreported = false;
   // The end of the grace period of the pods that the rollout waits for, or when it last waited.
   apps::Timestamp drain_ends;
+  // spec.replicas, and how often it has changed since the last progress.
+  int64_t desired = 0;
+  int rescales = 0;
+  // The part of the deadline that had passed when the Deployment was last scaled to 0. It still
+  // counts after the next scale-up. Progress, a pause and a new template clear it.
+  std::chrono::seconds used_up{0};
 
   // Where another controller writes Progressing, the deadline is kept here instead.
   bool keeps_deadline = false;
@@ -86,6 +100,8 @@ struct Hints {
   TemplateMatch match;
   // The generation whose template has been read often enough to be sure that it is a new one.
   int64_t distinct_generation = 0;
+  // The next revision at that time. A ReplicaSet that has appeared since was not among those read.
+  int64_t distinct_revision = 0;
   // It is kept even without on-failure, in case that annotation comes later.
   GoodHistory good;
   // Null without on-failure or a deadline, and while the present template is complete.

@@ -7,6 +7,7 @@
 #include "rollout/good_revisions.h"
 #include "rollout/progress_record.h"
 #include "rollout/stored_progress.h"
+#include "rollout/stored_sentences.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -34,12 +35,12 @@ class Progressing {
     if (goal.restoring) return std::nullopt;
 
     if (CreateFailed()) {
-      if (TemplateChanged(rollout_)) Renew(kReplicaSetCreateError);
+      if (IsAboutEarlierTemplate()) Renew(kReplicaSetCreateError);
       if (Reason() != kTimedOut) Set(kReplicaSetCreateError);
       return CheckDeadline();
     }
     const bool complete = IsComplete(deployment, status_);
-    if (TemplateChanged(rollout_)) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
+    if (IsAboutEarlierTemplate()) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
     if (!complete && WakesUnproven()) Renew(kReplicaSetUpdated);
 
     // After a finished rollout, scaling and lost pods have no deadline.
@@ -48,7 +49,7 @@ class Progressing {
     }
     if (complete) {
       Set(kNewReplicaSetAvailable);
-    } else if (MadeProgress()) {
+    } else if (MadeProgress() || ResultIsOutdated()) {
       Renew(kReplicaSetUpdated);
     }
     return CheckDeadline();
@@ -87,23 +88,42 @@ class Progressing {
     return rollout_.current == nullptr && failed && failed->create;
   }
 
+  // Another controller may have observed the new template and left the condition as it was. We must
+  // not store it again, because our own status would then vouch for the ReplicaSet that it names.
+  bool IsAboutEarlierTemplate() const {
+    return TemplateChanged(rollout_) || (rollout_.current == nullptr && Find() != nullptr &&
+                                         rollout_.Claimed(NamedReplicaSet(*Find())) != nullptr);
+  }
+
   std::string_view ReasonUnderWay() const {
     if (rollout_.current == nullptr) return kReplicaSetUpdated;
     if (Reason() == kNewReplicaSetCreated) return kNewReplicaSetCreated;
     return Reason() == kFoundNewReplicaSet ? kFoundNewReplicaSet : kReplicaSetUpdated;
   }
 
-  // A template that was released at 0 replicas has its real rollout when it is first scaled up.
+  // A template that was released at 0 replicas has its real rollout when it is first scaled up. So
+  // does a template for which another controller has left the previous template's success.
   bool WakesUnproven() const {
+    if (rollout_.policy.on_failure == OnFailure::kNothing || Reason() != kNewReplicaSetAvailable ||
+        GoodRevisionsOf(rollout_).last == rollout_.current) {
+      return false;
+    }
     const apps::DeploymentCounts& before = rollout_.deployment.status.counts;
-    return rollout_.policy.on_failure != OnFailure::kNothing &&
-           Reason() == kNewReplicaSetAvailable && before.replicas == 0 && before.unavailable == 0 &&
-           rollout_.desired > 0 && GoodRevisionsOf(rollout_).last != rollout_.current;
+    return (before.replicas == 0 && before.unavailable == 0) ||
+           (record_ != nullptr && record_->released_at_zero) ||
+           rollout_.Claimed(NamedReplicaSet(*Find())) != rollout_.current;
   }
 
   bool MadeProgress() const {
     return record_ != nullptr ? record_->unreported
                               : CountsImproved(rollout_.deployment, status_.counts);
+  }
+
+  // A success is outdated if older revisions have replicas again. A timeout is outdated if it is an
+  // earlier template's, which the built-in controller may have left. Neither has a running clock.
+  bool ResultIsOutdated() const {
+    if (Reason() == kTimedOut) return !StoredTimeoutIsCurrent(rollout_);
+    return Reason() == kNewReplicaSetAvailable && !rollout_.ActiveExcept(rollout_.current).empty();
   }
 
   // Where new pods wait for old ones, the deadline runs only from the end of the old pods' grace
@@ -112,7 +132,8 @@ class Progressing {
     const ClockStep& step = rollout_.snapshot.hints.clock_step;
     apps::Timestamp renewed = Find()->updated;
     if (renewed == step.renewed) renewed += step.by;
-    return std::max(renewed, record_ != nullptr ? record_->drain_ends : EndOfDrain(rollout_));
+    if (record_ == nullptr) return std::max(renewed, EndOfDrain(rollout_));
+    return std::max(renewed, record_->drain_ends) - record_->used_up;
   }
 
   std::optional<apps::Timestamp> CheckDeadline() {

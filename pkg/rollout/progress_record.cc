@@ -1,6 +1,7 @@
 #include "rollout/progress_record.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
@@ -15,7 +16,7 @@ constexpr std::chrono::seconds kBuiltInsLead(3);
 
 // The counts as they are now, with nothing known about the past.
 ProgressRecord PresentCounts(const Rollout& rollout) {
-  ProgressRecord record{.digest = rollout.deployment.digest};
+  ProgressRecord record{.digest = rollout.deployment.digest, .desired = rollout.desired};
   for (const apps::ReplicaSet* each : rollout.Except(rollout.current))
     record.old_pods += each->status.replicas;
   if (const apps::ReplicaSet* current = rollout.current) {
@@ -49,13 +50,16 @@ bool RaiseHighs(const Rollout& rollout, const ProgressRecord& present, ProgressR
   return progress;
 }
 
-// A drain holds the deadline only while it is all that the rollout waits for. Otherwise the pods
-// that an autoscaler keeps ending would hold it for ever.
+// A drain holds the deadline only while it is all that the rollout waits for. And once replicas has
+// changed twice without any progress, further drains do not count. Otherwise the pods that an
+// autoscaler keeps ending would hold the deadline for ever.
 void TrackDrain(const Rollout& rollout, apps::Timestamp now, ProgressRecord& record) {
+  if (std::exchange(record.desired, rollout.desired) != rollout.desired) ++record.rescales;
   const apps::ReplicaSet* current = rollout.current;
   const bool waits_for_own_pods = current != nullptr && current->status.available < current->size;
-  record.drain_ends = std::min(record.drain_ends, now);
-  if (!waits_for_own_pods) record.drain_ends = std::max(record.drain_ends, EndOfDrain(rollout));
+  apps::Timestamp end = std::min(record.drain_ends, now);
+  if (!waits_for_own_pods) end = std::max(end, EndOfDrain(rollout));
+  record.drain_ends = record.rescales < 2 ? end : std::min(end, record.drain_ends);
 }
 
 bool DeadlineRuns(const Rollout& rollout, const ProgressRecord& record) {
@@ -64,6 +68,15 @@ bool DeadlineRuns(const Rollout& rollout, const ProgressRecord& record) {
   if (deployment.paused || deployment.deleting || progressing == nullptr) return false;
   if (CurrentIsComplete(rollout)) return false;
   return progressing->reason != kNewReplicaSetAvailable || record.released_at_zero;
+}
+
+// Without replicas the rollout is complete, and its clock stands still. The highs and the time that
+// has passed are kept, or an autoscaler that goes through 0 would renew the deadline for ever.
+void RestAtZero(apps::Timestamp now, ProgressRecord& record) {
+  record.released_at_zero = true;
+  if (!record.running_since) return;
+  const apps::Timestamp start = std::max(*record.running_since, record.drain_ends);
+  record.used_up += std::max(now - start, std::chrono::seconds(0));
 }
 
 // A process that first meets a rollout on its way has only the stored status to go by.
@@ -107,20 +120,23 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
   const ProgressRecord* known = rollout.snapshot.hints.progress.get();
   const ProgressRecord present = PresentCounts(rollout);
   ProgressRecord record = present;
-  if (CurrentIsComplete(rollout)) {
-    record.released_at_zero = true;
-  } else if (known == nullptr) {
-    TakeUp(rollout, record);
-  } else if (IsAboutPresentTemplate(*known, rollout)) {
+  const bool at_zero = CurrentIsComplete(rollout);
+  if (known == nullptr) {
+    if (!at_zero) TakeUp(rollout, record);
+  } else if (IsAboutPresentTemplate(*known, rollout) && !(at_zero && TemplateTimedOut(rollout))) {
     record = *known;
     if (record.running_since) *record.running_since += clock_step;
     if (record.drain_ends != apps::Timestamp()) record.drain_ends += clock_step;
     if (RaiseHighs(rollout, present, record)) {
       record.unreported = true;
       record.running_since.reset();
+      record.used_up = {};
+      record.rescales = 0;
       record.expired = false;
     }
   }
+  if (at_zero) RestAtZero(now, record);
+  if (rollout.deployment.paused || TemplateChanged(rollout)) record.used_up = {};
   TrackDrain(rollout, now, record);
 
   record.keeps_deadline = keeps_deadline;
@@ -137,7 +153,8 @@ std::optional<apps::Timestamp> OwnDeadline(const Rollout& rollout, const Progres
   if (!record.keeps_deadline || !record.running_since || record.expired) return std::nullopt;
   const std::chrono::seconds lead =
       StoredTimeoutIsCurrent(rollout) ? std::chrono::seconds(0) : kBuiltInsLead;
-  return std::max(*record.running_since, record.drain_ends) + *rollout.deployment.deadline + lead;
+  return std::max(*record.running_since, record.drain_ends) + *rollout.deployment.deadline + lead -
+         record.used_up;
 }
 
 }  // namespace deployment_controller::rollout

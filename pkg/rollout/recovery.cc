@@ -7,6 +7,7 @@
 #include "rollout/rollback.h"
 #include "rollout/scaling.h"
 #include "rollout/stored_progress.h"
+#include "rollout/template_identity.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -28,7 +29,9 @@ const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy) {
   if (policy == OnFailure::kNothing || rollout.policy.on_failure != policy) return nullptr;
   if (!TemplateTimedOut(rollout)) return nullptr;
   const apps::ReplicaSet* good = GoodRevisionsOf(rollout).last;
-  return good == rollout.current ? nullptr : good;
+  if (good == nullptr || good == rollout.current) return nullptr;
+  // An adoption can bring a second ReplicaSet with the template that has just failed.
+  return StandsForTemplate(*good, rollout.snapshot) ? nullptr : good;
 }
 
 bool WakesLastGood(const Rollout& rollout) {

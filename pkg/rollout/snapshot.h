@@ -32,6 +32,9 @@ struct PassFacts {
   // How many more reads may try to get both templates from one apiserver version. CompareTemplates
   // sets it, and each later read takes one off.
   int rereads_left = 0;
+  // The same for the ReplicaSets of earlier revisions, where only the Deployment is read again. A
+  // read of a ReplicaSet sets it, and each read of the Deployment takes one off.
+  int deployment_rereads_left = 0;
   // The ReplicaSet of the present template has been created. It is cleared like templates_compared.
   bool created_current = false;
   // Some ReplicaSet has been scaled up, or created with replicas.

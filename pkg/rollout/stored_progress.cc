@@ -1,7 +1,6 @@
 #include "rollout/stored_progress.h"
 
 #include "rollout/annotations.h"
-#include "rollout/completion.h"
 #include "rollout/conditions.h"
 #include "rollout/stored_sentences.h"
 
@@ -13,7 +12,8 @@ const apps::Condition* StoredProgressing(const apps::Deployment& deployment) {
 
 bool TemplateChanged(const Rollout& rollout) {
   const apps::Deployment& deployment = rollout.deployment;
-  if (IsObserved(deployment)) return false;
+  // A status from a backup may claim a later generation, and says nothing about this one.
+  if (deployment.status.observed_generation == deployment.generation) return false;
   const auto& remembered = rollout.snapshot.hints.progressing_template;
   // An apiserver upgrade changes the digest too, but the ReplicaSet then stays the same.
   const bool same_replica_set =

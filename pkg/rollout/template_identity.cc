@@ -16,6 +16,7 @@ using apps::TemplateDigest;
 
 constexpr std::string_view kMayBeADefault =
     "the difference may be a default that an apiserver upgrade added";
+constexpr std::string_view kMayBeTwoVersions = "apiservers of two versions may have answered";
 
 // The ten ReplicaSets that the default revisionHistoryLimit keeps, and the one that is running.
 constexpr size_t kMostLookAlikes = 11;
@@ -101,6 +102,11 @@ bool StatusVouchesFor(const apps::ReplicaSet& replica_set, const apps::Deploymen
          NamedReplicaSet(*progressing) == replica_set.id.name;
 }
 
+bool HasOnlyOurWrites(const apps::ReplicaSet& replica_set, const TemplateMatch& match) {
+  const int64_t writes = replica_set.generation - match.replica_set_generation;
+  return writes == 0 || (writes == 1 && match.unconfirmed_write && !replica_set.template_edited);
+}
+
 // Whether one of the two templates is the other plus some fields, as two apiserver versions would
 // render the same template. After an edit by admission that cannot be told, so it is assumed.
 bool MayDifferByDefaults(const apps::ReplicaSet& replica_set, const Snapshot& snapshot) {
@@ -123,15 +129,17 @@ Steps CompareWithLookAlike(const Rollout& rollout) {
   const std::string& name = alike.front()->id.name;
   if (!snapshot.facts.templates_compared) return {{CompareTemplates{name}, kMayBeADefault}};
 
-  if (snapshot.facts.rereads_left == 0 ||
-      snapshot.hints.distinct_generation == rollout.deployment.generation ||
+  const bool known_to_differ =
+      snapshot.hints.distinct_generation == rollout.deployment.generation &&
+      snapshot.hints.distinct_revision == rollout.NextRevision();
+  if (snapshot.facts.rereads_left == 0 || known_to_differ ||
       !MayDifferByDefaults(*alike.front(), snapshot)) {
     return {};
   }
-  // One object is read at a time, so that the two agree even if the versions take strict turns.
-  constexpr std::string_view kReason = "apiservers of two versions may have answered";
-  if (snapshot.facts.rereads_left % 2 == 0) return {{ReadReplicaSet{name}, kReason}};
-  return {{ReadDeployment{}, kReason}};
+  // One object is read at a time. If the versions take strict turns, this order brings all four
+  // pairs of renderings, and a record of admission's edit may hold any of them.
+  if (snapshot.facts.rereads_left % 3 != 2) return {{ReadReplicaSet{name}, kMayBeTwoVersions}};
+  return {{ReadDeployment{}, kMayBeTwoVersions}};
 }
 
 Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submitted,
@@ -141,8 +149,13 @@ Step RecordStep(const apps::ReplicaSet& replica_set, const TemplateDigest& submi
   if (stored_template == snapshot.facts.stored_templates.end()) {
     return {CompareTemplates{name}, "its template is not the one that was submitted"};
   }
+  // The Deployment may show another template by now, or another version's defaults. Those fields
+  // must stay out of the shape, or they could never be recognized as new defaults.
+  const apps::Deployment& deployment = *snapshot.deployment;
   const auto shape =
-      apps::TemplateShape::Of({snapshot.deployment->pod_template, stored_template->second});
+      deployment.digest == submitted
+          ? apps::TemplateShape::Of({deployment.pod_template, stored_template->second})
+          : apps::TemplateShape::Of({stored_template->second});
   RecordTemplates record{
       name,
       {{kSubmittedTemplate, SubmittedAnnotation(name, submitted)},
@@ -181,11 +194,11 @@ const apps::ReplicaSet* FindCurrent(const Rollout& rollout) {
   }
   // No digest matches. But if neither object has changed since one did, it still is the template.
   const TemplateMatch& match = rollout.snapshot.hints.match;
-  const bool remembered =
-      match.deployment_generation == deployment.generation || match.digest == deployment.digest;
+  const bool remembered = match.deployment_generation == deployment.generation ||
+                          std::ranges::count(match.digests, deployment.digest) > 0;
   for (const apps::ReplicaSet* each : LookAlikes(rollout)) {
     const bool unchanged = remembered && each->id.uid == match.replica_set
-                               ? each->generation == match.replica_set_generation
+                               ? HasOnlyOurWrites(*each, match)
                                : !each->template_edited && StatusVouchesFor(*each, deployment);
     if (unchanged) return each;
   }
@@ -199,12 +212,22 @@ std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& dig
 Steps ReadEarlierLookAlikes(const Rollout& rollout) {
   const ReplicaSets alike = LookAlikes(rollout);
   Steps reads;
+  bool in_doubt = false;
   for (size_t i = 1; i < std::min(alike.size(), kMostLookAlikes); ++i) {
     const std::string& name = alike[i]->id.name;
+    in_doubt = in_doubt || MayDifferByDefaults(*alike[i], rollout.snapshot);
     if (rollout.snapshot.facts.stored_templates.contains(name)) continue;
     reads.push_back({ReadReplicaSet{name}, kMayBeADefault});
   }
+  // One read of the Deployment from the other version settles the doubt about all of them.
+  if (reads.empty() && in_doubt && rollout.snapshot.facts.deployment_rereads_left > 0) {
+    return {{ReadDeployment{}, kMayBeTwoVersions}};
+  }
   return reads;
+}
+
+bool IdentityIsInDoubt(const Rollout& rollout) {
+  return rollout.current == nullptr && !CompareWithLookAlike(rollout).empty();
 }
 
 Steps SettleIdentity(const Rollout& rollout) {

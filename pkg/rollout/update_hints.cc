@@ -1,9 +1,12 @@
 #include "rollout/update_hints.h"
 
+#include <algorithm>
+
 #include "rollout/good_revisions.h"
 #include "rollout/progress_record.h"
 #include "rollout/recovery.h"
 #include "rollout/stored_progress.h"
+#include "rollout/template_identity.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -25,28 +28,35 @@ void NoteMatch(const Rollout& rollout, Hints& hints) {
   const apps::Deployment& deployment = rollout.deployment;
   if (rollout.current == nullptr) {
     const PassFacts& facts = rollout.snapshot.facts;
-    if (facts.templates_compared && facts.rereads_left == 0)
+    if (facts.templates_compared && facts.rereads_left == 0) {
       hints.distinct_generation = deployment.generation;
+      hints.distinct_revision = rollout.NextRevision();
+    }
     return;
   }
   TemplateMatch& match = hints.match;
-  if (match.deployment_generation != deployment.generation) match.digest = deployment.digest;
+  const bool same_template = match.deployment_generation == deployment.generation ||
+                             std::ranges::count(match.digests, deployment.digest) > 0;
+  if (!same_template) match.digests.fill(deployment.digest);
+  if (match.digests.front() != deployment.digest) {
+    match.digests = {deployment.digest, match.digests.front()};
+  }
   match.deployment_generation = deployment.generation;
+  if (match.replica_set != rollout.current->id.uid ||
+      match.replica_set_generation != rollout.current->generation) {
+    match.unconfirmed_write = false;
+  }
   match.replica_set = rollout.current->id.uid;
   match.replica_set_generation = rollout.current->generation;
 }
 
 void NoteGoodRevisions(const Rollout& rollout, Hints& hints) {
   const GoodRevisions good = GoodRevisionsOf(rollout);
-  // With none left, the hint stays, since it is what tells that the last one is no longer good.
-  if (good.last == nullptr) {
-    if (good.dropped != nullptr)
-      hints.good = {.last = good.dropped->id.uid, .last_in_trouble = true};
-    return;
-  }
-  hints.good = {good.last->id.uid,
-                good.previous != nullptr ? good.previous->id.uid : kube::api::Uid(),
-                good.last_in_trouble};
+  const auto uid_of = [](const apps::ReplicaSet* each) {
+    return each != nullptr ? each->id.uid : kube::api::Uid();
+  };
+  hints.good = {uid_of(good.last), uid_of(good.previous), good.last_in_trouble,
+                uid_of(good.dropped)};
 }
 
 void NoteRecovery(const Rollout& rollout, bool observing, Hints& hints) {
@@ -63,9 +73,12 @@ void NoteRecovery(const Rollout& rollout, bool observing, Hints& hints) {
 void UpdateHints(const Rollout& rollout, bool observing, kube::WallTime wall,
                  kube::SteadyTime steady, Hints& hints) {
   if (rollout.snapshot.Undecodable()) return;
+  NoteMatch(rollout, hints);
+  // Another apiserver's rendering must not pass for a new template, or it would end the records of
+  // the present one. An observer takes no reads, so it cannot wait for them.
+  if (!observing && IdentityIsInDoubt(rollout)) return;
   const std::chrono::seconds step =
       NoteClockStep(rollout.deployment, wall.time_since_epoch() - steady.time_since_epoch(), hints);
-  NoteMatch(rollout, hints);
   NoteGoodRevisions(rollout, hints);
   hints.progress = TrackProgress(rollout, observing, kube::api::ToTimestamp(wall), step);
   NoteRecovery(rollout, observing, hints);
