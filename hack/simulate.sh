@@ -3,6 +3,7 @@
 #
 #   hack/simulate.sh                 One million histories
 #   hack/simulate.sh COUNT [FIRST]   COUNT histories, from the seed FIRST
+#   hack/simulate.sh --survey COUNT [FIRST]  The same, but counts the failures by rule
 #   hack/simulate.sh --replay SEED [COUNT]   Prints the transcript of one history, or of COUNT
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"

@@ -1,63 +1,50 @@
 #include "test/simulation/histories/history.h"
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <algorithm>
 
+#include "rollout/conditions.h"
+#include "test/simulation/histories/flapping.h"
 #include "test/simulation/histories/settled.h"
-#include "test/simulation/model/daemon.h"
+#include "test/simulation/histories/stage.h"
+#include "test/simulation/histories/turmoil.h"
+#include "test/simulation/model/kubelets.h"
+#include "test/simulation/model/rival.h"
 #include "test/simulation/model/user.h"
-#include "test/simulation/model/workloads.h"
 
 namespace deployment_controller::simulation {
 namespace {
 
-using std::chrono::milliseconds;
-
-// Many times what the longest rollout takes.
-constexpr int kMostCalmSteps = 500;
-
-// A new process has to start, take the Lease and list.
-constexpr std::chrono::seconds kRestartTime(1);
-
 class History {
  public:
-  History(uint64_t seed, std::ostream* transcript)
-      : world_(seed, transcript),
-        referee_(world_),
-        cluster_(world_, referee_, [this] { MoveOthers(); }) {}
+  History(uint64_t seed, std::ostream* transcript) : stage_(seed, transcript) {}
 
   std::string_view Play() {
-    SetUp();
-    for (int steps = 8 + random_.Below(32); steps > 0 && !Broken(); --steps) TakeTroubledStep();
+    const int rival_namespaces = random_.Percent(12) ? 1 + random_.Below(2) : 0;
+    SetUp(rival_namespaces);
+    if (random_.Percent(25)) ReleaseCalmly();
+    if (random_.Percent(15)) BeginUpgrade();
+    if (random_.Percent(60)) EditFirstTemplate();
+    PlayTurmoil(stage_, rival_namespaces);
 
-    world_.journal.Note("simulator", "the faults stop");
-    cluster_.faults = {};
-    daemon_->ResumeWatches();
-    // A probe also sets timers, and so might hide that one is missing.
-    RunUntilSilent(/*probing=*/random_.Percent(50));
-    CheckSettled(world_);
+    if (random_.Percent(25)) {
+      StallOneWatchForLong();
+    } else if (rival_namespaces == 0 && random_.Percent(15)) {
+      PlayFlapping(stage_);
+    }
+    ComeToRest();
+    if (rival_namespaces > 0) ForgeEvidenceWhileIdle();
     CheckStaysSilent();
     return world_.journal.broken_rule();
   }
 
  private:
-  bool Broken() const { return !world_.journal.broken_rule().empty(); }
-
-  // Each history has only some kinds of trouble, so that it gets far enough to suffer from them.
-  void SetUp() {
-    const auto sometimes = [&](int chance) { return random_.Percent(35) ? chance : 0; };
-    cluster_.faults = {.refusal = sometimes(15),
-                       .lost_reply = sometimes(15),
-                       .resend = sometimes(15),
-                       .crash = sometimes(5),
-                       .delay = random_.OneOf({0, 20, 50})};
-    upgrade_due_ = random_.Percent(15);
-    edits_left_ = 1 + random_.Below(5);
-    if (random_.Percent(5)) namespaces_.emplace_back("other");
+  void SetUp(int rival_namespaces) {
+    // One namespace always stays free of the rival.
+    if (rival_namespaces > 0 || random_.Percent(5)) stage_.namespaces.emplace_back("blog");
+    if (rival_namespaces > 1) stage_.namespaces.emplace_back("wiki");
 
     const bool inherited = random_.Percent(85);
-    for (const std::string& ns : namespaces_) {
+    for (const std::string& ns : stage_.namespaces) {
       if (inherited) {
         InheritDeployment(world_, ns);
       } else {
@@ -68,123 +55,119 @@ class History {
       world_.journal.Note("admin", "installs a webhook that adds a sidecar to new ReplicaSets");
       world_.server.InstallWebhook();
     }
-    StartDaemon();
-    if (inherited && random_.Percent(70)) {
-      EditTemplate(world_, world_.server.deployments.rows.front());
+    stage_.StartDaemon();
+  }
+
+  DeploymentRecord* FirstDeployment() { return LiveDeployment(world_, stage_.namespaces.front()); }
+
+  void EditFirstTemplate() {
+    if (DeploymentRecord* deployment = FirstDeployment()) EditTemplate(world_, *deployment);
+  }
+
+  // The controller answers, and then the pods move up to `most` stages on, with the controller
+  // answering each.
+  void LetPodsMove(int most) {
+    constexpr std::chrono::milliseconds kPause(300);
+    stage_.RunFor(kPause);
+    for (int left = random_.Below(most + 1); left > 0 && RunKubelets(world_, 100); --left) {
+      stage_.RunFor(kPause);
     }
   }
 
-  void StartDaemon() {
-    const auto note_step = [this](const kube::api::Identity&, const rollout::Step& step) {
-      if (!world_.journal.recording()) return;
-      world_.journal.Note("controller", "will ", Describe(step.action), ", because ", step.reason);
-    };
-    const auto note_event = [this](const kube::api::Identity&, const rollout::Event& event) {
-      world_.journal.Note("controller", "sends ", event.reason, ": ", event.message);
-    };
-    daemon_.emplace(world_, cluster_, referee_, Mode::kManage,
-                    controller::Listener{note_step, note_event});
-  }
-
-  void Restart() {
-    world_.journal.Note("controller", "crashes");
-    daemon_.reset();
-    world_.clock.Advance(kRestartTime);
-    StartDaemon();
-  }
-
-  void Work() {
-    daemon_->Work();
-    if (cluster_.crashed) Restart();
-  }
-
-  void TakeTroubledStep() {
-    const int roll = random_.Below(100);
-    if (roll < 25) {
-      daemon_->FollowWatches();
-      Work();
-    } else if (roll < 35) {
-      Work();
-    } else if (roll < 45) {
-      SyncReplicaSets(world_);
-      RunKubelets(world_, 100);
-      SyncReplicaSets(world_);
-      daemon_->FollowWatches();
-      Work();
-    } else if (roll < 47 && cluster_.faults.crash > 0) {
-      Restart();
-    } else if (roll < 53 && std::exchange(upgrade_due_, false)) {
-      world_.journal.Note("admin", "upgrades the apiserver");
-      world_.server.Upgrade();
-    } else {
-      MoveOthers();
+  // A few releases without faults give the Deployment a past, with good and bad revisions.
+  void ReleaseCalmly() {
+    for (int left = 1 + random_.Below(3); left > 0; --left) {
+      EditFirstTemplate();
+      LetPodsMove(/*most=*/8);
     }
   }
 
-  // One step of anything but the worker. It may come in the middle of a pass.
-  void MoveOthers() {
-    const int roll = random_.Below(100);
-    if (roll < 18 && edits_left_ > 0) {
-      --edits_left_;
-      EditAnything(world_, *random_.Among(namespaces_));
-    } else if (roll < 42) {
-      daemon_->StumbleOneWatch();
-    } else if (roll < 46) {
-      daemon_->FollowWatches();
-    } else if (roll < 64) {
-      StepReplicaSetController(world_);
-    } else if (roll < 70) {
-      SyncReplicaSets(world_);
-    } else if (roll < 77) {
-      RunKubelets(world_, 60);
-    } else if (roll < 82) {
-      HarmPod(world_);
-    } else if (roll < 86) {
-      CollectGarbage(world_);
-    } else {
-      world_.clock.Advance(milliseconds(random_.OneOf({10, 200, 600, 1100, 3100, 3100})));
-    }
+  void BeginUpgrade() {
+    const bool strictly = random_.Percent(40);
+    world_.journal.Note("admin", "adds a newer apiserver, which answers ",
+                        strictly ? "every other request" : "at random");
+    world_.server.BeginUpgrade(strictly ? Turns::kStrictly : Turns::kAtRandom);
   }
 
-  // The controller always goes first, and time passes only when nobody has anything to do.
-  void RunUntilSilent(bool probing) {
-    for (int steps = 0; steps < kMostCalmSteps && !Broken(); ++steps) {
-      daemon_->FollowWatches();
-      if (daemon_->Work()) continue;
-      if (probing) {
-        const uint64_t version = world_.server.version();
-        daemon_->ProbeForLostWakeUps();
-        if (world_.server.version() != version) continue;
+  // Whole rollouts go by while one cache stands still.
+  void StallOneWatchForLong() {
+    LetPodsMove(/*most=*/3);
+    world_.journal.Note("simulator", "one watch stalls");
+    stage_.daemon->StallOneWatch();
+    for (int left = 1 + random_.Below(3); left > 0; --left) {
+      const int roll = random_.Below(100);
+      if (roll < 50) {
+        EditFirstTemplate();
+      } else if (roll < 80) {
+        MeddleWithReplicaSets(world_, stage_.namespaces.front());
+      } else {
+        EditAnything(world_, stage_.namespaces.front());
       }
-      if (CollectGarbage(world_) || SyncReplicaSets(world_) || RunKubelets(world_, 100)) continue;
-      const std::optional<kube::SteadyTime> due = daemon_->NextDue();
-      if (!due) return;
-      world_.clock.Advance(*due - world_.clock.Steady());
+      LetPodsMove(/*most=*/3);
     }
-    world_.journal.Require(false, "the controller falls silent");
+    world_.journal.Note("simulator", "the stall ends");
+    stage_.daemon->ResumeWatches(/*relist=*/random_.Percent(60));
+  }
+
+  void ComeToRest() {
+    world_.journal.Note("simulator", "the calm begins");
+    world_.pods_flap = false;
+    if (world_.server.mixed() && random_.Percent(50)) {
+      world_.journal.Note("admin", "removes the older apiserver");
+      world_.server.Upgrade();
+    }
+    // A probe also sets timers, and so might hide that one is missing.
+    stage_.RunUntilSilent(/*probing=*/random_.Percent(50));
+    CheckSettled(world_, stage_.cluster.may_write_in);
+  }
+
+  // Old evidence must still stop the daemon, because only work that is left undone shows that the
+  // rival has gone.
+  void ForgeEvidenceWhileIdle() {
+    // The built-in controller would end a restore, and delete the good revisions that we keep
+    // beyond the limit. Both therefore count as work that is due.
+    const auto idle = [&](const DeploymentRecord& each) {
+      const auto old = std::ssize(world_.server.ClaimedBy(each.object)) - 1;
+      return ShowsComplete(each.object) && ProgressingReasonOf(each.object) != rollout::kTimedOut &&
+             old <= each.object.history_limit.value_or(old);
+    };
+    DeploymentRecord* deployment = FirstDeployment();
+    if (deployment == nullptr || world_.server.has_been_mixed() ||
+        !std::ranges::all_of(world_.server.deployments.rows, idle)) {
+      return;
+    }
+    stage_.Restart();
+    stage_.RunUntilSilent(/*probing=*/false);
+    world_.server.CommitSpec(*deployment, {"user", "edits nothing that matters"});
+    AnswerAsRival(world_, *deployment);
+    stage_.RunFor(std::chrono::minutes(1));
+
+    stage_.referee.yielding().WorkBecomesDue();
+    Autoscale(world_, *deployment, /*fewest=*/1);
+    ComeToRest();
   }
 
   void CheckStaysSilent() {
-    const uint64_t version = world_.server.version();
+    const auto changes = [&] { return world_.server.version() - stage_.cluster.lucky_writes; };
+    const uint64_t before = changes();
     world_.clock.Advance(std::chrono::hours(1));
-    // After an upgrade, a new process has the defaults to put on record.
-    if (random_.Percent(20) && !world_.server.upgraded()) {
-      Restart();
-      RunUntilSilent(/*probing=*/false);
+    // A new process has an upgrade's defaults to put on record. Where the old process still yields,
+    // the new one has our conditions to bring up to date.
+    const bool has_records_to_keep =
+        world_.server.upgraded() || world_.server.mixed() ||
+        !std::ranges::all_of(stage_.namespaces, stage_.cluster.may_write_in);
+    if (random_.Percent(20) && !has_records_to_keep) {
+      stage_.Restart();
+      stage_.RunUntilSilent(/*probing=*/false);
     } else {
-      daemon_->ProbeForLostWakeUps();
+      stage_.daemon->ProbeForLostWakeUps();
     }
-    world_.journal.Require(world_.server.version() == version, "a settled cluster is left alone");
+    world_.journal.Require(changes() == before, "a settled cluster is left alone");
   }
 
-  World world_;
+  Stage stage_;
+  World& world_ = stage_.world;
   Random& random_ = world_.random;
-  Referee referee_;
-  ModelCluster cluster_;
-  std::optional<Daemon> daemon_;
-  std::vector<std::string> namespaces_ = {"shop"};
-  int edits_left_ = 0;
-  bool upgrade_due_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,9 @@
+#include <glog/logging.h>
+
 #include <cstdint>
 #include <ctime>
 #include <iostream>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <string_view>
@@ -18,6 +21,7 @@ constexpr int64_t kProgressInterval = 100'000;
 constexpr std::string_view kUsage = R"(usage:
   simulation_test                          The quick set
   simulation_test COUNT [FIRST]            COUNT histories, from the seed FIRST or 0
+  simulation_test --survey COUNT [FIRST]   The same, but goes on after a failure, and counts them
   simulation_test --replay SEED [COUNT]    The transcripts of one or of COUNT histories
 )";
 
@@ -42,6 +46,24 @@ bool PlayAll(int64_t count, int64_t first) {
   return true;
 }
 
+// Prints each rule that is broken, with the number of histories that break it and their first
+// seeds.
+bool Survey(int64_t count, int64_t first) {
+  constexpr size_t kSeedsShown = 6;
+  std::map<std::string_view, std::vector<uint64_t>> seeds_by_rule;
+  for (uint64_t seed = first; seed < static_cast<uint64_t>(first) + count; ++seed) {
+    const std::string_view rule = PlayHistory(seed, nullptr);
+    if (!rule.empty()) seeds_by_rule[rule].push_back(seed);
+  }
+  for (const auto& [rule, seeds] : seeds_by_rule) {
+    std::cout << seeds.size() << " break \"" << rule << "\":";
+    for (size_t i = 0; i < std::min(seeds.size(), kSeedsShown); ++i) std::cout << ' ' << seeds[i];
+    std::cout << '\n';
+  }
+  if (seeds_by_rule.empty()) std::cout << "All " << count << " histories passed\n";
+  return seeds_by_rule.empty();
+}
+
 bool Replay(uint64_t first, int64_t count) {
   bool passed = true;
   for (uint64_t seed = first; seed < first + count; ++seed) {
@@ -61,11 +83,12 @@ bool ReplaysExactly() {
   return true;
 }
 
-// Whether all passed. Empty for bad arguments.
+// Returns whether all histories have passed, or nothing if the arguments are bad.
 std::optional<bool> Run(std::vector<std::string_view> arguments) {
   if (arguments.empty()) return ReplaysExactly() && PlayAll(kQuickHistories, 0);
   const bool replay = arguments.front() == "--replay";
-  if (replay) arguments.erase(arguments.begin());
+  const bool survey = arguments.front() == "--survey";
+  if (replay || survey) arguments.erase(arguments.begin());
 
   std::vector<int64_t> numbers;
   for (const std::string_view argument : arguments) {
@@ -74,13 +97,15 @@ std::optional<bool> Run(std::vector<std::string_view> arguments) {
   }
   if (numbers.empty() || numbers.size() > 2) return std::nullopt;
   if (replay) return Replay(numbers[0], numbers.size() == 2 ? numbers[1] : 1);
-  return PlayAll(numbers[0], numbers.size() == 2 ? numbers[1] : 0);
+  return (survey ? Survey : PlayAll)(numbers[0], numbers.size() == 2 ? numbers[1] : 0);
 }
 
 }  // namespace
 }  // namespace deployment_controller::simulation
 
 int main(int argc, char** argv) {
+  // The controller warns of every rival, which would bury the result.
+  FLAGS_minloglevel = google::GLOG_ERROR;
   const std::optional<bool> passed =
       deployment_controller::simulation::Run({argv + 1, argv + argc});
   if (passed) return *passed ? 0 : 1;

@@ -11,8 +11,9 @@ namespace {
 
 class SettledDeployment {
  public:
-  SettledDeployment(World& world, const DeploymentRecord& record)
+  SettledDeployment(World& world, const DeploymentRecord& record, bool yielding)
       : journal_(world.journal),
+        yielding_(yielding),
         record_(record),
         object_(record.object),
         all_(world.server.ClaimedBy(object_)) {
@@ -29,18 +30,20 @@ class SettledDeployment {
 
   void Check() {
     CheckStatus();
+    if (!object_.paused && !yielding_) CheckRecoveryDidNoHarm();
     if (object_.paused) return CheckPaused();
     Require(!object_.annotations.Find(rollout::kRollbackTo), "a rollback request is answered");
 
     const bool timed_out = ProgressingReasonOf(object_) == rollout::kTimedOut;
-    if (timed_out && last_good_ != nullptr && !last_good_->StandsFor(record_.meaning)) {
+    if (timed_out && !yielding_ && last_good_ != nullptr &&
+        !last_good_->StandsFor(record_.meaning)) {
       Require(object_.annotations.Get(rollout::kOnFailure) == "restore", "a failure is undone");
       return Require(HasEveryReplica(*last_good_), "restore ends on the last good revision");
     }
     Require(current_ != nullptr, "the template gets a ReplicaSet");
     if (current_ == nullptr) return;
     CheckRevisions();
-    if (record_.meaning.broken() && object_.replicas > 0) return CheckStuck();
+    if (record_.meaning.fails() && object_.replicas > 0) return CheckStuck();
     CheckComplete();
   }
 
@@ -66,8 +69,21 @@ class SettledDeployment {
     Require(status.observed_generation == object_.generation, "the last generation is observed");
     Require(status.counts.replicas == pods && status.counts.available == available,
             "the status counts the pods");
+    if (yielding_) return;
     Require((FindCondition(status.conditions, rollout::kStalled) != nullptr) == (available < pods),
             "Stalled is present exactly while pods cannot start");
+  }
+
+  void CheckRecoveryDidNoHarm() {
+    const std::optional<Recovery>& recovery = record_.recovery;
+    // Nobody can know that a good revision will fail only after the recovery has begun.
+    if (!recovery || recovery->fails_only_later) return;
+    const auto is_target = [&](const auto* each) {
+      return each->object.id.uid == recovery->target;
+    };
+    if (std::ranges::none_of(all_, is_target)) return;  // The user has taken it away.
+    Require(object_.status.counts.available >= std::min(recovery->available, object_.replicas),
+            "a recovery never ends with fewer available pods than it began with");
   }
 
   void CheckPaused() {
@@ -91,9 +107,12 @@ class SettledDeployment {
 
   void CheckStuck() {
     Require(total_size_ >= object_.replicas, "a stuck rollout asks for all its replicas");
-    // A rollout of no replicas succeeds, and scaling it up has no deadline.
-    const bool only_scaled = ProgressingReasonOf(object_) == rollout::kNewReplicaSetAvailable &&
-                             HasEveryReplica(*current_);
+    // A finished rollout has no deadline, even if its pods fail later. Without on-failure, that
+    // also goes for a rollout of no replicas that is scaled up.
+    const bool only_scaled =
+        ProgressingReasonOf(object_) == rollout::kNewReplicaSetAvailable &&
+        HasEveryReplica(*current_) &&
+        (current_->seen_serving || record_.completed == record_.meaning || !record_.always_guarded);
     Require(!object_.deadline || only_scaled || ProgressingReasonOf(object_) == rollout::kTimedOut,
             "a stuck rollout times out");
   }
@@ -111,6 +130,7 @@ class SettledDeployment {
   }
 
   Journal& journal_;
+  const bool yielding_;
   const DeploymentRecord& record_;
   const apps::Deployment& object_;
   const std::vector<ReplicaSetRecord*> all_;
@@ -121,7 +141,7 @@ class SettledDeployment {
 
 }  // namespace
 
-void CheckSettled(World& world) {
+void CheckSettled(World& world, const std::function<bool(const std::string& ns)>& may_write_in) {
   for (const DeploymentRecord& deployment : world.server.deployments.rows) {
     const apps::Deployment& object = deployment.object;
     for (const ReplicaSetRecord& each : world.server.replica_sets.rows) {
@@ -130,7 +150,7 @@ void CheckSettled(World& world) {
           object.selector.Matches(each.object.labels) == (each.object.owner == object.id.uid),
           "a Deployment owns what it selects", each);
     }
-    SettledDeployment(world, deployment).Check();
+    SettledDeployment(world, deployment, !may_write_in(object.id.ns)).Check();
   }
 }
 

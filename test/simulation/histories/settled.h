@@ -1,11 +1,17 @@
 #pragma once
 
+#include <functional>
+#include <string>
+
 #include "test/simulation/model/world.h"
 
 namespace deployment_controller::simulation {
 
-// Requires of a cluster in which nothing moves any more that each Deployment has converged, or is
-// rightly paused, timed out or restored.
-void CheckSettled(World& world);
+// Checks a cluster in which nothing moves any more. Each Deployment must be complete, or have a
+// reason to be paused, timed out or restored.
+//
+// Where `may_write_in` says no, the daemon still yields to a rival, because no work that the rival
+// would do has been left undone. Our own conditions and recoveries are not expected there.
+void CheckSettled(World& world, const std::function<bool(const std::string& ns)>& may_write_in);
 
 }  // namespace deployment_controller::simulation

@@ -1,19 +1,33 @@
 #include "test/simulation/model/api_server.h"
 
+#include <algorithm>
+
 #include "rollout/annotations.h"
+#include "rollout/policy.h"
 
 namespace deployment_controller::simulation {
+namespace {
+
+void NoteGuards(DeploymentRecord& record) {
+  const apps::Deployment& object = record.object;
+  if (!object.deadline || !object.annotations.Find(rollout::kOnFailure))
+    record.always_guarded = false;
+}
+
+}  // namespace
 
 DeploymentRecord& ApiServer::CreateDeployment(DeploymentRecord record, const Change& change) {
   record.object.generation = 1;
   record.object.created = kube::api::ToTimestamp(clock_.Wall());
-  record.progressing_template = record.meaning;
+  record.reported_template = record.progressing_template = record.meaning;
+  NoteGuards(record);
   RenderInto(record);
   return deployments.Add(std::move(record), change);
 }
 
 void ApiServer::CommitSpec(DeploymentRecord& record, const Change& change) {
   ++record.object.generation;
+  NoteGuards(record);
   RenderInto(record);
   deployments.Commit(record, change);
 }
@@ -26,6 +40,7 @@ ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
   record.stored.injected = record.stored.injected || webhook_;
   record.unrecognizable = record.stored != record.submitted &&
                           owner.digest != Render(record.submitted, upgraded_).digest;
+  record.tried = wanted.size > 0;
   record.object = {.id = {owner.id.ns, wanted.name},
                    .generation = 1,
                    .created = kube::api::ToTimestamp(clock_.Wall()),
@@ -47,7 +62,19 @@ std::vector<ReplicaSetRecord*> ApiServer::ClaimedBy(const apps::Deployment& depl
   return claimed;
 }
 
+bool ApiServer::SameVersion(const apps::Deployment& deployment, const Template& a,
+                            const Template& b) {
+  const auto is_both = [&](const auto* each) { return each->StandsFor(a) && each->StandsFor(b); };
+  return a == b || std::ranges::any_of(ClaimedBy(deployment), is_both);
+}
+
+bool ApiServer::NewerAnswersRequest() {
+  newer_answered_last_ = turns_ == Turns::kStrictly ? !newer_answered_last_ : NewerServesWatch();
+  return newer_answered_last_;
+}
+
 void ApiServer::Upgrade() {
+  turns_ = Turns::kOneVersion;
   upgraded_ = true;
   for (DeploymentRecord& each : deployments.rows) RenderInto(each);
   for (ReplicaSetRecord& each : replica_sets.rows) {
@@ -61,6 +88,16 @@ void ApiServer::RenderInto(DeploymentRecord& record) const {
   const Rendering& rendering = Render(record.meaning, upgraded_);
   record.object.pod_template = rendering.bytes;
   record.object.digest = rendering.digest;
+}
+
+void RenderAs(bool upgraded, apps::Deployment& deployment) {
+  const Rendering& rendering = Render(MeaningOf(deployment.digest), upgraded);
+  deployment.pod_template = rendering.bytes;
+  deployment.digest = rendering.digest;
+}
+
+void RenderAs(bool upgraded, apps::ReplicaSet& replica_set) {
+  replica_set.digest = Render(MeaningOf(replica_set.digest), upgraded).digest;
 }
 
 }  // namespace deployment_controller::simulation

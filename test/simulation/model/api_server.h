@@ -8,6 +8,7 @@
 
 #include "kube/util/clock.h"
 #include "test/simulation/model/journal.h"
+#include "test/simulation/model/random.h"
 #include "test/simulation/model/records.h"
 
 namespace deployment_controller::simulation {
@@ -38,7 +39,7 @@ class Table {
     return nullptr;
   }
 
-  // Null if it is gone, even if another has taken its name.
+  // Returns null if the object is gone, even if another has taken its name.
   Record* Find(const kube::api::Uid& uid) {
     for (Record& each : rows) {
       if (each.object.id.uid == uid) return &each;
@@ -55,7 +56,7 @@ class Table {
     return rows.back();
   }
 
-  // Follows each change to a row's object.
+  // Call it after each change to a row's object.
   void Commit(Record& record, const Change& change) {
     Publish(Event::Type::kUpdated, record, change);
   }
@@ -79,22 +80,28 @@ class Table {
   Journal& journal_;
 };
 
+// How apiservers of two versions share the requests during an upgrade.
+enum class Turns { kOneVersion, kAtRandom, kStrictly };
+
 // The stored state of the cluster, with admission and defaulting.
 class ApiServer {
  public:
-  ApiServer(const kube::Clock& clock, Journal& journal)
+  ApiServer(const kube::Clock& clock, Journal& journal, Random& random)
       : deployments(version_, journal),
         replica_sets(version_, journal),
         pods(version_, journal),
-        clock_(clock) {}
+        clock_(clock),
+        random_(random) {}
 
   DeploymentRecord& CreateDeployment(DeploymentRecord record, const Change& change);
-  // Follows each change to the spec, the annotations or `meaning`.
+  // Call it after each change to the spec, the annotations or `meaning`.
   void CommitSpec(DeploymentRecord& record, const Change& change);
 
   ReplicaSetRecord& CreateReplicaSet(const apps::Deployment& owner,
                                      const apps::NewReplicaSet& wanted, const Change& change);
   std::vector<ReplicaSetRecord*> ClaimedBy(const apps::Deployment& deployment);
+  // Whether the two templates are equal, or one of the Deployment's ReplicaSets stands for both.
+  bool SameVersion(const apps::Deployment& deployment, const Template& a, const Template& b);
 
   // From now on, a sidecar is added to the template of each new ReplicaSet.
   void InstallWebhook() { webhook_ = true; }
@@ -102,6 +109,18 @@ class ApiServer {
   // Every template gains a default, with no event and no new resourceVersion.
   void Upgrade();
 
+  // Until Upgrade is called, an old and a new apiserver both answer.
+  void BeginUpgrade(Turns turns) {
+    turns_ = turns;
+    has_been_mixed_ = true;
+  }
+
+  // Whether the newer version answers the next request, or sends the next watch events.
+  bool NewerAnswersRequest();
+  bool NewerServesWatch() { return mixed() ? random_.Percent(50) : upgraded_; }
+
+  bool mixed() const { return turns_ != Turns::kOneVersion; }
+  bool has_been_mixed() const { return has_been_mixed_; }
   bool upgraded() const { return upgraded_; }
   uint64_t version() const { return version_; }
 
@@ -113,9 +132,18 @@ class ApiServer {
   void RenderInto(DeploymentRecord& record) const;
 
   const kube::Clock& clock_;
+  Random& random_;
+  Turns turns_ = Turns::kOneVersion;
+  bool newer_answered_last_ = false;
   uint64_t version_ = 0;
+  bool has_been_mixed_ = false;
   bool webhook_ = false;
   bool upgraded_ = false;
 };
+
+// These give the object the template that the older or the newer apiserver would send.
+void RenderAs(bool upgraded, apps::Deployment& deployment);
+void RenderAs(bool upgraded, apps::ReplicaSet& replica_set);
+inline void RenderAs(bool /*upgraded*/, apps::Pod& /*pod*/) {}
 
 }  // namespace deployment_controller::simulation

@@ -1,5 +1,7 @@
 #include "test/simulation/model/daemon.h"
 
+#include <algorithm>
+
 namespace deployment_controller::simulation {
 
 using controller::Outcome;
@@ -7,6 +9,7 @@ using controller::Outcome;
 Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
                controller::Listener listener)
     : world_(world),
+      mode_(mode),
       cluster_(cluster),
       referee_(referee),
       deployments_(world, world.server.deployments),
@@ -17,6 +20,15 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
                   {deployments_.informer, replica_sets_.informer, pods_.informer}, queue_, cluster,
                   other_, std::move(listener), world.clock) {
   cluster_.crashed = false;
+  cluster_.may_write_in = [this](const std::string& ns) { return !other_.ActiveIn(ns); };
+  YieldingRules& rules = referee_.yielding();
+  rules.ProcessStarted();
+  deployments_.informer.AddEventHandler({
+      .on_update = [&rules](
+                       const apps::Deployment& before,
+                       const apps::Deployment& after) { rules.HandlerSawUpdate(before, after); },
+      .on_delete = [&rules](const apps::Deployment& last, bool) { rules.HandlerSawDeletion(last); },
+  });
   deployments_.Relist();
   replica_sets_.Relist();
   pods_.Relist();
@@ -34,12 +46,13 @@ std::optional<controller::Report> Daemon::Work() {
 controller::Report Daemon::Reconcile(const std::string& key) {
   const auto& replica_sets = replica_sets_.informer.lister();
   const auto deployment = deployments_.informer.lister().Get(key);
-  referee_.BeginPass();
   if (deployment) {
     world_.journal.Note("controller", "takes up ", key, '@', deployment->id.version.text(),
                         ", with ReplicaSets as of @", replica_sets.position().version.text());
-    referee_.Show(*deployment);
-    for (const auto& each : replica_sets.List()) referee_.Show(*each);
+    PassView& view = referee_.view();
+    view.Begin(*deployment);
+    for (const auto& each : replica_sets.List()) view.ShowCached(*each);
+    for (const auto& each : pods_.informer.lister().List()) view.ShowCached(*each);
   }
   controller::Report report = reconciler_.Reconcile(key);
   FinishKey(queue_, key, report);
@@ -47,6 +60,9 @@ controller::Report Daemon::Reconcile(const std::string& key) {
   if (outcome == Outcome::kError) failing_.insert(key);
   if (outcome == Outcome::kSuccess) failing_.erase(key);
   if (outcome == Outcome::kWaiting) world_.journal.Note("controller", "waits");
+  if (outcome == Outcome::kSuccess && deployment && mode_ == Mode::kManage && !cluster_.crashed) {
+    referee_.yielding().PassSucceeded(*deployment);
+  }
   return report;
 }
 
@@ -63,8 +79,15 @@ void Daemon::FollowWatches() {
   if (!pods_.stalled) pods_.CatchUp();
 }
 
-void Daemon::ResumeWatches() {
-  deployments_.stalled = replica_sets_.stalled = pods_.stalled = false;
+void Daemon::StallOneWatch() {
+  *world_.random.OneOf({&deployments_.stalled, &replica_sets_.stalled, &replica_sets_.stalled,
+                        &pods_.stalled, &pods_.stalled}) = true;
+}
+
+void Daemon::ResumeWatches(bool relist) {
+  deployments_.Resume(relist);
+  replica_sets_.Resume(relist);
+  pods_.Resume(relist);
 }
 
 void Daemon::ProbeForLostWakeUps() {
@@ -75,7 +98,13 @@ void Daemon::ProbeForLostWakeUps() {
   };
   for (const DeploymentRecord& each : world_.server.deployments.rows) {
     const std::string key = each.object.id.Key();
-    if (failing_.contains(key)) continue;
+    // After rereads that never matched, any pass may be lucky and recognize the ReplicaSet.
+    const bool in_doubt =
+        std::ranges::any_of(world_.server.ClaimedBy(each.object), [&](const auto* owned) {
+          return owned->always_at_odds_in == each.object.generation &&
+                 owned->StandsFor(each.meaning);
+        });
+    if (failing_.contains(key) || in_doubt) continue;
     const int before = writes();
     world_.journal.Note("simulator", "probes ", key);
     const Outcome outcome = Reconcile(key).outcome;

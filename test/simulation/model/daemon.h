@@ -23,9 +23,11 @@ class Daemon {
   std::optional<controller::Report> Work();
 
   void StumbleOneWatch();
-  // Brings all events to the handlers, but for those of a stalled watch.
+  // Brings all events to the handlers, except those of a stalled watch.
   void FollowWatches();
-  void ResumeWatches();
+  // Stalls one watch until ResumeWatches is called.
+  void StallOneWatch();
+  void ResumeWatches(bool relist);
 
   // With every event handled and the queue empty, runs a pass that nothing has asked for. If that
   // finds work, a wake-up was lost, even if some timer would have made up for it later.
@@ -37,6 +39,7 @@ class Daemon {
   controller::Report Reconcile(const std::string& key);
 
   World& world_;
+  const Mode mode_;
   ModelCluster& cluster_;
   Referee& referee_;
   Watch<DeploymentRecord> deployments_;
@@ -45,7 +48,7 @@ class Daemon {
   kube::workqueue::WorkQueue queue_;
   controller::OtherController other_;
   controller::Reconciler reconciler_;
-  std::set<std::string> failing_;  // Keys that rightly wait for a retry.
+  std::set<std::string> failing_;  // The keys that are waiting for a retry.
 };
 
 }  // namespace deployment_controller::simulation

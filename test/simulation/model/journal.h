@@ -9,7 +9,7 @@
 
 namespace deployment_controller::simulation {
 
-// What happened in one history, and the first rule that it broke. Text is made only for a replay.
+// Keeps the first rule that a history has broken. In a replay, it also prints what happens.
 class Journal {
  public:
   Journal(const kube::Clock& clock, std::ostream* transcript)
@@ -25,7 +25,7 @@ class Journal {
     (*transcript_ << ... << parts) << '\n';
   }
 
-  // `rule` is a literal.
+  // `rule` must be a string literal, because the journal keeps a view of it.
   void Require(bool holds, std::string_view rule, const auto&... details) {
     if (holds || !broken_rule_.empty()) return;
     Note("BROKEN", rule, sizeof...(details) > 0 ? ": " : "", details...);

@@ -44,16 +44,22 @@ class ModelCluster final : public controller::Cluster {
                                              const rollout::StatusUpdate& update) override;
 
   Faults faults;
-  bool crashed = false;  // The process is dead: the rest of its pass reaches nobody.
+  // The write gate. It is asked just before each write, and on a no the write fails with
+  // kCancelled.
+  std::function<bool(const std::string& ns)> may_write_in;
+  bool crashed = false;  // The process has died, so the rest of its pass reaches nobody.
   int status_writes = 0;
+  int lucky_writes = 0;  // Those that depend on which version of the apiserver has answered.
   int other_writes = 0;
 
  private:
+  // `writes_in` is the namespace of a write, and null for a read.
   template <typename Serve>
-  auto Request(std::string_view verb, const std::string& name, const Serve& serve)
-      -> decltype(serve());
+  auto Request(std::string_view verb, const std::string& name, const std::string* writes_in,
+               const Serve& serve) -> decltype(serve());
   void MaybeDelay();
   bool MaybeCrash();
+  void NoteVersion(bool newer);
   controller::StoredReplicaSet Reply(const ReplicaSetRecord& record);
   apps::Deployment Reply(const DeploymentRecord& record);
 

@@ -15,6 +15,11 @@ double ExactAmount(apps::CountOrPercent amount, const apps::Deployment& deployme
   return amount.percent ? amount.value * deployment.replicas / 100.0 : amount.value;
 }
 
+std::string_view NamedBy(std::string_view type, const apps::Deployment& deployment) {
+  const auto* condition = FindCondition(deployment.status.conditions, type);
+  return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
+}
+
 std::ostream& operator<<(std::ostream& out, const kube::api::Identity& id) {
   return out << id.Key() << '@' << id.version.text();
 }
@@ -54,15 +59,16 @@ std::string_view ProgressingReasonOf(const apps::Deployment& deployment) {
   return condition != nullptr ? condition->reason : std::string_view();
 }
 
+std::string_view ProgressingSubjectOf(const apps::Deployment& deployment) {
+  return NamedBy(rollout::kProgressing, deployment);
+}
+
 std::string_view LastGoodOf(const apps::Deployment& deployment) {
-  const auto* condition = FindCondition(deployment.status.conditions, rollout::kLastGoodRevision);
-  return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
+  return NamedBy(rollout::kLastGoodRevision, deployment);
 }
 
 std::string_view PreviousGoodOf(const apps::Deployment& deployment) {
-  const auto* condition =
-      FindCondition(deployment.status.conditions, rollout::kPreviousGoodRevision);
-  return condition != nullptr ? rollout::NamedReplicaSet(*condition) : std::string_view();
+  return NamedBy(rollout::kPreviousGoodRevision, deployment);
 }
 
 bool Claims(const apps::Deployment& deployment, const apps::ReplicaSet& replica_set) {

@@ -12,16 +12,35 @@
 #include "kube/util/clock.h"
 #include "test/simulation/model/templates.h"
 
-// The model's objects: what the API shows, beside the truth that the controller has to infer.
+// The model's objects. Each has what the API shows, and beside it the truth that the controller has
+// to infer and the referee's notes.
 namespace deployment_controller::simulation {
+
+// A restore or an undo that the controller has begun.
+struct Recovery {
+  kube::api::Uid target;
+  int32_t available = 0;  // The available pods that the controller was shown when it began.
+  // The target's pods are going to fail, and the controller was shown no sign of that.
+  bool fails_only_later = false;
+};
 
 struct DeploymentRecord {
   apps::Deployment object;
   Template meaning;
-  Template progressing_template;  // The template that the Progressing condition speaks of.
-  int64_t acted_generation = 0;   // The newest that a write of the controller has rested on.
-  kube::api::Uid last_good;       // The ReplicaSet that the LastGoodRevision condition last named.
-  bool orphaning = false;         // It is being deleted, and its ReplicaSets are to stay.
+  bool orphaning = false;  // It is being deleted, and its ReplicaSets are to stay.
+  // It has had both on-failure and a deadline ever since it was created.
+  bool always_guarded = true;
+
+  std::optional<Template> completed;  // The latest template that has completed with replicas.
+  Template reported_template;         // The template at our latest status write.
+  Template progressing_template;      // The same, leaving out the writes during a pause.
+  int64_t acted_generation = 0;       // The newest generation that a write of ours has rested on.
+  kube::api::Uid last_good;  // The ReplicaSet that the LastGoodRevision condition last named.
+  bool status_write_failed = false;  // Our latest attempt to write the status has failed.
+  // The rival has written the status. Our next status write outside a pause clears this.
+  bool answered_by_rival = false;
+  // The latest recovery. An edit by the user that may call it off clears it.
+  std::optional<Recovery> recovery;
 };
 
 // The ReplicaSet controller's work in progress on one ReplicaSet.
@@ -44,7 +63,19 @@ struct ReplicaSetRecord {
   // The webhook edited it, and the apiserver was upgraded between the controller's reading the
   // template and recording the edit. Nothing then tells the edit from the new default.
   bool unrecognizable = false;
-  bool seen_serving = false;  // Some pass was shown it with every replica available.
+  // It has had replicas under its present revision number.
+  bool tried = false;
+  // Some pass was shown it with every replica available.
+  bool seen_serving = false;
+  // Some pass was shown it with a troubled pod, or stalled with no available pod.
+  bool seen_in_trouble = false;
+  // The pass that answered the next template was shown it failing. Serving in full clears this.
+  bool left_in_trouble = false;
+  // The latest generation of the Deployment for which our status has shown it as the present one.
+  int64_t reported_in = 0;
+  // The latest generation in which the controller used up its rereads, and every one of them
+  // brought renderings of this ReplicaSet and the Deployment that did not match.
+  int64_t always_at_odds_in = 0;
 
   bool StandsFor(const Template& meaning) const {
     return meaning == submitted || meaning == stored;
@@ -53,14 +84,15 @@ struct ReplicaSetRecord {
 
 struct PodRecord {
   apps::Pod object;
-  bool broken = false;
+  int image = 1;
   bool available = false;
-  uint64_t evicted_at = 0;  // The server's version then; 0 if nobody but its ReplicaSet deleted it.
+  uint64_t deleted_by_user_at = 0;  // The server's version at that moment, or 0.
 
   bool Running() const { return !object.finished && !object.terminating(); }
 };
 
-// The bounds of a rollout. Worked out here, so that a mistake of the planner's is not shared.
+// The bounds of a rollout. They are worked out here, so that the referee cannot share a mistake of
+// the planner's.
 int64_t CeilingOf(const apps::Deployment& deployment);
 int64_t FloorOf(const apps::Deployment& deployment);
 
@@ -68,6 +100,9 @@ bool ShowsComplete(const apps::Deployment& deployment);
 
 // The reason of the Progressing condition, if there is one.
 std::string_view ProgressingReasonOf(const apps::Deployment& deployment);
+
+// The ReplicaSet that the Progressing condition names, if there is one.
+std::string_view ProgressingSubjectOf(const apps::Deployment& deployment);
 
 // The ReplicaSet that the LastGoodRevision condition names, if there is one.
 std::string_view LastGoodOf(const apps::Deployment& deployment);

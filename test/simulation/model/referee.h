@@ -1,62 +1,55 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "rollout/plan.h"
+#include "test/simulation/model/pass_view.h"
+#include "test/simulation/model/recovery_rules.h"
 #include "test/simulation/model/world.h"
+#include "test/simulation/model/yielding_rules.h"
 
 namespace deployment_controller::simulation {
 
 // Judges each write of the controller at the moment that the server applies it.
 //
-// Nobody can act on what they have not been told, so the Deployment's spec and the availability of
-// pods count as the pass was shown them. Sizes count as they are, since only the controller sets
-// them, and so do the pods that exist, since it can list them.
+// The Deployment's spec and the availability of pods count as the pass was shown them. The sizes of
+// ReplicaSets count as they really are, because only the controller sets them. So do the pods that
+// exist, because the controller can list them.
 class Referee {
  public:
-  explicit Referee(World& world) : world_(world), journal_(world.journal) {}
+  explicit Referee(World& world)
+      : world_(world),
+        journal_(world.journal),
+        view_(world),
+        recovery_(world, view_),
+        yielding_(world) {}
 
-  // What a pass learns, from the caches and then from replies.
-  void BeginPass();
-  void Show(const apps::Deployment& deployment);
-  void Show(const apps::ReplicaSet& replica_set);
-  void ShowPods() { pods_listed_at_ = world_.server.version(); }
+  PassView& view() { return view_; }
+  YieldingRules& yielding() { return yielding_; }
 
-  // These follow the write.
-  void Created(const ReplicaSetRecord& created);
-  void Patched(const apps::ReplicaSet& before, const ReplicaSetRecord& after);
+  // These are called just after the server has applied the write.
+  void Created(ReplicaSetRecord& created);
+  void Patched(const apps::ReplicaSet& before, ReplicaSetRecord& after);
   void Reported(const apps::Deployment& before, DeploymentRecord& after);
 
-  // These precede it.
+  // These are called just before the server applies the write.
   void Deleting(const ReplicaSetRecord& doomed);
   void RollingBack(DeploymentRecord& deployment, const rollout::RollBack& edit);
 
  private:
-  struct ShownReplicaSet {
-    kube::api::Uid uid;
-    int32_t size = 0;
-    int32_t available = 0;
-    std::optional<int64_t> sized_for;
-    bool may_scale = false;  // Its next resize may be its share of a change of replicas.
-  };
-
-  void NoticeScalingEvent();
+  const apps::Deployment& spec() const { return view_.deployment(); }
   void CheckViewMovesForward();
+  void CheckIsNoTwin(const ReplicaSetRecord& created, const ReplicaSetRecord& other);
   void CheckGrowth(const ReplicaSetRecord& grown, int32_t from);
   void CheckFloor(const apps::ReplicaSet& shrunk, int32_t from);
   void CheckProgressing(DeploymentRecord& after);
-  void CheckLastGood(const apps::Deployment& before, DeploymentRecord& after);
   int64_t PodsToExpect(const ReplicaSetRecord& owner) const;
-  bool SameVersion(const apps::Deployment& deployment, const Template& a, const Template& b) const;
 
   World& world_;
   Journal& journal_;
-  apps::Timestamp pass_began_;
-  apps::Deployment spec_;
-  std::vector<ShownReplicaSet> shown_;
-  std::optional<uint64_t> pods_listed_at_;
+  PassView view_;
+  RecoveryRules recovery_;
+  YieldingRules yielding_;
 };
 
 }  // namespace deployment_controller::simulation

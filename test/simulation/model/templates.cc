@@ -17,9 +17,8 @@ using protozero::pbf_writer;
 // A field of Container that only the upgraded apiserver knows.
 constexpr uint32_t kFutureField = 99;
 
-std::string ImageOf(const Template& meaning) {
-  return meaning.broken() ? "broken" : "v" + std::to_string(meaning.image);
-}
+// A field of Container that users set, and that looks to the controller just like a new default.
+constexpr uint32_t kWorkingDir = 5;
 
 void AddPair(pbf_writer& parent, uint32_t number, std::string_view key, const char* value) {
   pbf_writer pair(parent, number);
@@ -40,10 +39,10 @@ std::string EncodeTemplate(const Template& meaning, bool upgraded, bool with_has
     pbf_writer container(pod, proto::PodSpec::kContainers);
     container.add_string(proto::Container::kName, name);
     container.add_string(proto::Container::kImage, image);
-    if (debug) AddPair(container, proto::Container::kEnv, "DEBUG", "1");
+    if (debug) container.add_string(kWorkingDir, "/debug");
     if (upgraded) container.add_string(kFutureField, "Default");
   };
-  add_container("app", ImageOf(meaning), meaning.debug);
+  add_container("app", ImageName(meaning.image), meaning.debug);
   if (meaning.injected) add_container("sidecar", "proxy", false);
   pod.commit();
   return bytes;
@@ -66,8 +65,15 @@ const std::vector<Rendering>& AllRenderings() {
 
 }  // namespace
 
+std::string ImageName(int image) {
+  if (image == Template::kBrokenImage) return "broken";
+  if (image == Template::kCrashingImage) return "crashing";
+  if (image == Template::kEvictedImage) return "evicted";
+  return "v" + std::to_string(image);
+}
+
 std::ostream& operator<<(std::ostream& out, const Template& pod_template) {
-  return out << ImageOf(pod_template) << (pod_template.debug ? "+debug" : "")
+  return out << ImageName(pod_template.image) << (pod_template.debug ? "+debug" : "")
              << (pod_template.injected ? "+sidecar" : "");
 }
 
@@ -77,8 +83,8 @@ const Rendering& Render(const Template& meaning, bool upgraded) {
   });
 }
 
-Template MeaningOf(const apps::TemplateDigest& digest) {
-  return std::ranges::find(AllRenderings(), digest, &Rendering::digest)->meaning;
+const Rendering& RenderingOf(const apps::TemplateDigest& digest) {
+  return *std::ranges::find(AllRenderings(), digest, &Rendering::digest);
 }
 
 }  // namespace deployment_controller::simulation

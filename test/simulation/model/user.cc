@@ -3,6 +3,7 @@
 #include "rollout/annotations.h"
 #include "rollout/conditions.h"
 #include "rollout/policy.h"
+#include "test/simulation/model/kubelets.h"
 #include "test/simulation/model/workloads.h"
 
 namespace deployment_controller::simulation {
@@ -59,16 +60,25 @@ void Delete(World& world, DeploymentRecord& deployment) {
                           {kUser, deployment.orphaning ? "orphans" : "deletes in the foreground"});
 }
 
-void RemoveReplicaSet(World& world) {
-  Table<ReplicaSetRecord>& table = world.server.replica_sets;
-  ReplicaSetRecord* record = world.random.Among(table.rows);
-  if (record == nullptr) return;
-  if (world.random.Percent(70)) return table.Remove(*record, {kUser, "deletes"});
-  record->object.labels.Set("app", "quarantined");
-  table.Commit(*record, {kUser, "relabels"});
+// A backup tool brings a ReplicaSet back without its owner.
+void CreateOrphan(World& world, const std::string& ns) {
+  const apps::Deployment nobody{
+      .id = {ns},
+      .selector = {.match_labels = {{"app", "web"}}},
+      .digest = Render({.image = 3, .debug = true}, world.server.upgraded()).digest};
+  const std::string hash = "stray" + std::to_string(world.server.version());
+  ReplicaSetRecord& orphan =
+      world.server.CreateReplicaSet(nobody, {"web-" + hash, hash}, {kUser, "creates"});
+  // Nobody has told the controller what the template was before a webhook edited it.
+  orphan.submitted = orphan.stored;
 }
 
 }  // namespace
+
+DeploymentRecord* LiveDeployment(World& world, const std::string& ns) {
+  DeploymentRecord* deployment = world.server.deployments.Find(ns, kDeploymentName);
+  return deployment != nullptr && !deployment->object.deleting ? deployment : nullptr;
+}
 
 DeploymentRecord& CreateDeployment(World& world, const std::string& ns) {
   DeploymentRecord record = ChooseDeployment(world.random, ns);
@@ -77,8 +87,11 @@ DeploymentRecord& CreateDeployment(World& world, const std::string& ns) {
 }
 
 void InheritDeployment(World& world, const std::string& ns) {
-  FinishAsBuiltIn(
-      world, world.server.CreateDeployment(ChooseDeployment(world.random, ns), {kUser, "creates"}));
+  DeploymentRecord record = ChooseDeployment(world.random, ns);
+  if (world.random.Percent(15)) {
+    record.meaning.image = world.random.OneOf({Template::kCrashingImage, Template::kEvictedImage});
+  }
+  FinishAsBuiltIn(world, world.server.CreateDeployment(std::move(record), {kUser, "creates"}));
 }
 
 void FinishAsBuiltIn(World& world, DeploymentRecord& record) {
@@ -89,10 +102,16 @@ void FinishAsBuiltIn(World& world, DeploymentRecord& record) {
   apps::NewReplicaSet first{"web-first", "first", deployment.replicas, deployment.annotations};
   first.annotations.Merge({{rollout::kDesiredReplicas, std::to_string(deployment.replicas)},
                            {rollout::kMaxReplicas, std::to_string(CeilingOf(deployment))}});
-  world.server.CreateReplicaSet(deployment, first, {kBuiltIn, "creates"});
-  while (SyncReplicaSets(world) || RunKubelets(world, 100)) continue;
+  const ReplicaSetRecord& created =
+      world.server.CreateReplicaSet(deployment, first, {kBuiltIn, "creates"});
+  SyncReplicaSets(world);
+  for (PodRecord& pod : world.server.pods.rows) {
+    if (pod.object.owner == created.object.id.uid) StartPod(world, pod);
+  }
+  SyncReplicaSets(world);
 
   const int32_t all = deployment.replicas;
+  if (all > 0) record.completed = record.meaning;
   deployment.status = {.observed_generation = 1, .counts = {all, all, all, all}};
   deployment.status.conditions.push_back(
       rollout::MakeCondition(rollout::kAvailable, "True", "MinimumReplicasAvailable",
@@ -110,17 +129,35 @@ void EditTemplate(World& world, DeploymentRecord& deployment) {
   if (random.Percent(20)) {
     deployment.meaning.debug = !deployment.meaning.debug;
   } else {
-    deployment.meaning = {
-        random.OneOf({1, 1, 2, 3, Template::kBrokenImage, Template::kBrokenImage})};
+    deployment.meaning = {random.OneOf({1, 1, 2, 3, Template::kBrokenImage, Template::kBrokenImage,
+                                        Template::kCrashingImage, Template::kCrashingImage,
+                                        Template::kEvictedImage})};
   }
   if (random.Percent(15)) ChooseReplicas(random, deployment.object);
   if (random.Percent(5)) ChoosePolicies(random, deployment.object);
+  deployment.recovery.reset();
   world.server.CommitSpec(deployment, {kUser, "edits the template"});
 }
 
+void Autoscale(World& world, DeploymentRecord& deployment, int32_t fewest) {
+  int32_t& replicas = deployment.object.replicas;
+  replicas =
+      replicas > fewest && world.random.Percent(60) ? fewest : fewest + 1 + world.random.Below(3);
+  world.server.CommitSpec(deployment, {"autoscaler", "scales"});
+}
+
+void MeddleWithReplicaSets(World& world, const std::string& ns) {
+  Table<ReplicaSetRecord>& table = world.server.replica_sets;
+  ReplicaSetRecord* record = world.random.Among(table.rows);
+  if (record == nullptr || world.random.Percent(25)) return CreateOrphan(world, ns);
+  if (world.random.Percent(70)) return table.Remove(*record, {kUser, "deletes"});
+  record->object.labels.Set("app", "quarantined");
+  table.Commit(*record, {kUser, "relabels"});
+}
+
 void EditAnything(World& world, const std::string& ns) {
-  DeploymentRecord* deployment = world.server.deployments.Find(ns, kDeploymentName);
-  if (deployment == nullptr || deployment->object.deleting) {
+  DeploymentRecord* deployment = LiveDeployment(world, ns);
+  if (deployment == nullptr) {
     while (CollectGarbage(world)) continue;
     CreateDeployment(world, ns);
     return;
@@ -145,9 +182,11 @@ void EditAnything(World& world, const std::string& ns) {
     commit("edits the strategy");
   } else if (roll < 81) {
     ChooseLimits(random, spec);
+    deployment->recovery.reset();
     commit("edits the limits");
   } else if (roll < 85) {
     ChoosePolicies(random, spec);
+    deployment->recovery.reset();
     commit("edits the policies");
   } else if (roll < 91) {
     spec.annotations.Set(rollout::kRollbackTo, random.OneOf({"0", "0", "1", "2"}));
@@ -155,7 +194,7 @@ void EditAnything(World& world, const std::string& ns) {
   } else if (roll < 96) {
     Delete(world, *deployment);
   } else {
-    RemoveReplicaSet(world);
+    MeddleWithReplicaSets(world, ns);
   }
 }
 

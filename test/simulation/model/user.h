@@ -4,20 +4,31 @@
 
 #include "test/simulation/model/world.h"
 
-// What people do to the Deployment "web" of a namespace.
+// What people and autoscalers do to the Deployment "web" of a namespace.
 namespace deployment_controller::simulation {
+
+// Returns null if the namespace has no Deployment, or if that is being deleted.
+DeploymentRecord* LiveDeployment(World& world, const std::string& ns);
 
 DeploymentRecord& CreateDeployment(World& world, const std::string& ns);
 
-// One that has finished its rollout under the built-in controller.
+// Creates a Deployment that has finished its rollout under the built-in controller.
 void InheritDeployment(World& world, const std::string& ns);
 
 // Gives a new Deployment the ReplicaSet, pods and status that the built-in controller would.
 void FinishAsBuiltIn(World& world, DeploymentRecord& record);
 
+// Picks another image, or adds or removes one field. The edit sometimes changes other settings too.
 void EditTemplate(World& world, DeploymentRecord& deployment);
 
-// Any one edit, to it or to a ReplicaSet. Creates it again if it is gone.
+// Sets another number of replicas, which is at least `fewest`.
+void Autoscale(World& world, DeploymentRecord& deployment, int32_t fewest);
+
+// Deletes a ReplicaSet, relabels one, or creates one that has no owner.
+void MeddleWithReplicaSets(World& world, const std::string& ns);
+
+// Makes any one edit to the Deployment or its ReplicaSets. If the Deployment is gone, it is created
+// again.
 void EditAnything(World& world, const std::string& ns);
 
 }  // namespace deployment_controller::simulation

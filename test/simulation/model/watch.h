@@ -23,6 +23,7 @@ class Watch {
     if (table_.unsent.empty()) return;
     for (; count > 0 && !table_.unsent.empty(); --count) {
       auto& [type, object] = table_.unsent.front();
+      if (world_.server.mixed()) RenderAs(world_.server.NewerServesWatch(), object);
       if (type == Type::kAdded) {
         informer.Add(std::move(object));
       } else if (type == Type::kUpdated) {
@@ -36,10 +37,11 @@ class Watch {
     undelivered_ = true;
   }
 
-  // The events that the watch still owed are never seen.
+  // Lists the table again. The events that the watch still owed are never seen.
   void Relist() {
     std::vector<Object> objects;
-    for (const Record& each : table_.rows) objects.push_back(each.object);
+    const bool newer = world_.server.NewerServesWatch();
+    for (const Record& each : table_.rows) RenderAs(newer, objects.emplace_back(each.object));
     table_.unsent.clear();
     const kube::api::ResourceVersion version(std::to_string(world_.server.version()));
     informer.Replace(std::move(objects), {version, world_.clock.Steady()});
@@ -59,7 +61,7 @@ class Watch {
     RunHandlers();
   }
 
-  // One thing that a watch does in troubled times.
+  // Takes one random step: receives a few events, runs the handlers, stalls, resumes or relists.
   void Stumble() {
     const int roll = world_.random.Below(100);
     if (roll < 40) {
@@ -71,6 +73,11 @@ class Watch {
     } else {
       Relist();
     }
+  }
+
+  // Ends a stall, either with the events that are owed or with a new list in their place.
+  void Resume(bool relist) {
+    if (std::exchange(stalled, false) && relist) Relist();
   }
 
   kube::cache::ManualInformer<Object> informer;

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
+#include "test/simulation/model/kubelets.h"
+
 namespace deployment_controller::simulation {
 namespace {
 
 constexpr std::string_view kReplicaSetController = "replicasets";
-constexpr std::string_view kKubelet = "kubelet";
 constexpr std::string_view kCollector = "collector";
-constexpr std::chrono::seconds kGracePeriod(2);
 
-apps::Timestamp Now(const World& world) { return kube::api::ToTimestamp(world.clock.Wall()); }
-
-void Terminate(World& world, PodRecord& pod, const Change& change) {
-  pod.object.grace_ends = Now(world) + kGracePeriod;
-  world.server.pods.Commit(pod, change);
-}
+// Kubernetes deletes failed pods only when the cluster has too many of them.
+constexpr int kMostFailedPods = 6;
 
 std::vector<PodRecord*> RunningPods(World& world, const apps::ReplicaSet& owner) {
   std::vector<PodRecord*> running;
@@ -29,18 +25,18 @@ void ManagePods(World& world, const ReplicaSetRecord& owner, int32_t size) {
   std::vector<PodRecord*> running = RunningPods(world, owner.object);
   for (auto count = std::ssize(running); count < size; ++count) {
     world.server.pods.Add(
-        {.object = {.id = {owner.object.id.ns, "pod-" + std::to_string(world.server.version())},
+        {.object = {.id = {owner.object.id.ns, "pod-" + std::to_string(++world.pods_created)},
                     .owner = owner.object.id.uid,
                     .unusual_owner_name = owner.object.id.name,
-                    .unready_since = Now(world)},
-         .broken = owner.stored.broken()},
+                    .unready_since = kube::api::ToTimestamp(world.clock.Wall())},
+         .image = owner.stored.image},
         {kReplicaSetController, "creates"});
   }
   if (std::ssize(running) <= size) return;
   std::stable_partition(running.begin(), running.end(),
                         [](const PodRecord* pod) { return pod->available; });
   for (auto surplus = running.begin() + size; surplus != running.end(); ++surplus) {
-    Terminate(world, **surplus, {kReplicaSetController, "deletes"});
+    TerminatePod(world, **surplus, {kReplicaSetController, "deletes"});
   }
 }
 
@@ -69,28 +65,6 @@ void AdvanceSync(World& world, ReplicaSetRecord& record) {
   }
 }
 
-void AdvancePod(World& world, PodRecord& pod) {
-  static const auto cannot_pull = std::make_shared<const apps::Trouble>(
-      apps::Trouble{apps::Trouble::Kind::kImagePull, "app", "not found"});
-  Table<PodRecord>& pods = world.server.pods;
-  if (pod.object.terminating()) return pods.Remove(pod, {kKubelet, "ends"});
-  if (pod.object.finished) return;
-
-  if (pod.broken) {
-    if (pod.object.trouble) return;
-    pod.object.trouble = cannot_pull;
-    pods.Commit(pod, {kKubelet, "cannot pull"});
-  } else if (pod.object.ready) {
-    pod.available = true;
-  } else {
-    const ReplicaSetRecord* owner = world.server.replica_sets.Find(pod.object.owner);
-    pod.available = owner != nullptr && owner->object.min_ready_seconds == 0;
-    pod.object.ready = true;
-    pod.object.unready_since = {};
-    pods.Commit(pod, {kKubelet, "ready"});
-  }
-}
-
 }  // namespace
 
 void StepReplicaSetController(World& world) {
@@ -106,33 +80,6 @@ bool SyncReplicaSets(World& world) {
     ReportStatus(world, record, record.object.generation);
   }
   return world.server.version() != before;
-}
-
-bool RunKubelets(World& world, int percent) {
-  const uint64_t before = world.server.version();
-  bool matured = false;
-  std::list<PodRecord>& pods = world.server.pods.rows;
-  for (auto next = pods.begin(); next != pods.end();) {
-    PodRecord& pod = *next++;
-    if (!world.random.Percent(percent)) continue;
-    matured = matured || (pod.object.ready && !pod.available);
-    AdvancePod(world, pod);
-  }
-  return matured || world.server.version() != before;
-}
-
-void HarmPod(World& world) {
-  PodRecord* pod = world.random.Among(world.server.pods.rows);
-  if (pod == nullptr || pod->object.finished) return;
-  const int harm = world.random.Below(3);
-  if (harm == 0 && !pod->object.terminating()) {
-    pod->evicted_at = world.server.version() + 1;
-    return Terminate(world, *pod, {"user", "evicts"});
-  }
-  pod->available = pod->object.ready = false;
-  pod->object.unready_since = Now(world);
-  pod->object.finished = harm == 1;
-  world.server.pods.Commit(*pod, {kKubelet, pod->object.finished ? "fails" : "unready"});
 }
 
 bool CollectGarbage(World& world) {
@@ -156,10 +103,13 @@ bool CollectGarbage(World& world) {
   }
   for (PodRecord& each : server.pods.rows) {
     if (!each.Running() || server.replica_sets.Find(each.object.owner) != nullptr) continue;
-    Terminate(world, each, {kCollector, "deletes"});
+    TerminatePod(world, each, {kCollector, "deletes"});
     return true;
   }
-  return false;
+  const auto failed = [](const PodRecord& each) { return each.object.finished; };
+  if (std::ranges::count_if(server.pods.rows, failed) <= kMostFailedPods) return false;
+  server.pods.Remove(*std::ranges::find_if(server.pods.rows, failed), {kCollector, "deletes"});
+  return true;
 }
 
 }  // namespace deployment_controller::simulation

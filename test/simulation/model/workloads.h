@@ -2,21 +2,18 @@
 
 #include "test/simulation/model/world.h"
 
-// The rest of Kubernetes: the ReplicaSet controller, the kubelets and the garbage collector.
-// Those that return a bool tell whether they found anything to do.
+// Kubernetes' ReplicaSet controller and its garbage collectors. A function that returns a bool
+// tells whether it has found anything to do.
 namespace deployment_controller::simulation {
 
-// One third of a sync: read the ReplicaSet, create or delete pods, or report the status.
+// Takes one ReplicaSet through one third of a sync. A sync reads the ReplicaSet, then creates or
+// deletes pods, and then reports the status.
 void StepReplicaSetController(World& world);
+
+// Takes every ReplicaSet through a whole sync.
 bool SyncReplicaSets(World& world);
 
-// Each pod moves one stage on, with this chance: to ready, to available or, if deleted, to its end.
-bool RunKubelets(World& world, int percent);
-
-// A pod fails, is evicted or turns unready.
-void HarmPod(World& world);
-
-// Deals with one object.
+// Deletes or orphans one object whose owner is gone, or deletes one surplus failed pod.
 bool CollectGarbage(World& world);
 
 }  // namespace deployment_controller::simulation

@@ -10,15 +10,19 @@
 
 namespace deployment_controller::simulation {
 
-// What all actors of one history share.
+// The state that all actors of one history share.
 struct World {
   World(uint64_t seed, std::ostream* transcript)
-      : random(seed), journal(clock, transcript), server(clock, journal) {}
+      : random(seed), journal(clock, transcript), server(clock, journal, random) {}
 
   Random random;
   kube::ManualClock clock;
   Journal journal;
   ApiServer server;
+  // While this is true, crashed containers are restarted and evicted pods' replacements are
+  // scheduled. Once it is false, they stay down, so that the cluster can come to rest.
+  bool pods_flap = true;
+  int pods_created = 0;  // Pods are named by this count.
 };
 
 }  // namespace deployment_controller::simulation

@@ -7,6 +7,7 @@
 
 #include "kube/util/duration.h"
 #include "test/simulation/model/daemon.h"
+#include "test/simulation/model/kubelets.h"
 #include "test/simulation/model/user.h"
 #include "test/simulation/model/workloads.h"
 #include "test/simulation/transcripts/narrator.h"
@@ -62,7 +63,9 @@ class Player {
     } else if (command == "move pods") {
       RunKubelets(world_, 100);
     } else if (command == "move pods until they rest") {
+      world_.pods_flap = false;
       while (RunKubelets(world_, 100)) Wait(kPodTime);
+      world_.pods_flap = true;
     } else if (command == "delete, keeping the ReplicaSets") {
       DeleteAndOrphan();
     } else if (command == "install a sidecar webhook") {

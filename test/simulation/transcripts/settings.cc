@@ -16,6 +16,8 @@ bool SetNumber(std::string_view key, apps::CountOrPercent amount, apps::Deployme
     spec.max_surge = amount;
   } else if (key == "maxUnavailable") {
     spec.max_unavailable = amount;
+  } else if (key == "minReadySeconds") {
+    spec.min_ready_seconds = amount.value;
   } else if (key == "revisionHistoryLimit") {
     spec.history_limit = amount.value;
   } else if (key == "progressDeadlineSeconds") {
@@ -27,9 +29,8 @@ bool SetNumber(std::string_view key, apps::CountOrPercent amount, apps::Deployme
 }
 
 std::optional<int> ImageNamed(std::string_view name) {
-  if (name == "broken") return Template::kBrokenImage;
-  for (int image = 1; image < Template::kImages; ++image) {
-    if (name == "v" + std::to_string(image)) return image;
+  for (int image = 0; image < Template::kImages; ++image) {
+    if (name == ImageName(image)) return image;
   }
   return std::nullopt;
 }

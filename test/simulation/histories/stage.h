@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "test/simulation/model/daemon.h"
+
+namespace deployment_controller::simulation {
+
+// The cluster and the controller of one history, with the ways of running them that the history's
+// chapters share.
+class Stage {
+ public:
+  Stage(uint64_t seed, std::ostream* transcript);
+
+  bool Broken() const { return !world.journal.broken_rule().empty(); }
+
+  void StartDaemon();
+  void Restart();
+
+  // Runs one pass if a key is ready, and restarts the process if that has crashed.
+  void Work();
+
+  // Runs the controller, the ReplicaSet controller and the garbage collector, and lets timers fire.
+  // No pod starts or ends. `on_change` is called whenever the ReplicaSet controller has acted.
+  void RunFor(
+      kube::Duration duration, const std::function<void()>& on_change = [] {});
+
+  // Runs every actor until no work and no timer is left. The controller always goes first, and time
+  // passes only when nobody has anything to do.
+  void RunUntilSilent(bool probing);
+
+  World world;
+  Referee referee{world};
+  // The cluster calls this while a request is on its way.
+  std::function<void()> let_others_move = [] {};
+  ModelCluster cluster{world, referee, [this] { let_others_move(); }};
+  std::optional<Daemon> daemon;
+  std::vector<std::string> namespaces = {"shop"};  // Each has one Deployment.
+};
+
+}  // namespace deployment_controller::simulation

@@ -1,0 +1,108 @@
+#include "test/simulation/model/pass_view.h"
+
+#include <algorithm>
+
+#include "rollout/annotations.h"
+#include "rollout/conditions.h"
+
+namespace deployment_controller::simulation {
+namespace {
+
+// The controller compares the two templates, and then reads one of them again up to six times.
+constexpr int kComparisons = 7;
+
+// Whether the controller can tell from these two renderings that the templates are the same. After
+// a webhook's edit, it needs the renderings that it has recorded, or the new ones in place of two
+// old ones.
+bool RenderingsMatch(const ReplicaSetRecord& record, bool its_is_new, bool deployments_is_new) {
+  const auto recorded = [&](std::string_view key) {
+    const std::string_view value = rollout::OwnAnnotation(record.object, key);
+    return apps::TemplateDigest::Parse(value.substr(0, value.find('/')));
+  };
+  const auto submitted = recorded(rollout::kSubmittedTemplate);
+  const auto stored = recorded(rollout::kStoredTemplate);
+  if (record.stored == record.submitted || !submitted || !stored) {
+    return its_is_new == deployments_is_new;
+  }
+  const std::pair on_record(RenderingOf(*stored).upgraded, RenderingOf(*submitted).upgraded);
+  return on_record == std::pair(its_is_new, deployments_is_new) ||
+         (on_record == std::pair(false, false) && its_is_new && deployments_is_new);
+}
+
+}  // namespace
+
+void PassView::Begin(const apps::Deployment& deployment) {
+  began_ = kube::api::ToTimestamp(world_.clock.Wall());
+  first_generation_ = deployment.generation;
+  deployment_ = deployment;
+  replica_sets_.clear();
+  pods_listed_at_.reset();
+}
+
+void PassView::ShowCached(const apps::Pod& pod) {
+  NoteTrouble(pod);
+  const auto owner = std::ranges::find(replica_sets_, pod.owner, &ShownReplicaSet::uid);
+  if (owner == replica_sets_.end() || owner->size == 0 || owner->available > 0) return;
+  if (!pod.trouble || pod.ready || pod.terminating()) return;
+  // A pod that has ended may be from long ago, so it counts only once Stalled has blamed it.
+  const auto* stalled = FindCondition(deployment_.status.conditions, rollout::kStalled);
+  if (!pod.finished || (stalled != nullptr && stalled->reason == "PodsFailing" &&
+                        stalled->message.starts_with("Pod \"" + pod.id.name + '"'))) {
+    owner->failing = true;
+  }
+}
+
+void PassView::ShowReply(const apps::Deployment& deployment) {
+  if (deployment_.id.uid != deployment.id.uid) return;
+  deployment_ = deployment;
+  for (ShownReplicaSet& each : replica_sets_) CompareRenderings(each);
+}
+
+void PassView::ShowReply(const apps::StoredReplicaSet& replica_set) {
+  if (ShownReplicaSet* shown = Remember(replica_set.object)) CompareRenderings(*shown);
+}
+
+void PassView::ShowReply(const std::vector<apps::Pod>& pods) {
+  for (const apps::Pod& pod : pods) NoteTrouble(pod);
+}
+
+ShownReplicaSet* PassView::Remember(const apps::ReplicaSet& replica_set) {
+  auto shown = std::ranges::find(replica_sets_, replica_set.id.uid, &ShownReplicaSet::uid);
+  if (!Claims(deployment_, replica_set)) {
+    if (shown != replica_sets_.end()) replica_sets_.erase(shown);
+    return nullptr;
+  }
+  if (shown == replica_sets_.end()) shown = replica_sets_.insert(shown, {replica_set.id.uid});
+  shown->size = replica_set.size;
+  shown->available = replica_set.status.available;
+  shown->upgraded = RenderingOf(replica_set.digest).upgraded;
+  if (shown->available > 0) shown->failing = false;
+
+  ReplicaSetRecord* record = world_.server.replica_sets.Find(shown->uid);
+  if (record == nullptr) return &*shown;
+  if (deployment_.replicas > 0 && shown->available == deployment_.replicas) {
+    record->seen_serving = true;
+    if (record->StandsFor(meaning())) record->left_in_trouble = false;
+  }
+  if (shown->size > 0 && shown->available == 0 &&
+      FindCondition(deployment_.status.conditions, rollout::kStalled) != nullptr) {
+    record->seen_in_trouble = true;
+  }
+  return &*shown;
+}
+
+void PassView::NoteTrouble(const apps::Pod& pod) {
+  if (!pod.trouble || pod.finished) return;
+  if (auto* owner = world_.server.replica_sets.Find(pod.owner)) owner->seen_in_trouble = true;
+}
+
+void PassView::CompareRenderings(ShownReplicaSet& shown) {
+  ReplicaSetRecord* record = world_.server.replica_sets.Find(shown.uid);
+  if (record == nullptr || !world_.server.has_been_mixed()) return;
+  const bool match =
+      RenderingsMatch(*record, shown.upgraded, RenderingOf(deployment_.digest).upgraded);
+  shown.replies_at_odds = match ? 0 : shown.replies_at_odds + 1;
+  if (shown.replies_at_odds >= kComparisons) record->always_at_odds_in = deployment_.generation;
+}
+
+}  // namespace deployment_controller::simulation

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "apps/stored_replica_set.h"
+#include "test/simulation/model/world.h"
+
+namespace deployment_controller::simulation {
+
+// One of the Deployment's ReplicaSets, as a pass was last shown it.
+struct ShownReplicaSet {
+  kube::api::Uid uid;
+  int32_t size = 0;
+  int32_t available = 0;
+  bool upgraded = false;  // The newer apiserver has rendered its template.
+  // When the pass began, the caches showed it with replicas, none of them available, and with a pod
+  // that had visibly failed. A reply that shows an available pod clears this.
+  bool failing = false;
+  // The number of replies in a row after which its rendering and the Deployment's did not match.
+  int replies_at_odds = 0;
+};
+
+// What one pass has been told, first by the caches and then by replies. The referee judges by this,
+// because the controller cannot act on what it has not been told.
+class PassView {
+ public:
+  explicit PassView(World& world) : world_(world) {}
+
+  // A pass begins with the Deployment. Its cached ReplicaSets follow, and then the cached pods.
+  void Begin(const apps::Deployment& deployment);
+  void ShowCached(const apps::ReplicaSet& replica_set) { Remember(replica_set); }
+  void ShowCached(const apps::Pod& pod);
+
+  void ShowReply(const apps::Deployment& deployment);
+  void ShowReply(const apps::StoredReplicaSet& replica_set);
+  void ShowReply(const std::vector<apps::Pod>& pods);
+  // Call it at the moment that the server lists the pods, which may be well before its reply.
+  void NotePodsListed() { pods_listed_at_ = world_.server.version(); }
+
+  const apps::Deployment& deployment() const { return deployment_; }
+  const Template& meaning() const { return MeaningOf(deployment_.digest); }
+  const std::vector<ShownReplicaSet>& replica_sets() const { return replica_sets_; }
+  apps::Timestamp began() const { return began_; }
+  int64_t first_generation() const { return first_generation_; }
+  // The server's version when the pass last listed the pods, if it has done so.
+  std::optional<uint64_t> pods_listed_at() const { return pods_listed_at_; }
+
+ private:
+  ShownReplicaSet* Remember(const apps::ReplicaSet& replica_set);
+  void NoteTrouble(const apps::Pod& pod);
+  void CompareRenderings(ShownReplicaSet& shown);
+
+  World& world_;
+  apps::Timestamp began_;
+  int64_t first_generation_ = 0;
+  apps::Deployment deployment_;
+  std::vector<ShownReplicaSet> replica_sets_;
+  std::optional<uint64_t> pods_listed_at_;
+};
+
+}  // namespace deployment_controller::simulation
