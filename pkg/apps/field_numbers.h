@@ -173,7 +173,15 @@ struct PodSchedulingGate {
 
 // EphemeralContainerCommon has the same numbers.
 struct Container {
-  enum : uint32_t { kName = 1, kImage = 2, kCommand = 3, kArgs = 4, kEnv = 7, kResources = 8 };
+  enum : uint32_t {
+    kName = 1,
+    kImage = 2,
+    kCommand = 3,
+    kArgs = 4,
+    kEnv = 7,
+    kResources = 8,
+    kRestartPolicy = 24
+  };
 };
 
 struct EphemeralContainer {

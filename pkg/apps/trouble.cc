@@ -68,11 +68,17 @@ bool MeansAnError(std::string_view reason) {
          });
 }
 
+// The message about a hook that has failed ends with the hook's output. That may hold a secret, and
+// the kubelet keeps it out of its own Events too.
+std::string_view WithoutHookOutput(std::string_view reason, std::string_view message) {
+  return reason == "PostStartHookError" ? message.substr(0, message.find(" - error: ")) : message;
+}
+
 std::optional<Trouble> ErrorOf(const ContainerStatus& container) {
   const std::string_view reason = container.waiting_reason;
   if (!MeansAnError(reason)) return CrashOf(container);
-  Trouble error{.detail =
-                    Detail(container.waiting_message.empty() ? reason : container.waiting_message)};
+  const std::string_view message = WithoutHookOutput(reason, container.waiting_message);
+  Trouble error{.detail = Detail(message.empty() ? reason : message)};
   if (reason == "ImagePullBackOff" || reason == "ErrImagePull" || reason == "ErrImageNeverPull") {
     error.kind = Kind::kImagePull;
   } else if (reason == "InvalidImageName") {
@@ -86,6 +92,9 @@ std::optional<Trouble> ErrorOf(const ContainerStatus& container) {
       error.alternates_with = Kind::kImagePull;
     } else if (container.last_run) {
       error.alternates_with = Kind::kCrash;
+      if (reason == "RunContainerError" || reason == "PostStartHookError") {
+        error.detail_as_crash = DescribeEnd(*container.last_run);
+      }
     }
   }
   return error;
@@ -134,6 +143,25 @@ std::string SchedulingGatesOf(std::string_view spec) {
   return names;
 }
 
+bool IsSidecar(std::string_view spec, std::string_view name) {
+  bool sidecar = false;
+  ForEachField(spec, [&](const Field& field) {
+    if (field.number == proto::PodSpec::kInitContainers &&
+        BytesOf(field.Bytes(), proto::Container::kName) == name) {
+      sidecar = BytesOf(field.Bytes(), proto::Container::kRestartPolicy) == "Always";
+    }
+  });
+  return sidecar;
+}
+
+std::string DescribeBlocking(const ContainerStatus& container, std::string_view spec) {
+  if (!container.init || !container.running_since) {
+    return kube::Printable(container.waiting_reason, kLongestName);
+  }
+  return IsSidecar(spec, container.name) ? "it is a sidecar"
+                                         : "it is an init container, and is still running";
+}
+
 Unready UnreadyOf(const Containers& containers, const PodCondition& ready,
                   const PodCondition& scheduled, std::string_view spec) {
   if (scheduled.reason == "SchedulingGated") {
@@ -152,11 +180,10 @@ Unready UnreadyOf(const Containers& containers, const PodCondition& ready,
     unready.detail = "none of its containers has started";
   } else if (blocking != nullptr) {
     unready.container = kube::Printable(blocking->name, kLongestName);
-    unready.detail = blocking->init && blocking->running_since
-                         ? "it is an init container, and is still running"
-                         : kube::Printable(blocking->waiting_reason, kLongestName);
+    unready.detail = DescribeBlocking(*blocking, spec);
   } else {
     unready.detail = Detail(ready.message);  // This names a readiness gate.
+    if (unready.detail.ends_with('.')) unready.detail.pop_back();
   }
   return unready;
 }

@@ -49,6 +49,9 @@ struct Trouble {
   std::string reason;
   // Only for kContainerError: the kind that the kubelet shows between two such attempts, if any.
   std::optional<Kind> alternates_with;
+  // Only for a kContainerError that has ended a run: the `detail` of the crash that the kubelet
+  // shows between two such attempts.
+  std::string detail_as_crash;
   // This is filled in whatever the kind, since an earlier crash of one container says nothing about
   // what holds the pod up now.
   Unready unready;

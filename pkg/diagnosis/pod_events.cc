@@ -30,11 +30,18 @@ const PodEvent* UnlessOvertaken(const PodEvent* failure, const PodEvent* next_st
 }
 
 bool Concerns(const PodEvent& event, std::string_view container) {
-  return event.warning &&
+  return MayHoldPodUp(event) &&
          (event.container.empty() || container.empty() || event.container == container);
 }
 
 }  // namespace
+
+// The kubelet repeats these for as long as a pod runs, however well it does.
+bool MayHoldPodUp(const PodEvent& event) {
+  constexpr std::string_view kAdvice[] = {"MissingClusterDNS", "DNSConfigForming",
+                                          "FailedToRetrieveImagePullSecret"};
+  return event.warning && std::ranges::count(kAdvice, event.reason) == 0;
+}
 
 // A pod gets its volumes attached, then mounted, then its sandbox with the network, and then
 // images.

@@ -10,6 +10,9 @@
 // What the Events of one pod say about its trouble. The results point into `events`.
 namespace deployment_controller::diagnosis {
 
+// Whether it is a Warning, and more than advice that healthy pods get too.
+bool MayHoldPodUp(const apps::PodEvent& event);
+
 struct CreationFailure {
   Reason reason;  // kVolumeFailed or kSandboxFailed.
   const apps::PodEvent* event;

@@ -159,6 +159,7 @@ class RevisionCheck {
       stall.pull_error = SteadyPullError(pod);
       detail = stall.pull_error->text;
     } else if (cause.kind == Kind::kCrash) {
+      if (!trouble.detail_as_crash.empty()) detail = trouble.detail_as_crash;
       const apps::PodEvent* probe = FatalProbe(EventsOf(pod), trouble.container);
       if (probe != nullptr) detail += "; " + probe->message;
     } else if (cause.kind == Kind::kContainerError) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apps/field_manager.h"
+#include "diagnosis/pod_events.h"
 #include "explain/next_commands.h"
 #include "rollout/annotations.h"
 #include "rollout/completion.h"
@@ -94,8 +95,10 @@ void AddDiagnosis(const rollout::Rollout& rollout, rollout::Snapshot& snapshot,
   } else if (const apps::Pod* pod = diagnosis::DiagnoseAtOnce(rollout, stored, now).named) {
     // It is too early for a stall, but the user should not have to wait for what Events already
     // say.
-    if (TroubledPod early = DescribePod(*pod, details); !early.warnings.empty())
+    TroubledPod early = DescribePod(*pod, details);
+    if (std::ranges::any_of(early.warnings, diagnosis::MayHoldPodUp)) {
       explanation.pod = std::move(early);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "explain/render.h"
 #include "kube/util/duration.h"
@@ -87,10 +88,16 @@ std::vector<std::string> CauseLines(const Explanation& e) {
   if (e.stall) lines.push_back(e.stall->message);
   if (e.pod) {
     if (!e.stall) lines.push_back("Pod \"" + e.pod->name + "\" is not ready");
-    for (const apps::PodEvent& each : e.pod->warnings)
-      lines.push_back("  Warning " + each.reason + ": " + each.message);
-    if (!e.pod->termination_message.empty())
-      lines.push_back("  Termination message: " + e.pod->termination_message);
+    for (const apps::PodEvent& each : e.pod->warnings) {
+      const bool quoted = e.stall && e.stall->message.find(each.message) != std::string::npos;
+      if (!quoted) lines.push_back("  Warning " + each.reason + ": " + each.message);
+    }
+    // The message is often the end of a log, so it keeps its lines.
+    std::istringstream message(e.pod->termination_message);
+    std::string label = "  Termination message: ";
+    for (std::string line; std::getline(message, line); label.assign(label.size(), ' ')) {
+      lines.push_back(label + line);
+    }
   }
   if (e.last_failure)
     lines.push_back("Last failure: " + e.last_failure->reason + ": " + e.last_failure->message);

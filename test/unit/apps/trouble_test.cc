@@ -141,6 +141,36 @@ TEST(Trouble, NamesTheContainerThatBlocks) {
     EXPECT_EQ(PodWith(c.status).trouble->unready.container, c.want) << c.name;
 }
 
+TEST(Trouble, TellsASidecarFromAnInitContainerThatRunsOn) {
+  const auto detail = [](std::string_view restart_policy) {
+    const std::string spec = Bytes(proto::PodSpec::kInitContainers,
+                                   Bytes(proto::Container::kName, "proxy") +
+                                       Bytes(proto::Container::kRestartPolicy, restart_policy));
+    return PodWith(OfInitContainer(Running("proxy", false)), spec).trouble->unready.detail;
+  };
+  EXPECT_EQ(detail("Always"), "it is a sidecar");
+  EXPECT_EQ(detail(""), "it is an init container, and is still running");
+}
+
+TEST(Trouble, DescribesAFailedStartAsItsBackOffWill) {
+  const auto waiting = [](std::string_view reason) {
+    return *PodWith(OfContainer(Waiting(reason, "why") + LastRun(1))).trouble;
+  };
+  for (const char* reason : {"RunContainerError", "PostStartHookError"}) {
+    EXPECT_EQ(waiting(reason).detail_as_crash, waiting("CrashLoopBackOff").detail) << reason;
+  }
+  EXPECT_EQ(waiting("CreateContainerError").detail_as_crash, "") << "it has not ended that run";
+}
+
+TEST(Trouble, DoesNotQuoteWhatAHookHasPrinted) {
+  const std::string status = OfContainer(
+      Waiting("PostStartHookError",
+              R"(Exec lifecycle hook ([login]) for Container "main" in Pod "web" failed - error: )"
+              R"(command 'login' exited with 1: , message: "password")"));
+  EXPECT_EQ(PodWith(status).trouble->detail,
+            R"(Exec lifecycle hook ([login]) for Container "main" in Pod "web" failed)");
+}
+
 TEST(Trouble, PutsAPresentErrorBeforeAnEarlierCrash) {
   const std::string status = OfContainer(Running("proxy", true) + LastRun(1)) +
                              OfContainer(Waiting("CreateContainerError", ""));

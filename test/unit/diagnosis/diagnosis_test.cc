@@ -164,6 +164,23 @@ TEST_F(DiagnosisTest, KeepsTheKubeletsReasonUntilItTurnsIntoALoop) {
   EXPECT_EQ(Look().reason, "CrashLoopBackOff");
 }
 
+TEST_F(DiagnosisTest, KeepsItsMessageWhileAFailingStartAlternatesWithItsBackOff) {
+  apps::Pod& pod = AddPod("a", Kind::kCrash, "StartError, exit code 128: no such file");
+  const apps::Condition first = Look();
+  Show(pod, {.kind = Kind::kContainerError,
+             .container = "main",
+             .detail = "no such file",
+             .alternates_with = Kind::kCrash,
+             .detail_as_crash = "StartError, exit code 128: no such file"});
+  EXPECT_EQ(Look(), first);
+}
+
+TEST_F(DiagnosisTest, DoesNotBlameAdviceThatHealthyPodsGetToo) {
+  Show(scene_.AddPod(owner_, "a"), {.kind = Kind::kUnready, .unready = {.detail = "a gate"}});
+  Tell("a", "MissingClusterDNS", "kubelet does not have ClusterDNS IP configured");
+  EXPECT_TRUE(Look(61).message.ends_with(": a gate (1 pod affected)"));
+}
+
 TEST_F(DiagnosisTest, GivesAVolumeThirtySecondsOrTheDeadline) {
   Show(scene_.AddPod(owner_, "a"), {.kind = Kind::kUnready, .unready = {.creating = true}});
   Tell("a", "FailedAttachVolume", "Multi-Attach error");

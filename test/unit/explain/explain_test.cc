@@ -92,12 +92,31 @@ Pod "v1-a" is not ready
   Warning FailedMount: no such secret)");
 }
 
+TEST(Explain, TakesTheKubeletsAdviceForNoTrouble) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  scene.AddPod(scene.Add("v1", 1, 0), "v1-a");
+  const auto details = Details({{.warning = true, .reason = "DNSConfigForming"}});
+  EXPECT_EQ(OpeningOf(ExplainScene(scene, details)), "default/web progressing");
+}
+
+TEST(Explain, DoesNotRepeatAWarningThatTheStallQuotes) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  scene.AddPod(scene.Add("v1", 1, 0), "v1-a").trouble = std::make_shared<apps::Trouble>(
+      apps::Trouble{apps::Trouble::Kind::kContainerConfig, "main", "no such secret"});
+  const auto details = Details({{.warning = true, .reason = "Failed", .message = "no such secret"},
+                                {.warning = true, .reason = "Other", .message = "more"}});
+  EXPECT_TRUE(OpeningOf(ExplainScene(scene, details))
+                  .ends_with("no such secret (1 pod affected)\n  Warning Other: more"));
+}
+
 TEST(Explain, ShowsATerminationMessageApartFromTheStall) {
   fixtures::Scene scene("v1", 1, 1, 0);
   scene.AddPod(scene.Add("v1", 1, 0), "v1-a").trouble = std::make_shared<apps::Trouble>(
       apps::Trouble{apps::Trouble::Kind::kCrash, "main", "exit code 1", /*backing_off=*/true});
-  const Explanation explanation = ExplainScene(scene, Details({}, "bad password\n"));
-  EXPECT_TRUE(OpeningOf(explanation).ends_with("Termination message: bad password\\n"));
+  const Explanation explanation = ExplainScene(scene, Details({}, "starting\nbad password\n"));
+  EXPECT_TRUE(OpeningOf(explanation)
+                  .ends_with("  Termination message: starting\n"
+                             "                       bad password"));
   EXPECT_EQ(explanation.stall.value().message.find("password"), std::string::npos);
   EXPECT_EQ(explanation.commands.back().line, "kubectl -n default logs v1-a -c main --previous");
 }
