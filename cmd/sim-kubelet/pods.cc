@@ -40,8 +40,39 @@ struct Pod {
   nlohmann::json object;
 };
 
+// The Event's name follows from the pod and the Warning, so a repeat creates nothing.
+kube::Result<void> Warn(const kube::client::Client& client, const Pod& pod,
+                        const lifecycle::Warning& warning) {
+  constexpr kube::api::Resource kEvents{.version = "v1", .plural = "events", .kind = "Event"};
+  const size_t hash = std::hash<std::string>()(warning.field_path + warning.reason);
+  const std::string now =
+      kube::api::FormatTimestamp(kube::api::ToTimestamp(kube::SystemClock().Wall()));
+  const nlohmann::json event = {
+      {"metadata", {{"name", pod.id.uid.ToString() + '.' + std::to_string(hash)}}},
+      {"involvedObject",
+       {{"apiVersion", "v1"},
+        {"kind", "Pod"},
+        {"namespace", pod.id.ns},
+        {"name", pod.id.name},
+        {"uid", pod.id.uid.ToString()},
+        {"fieldPath", warning.field_path}}},
+      {"type", "Warning"},
+      {"reason", warning.reason},
+      {"message", warning.message},
+      {"source", {{"component", "kubelet"}}},
+      {"count", 1},
+      {"firstTimestamp", now},
+      {"lastTimestamp", now}};
+  const auto created = client.Create({.resource = kEvents, .ns = pod.id.ns}, event.dump());
+  if (created || created.error().code == kube::ErrorCode::kAlreadyExists) return {};
+  return created.error();
+}
+
 kube::Result<void> Apply(const kube::client::Client& client, const Pod& pod,
                          const lifecycle::Step& step) {
+  for (const lifecycle::Warning& warning : step.warnings) {
+    if (const auto sent = Warn(client, pod, warning); !sent) kube::HandleError(sent.error());
+  }
   kube::client::Target target{.resource = Pod::kResource, .ns = pod.id.ns, .name = pod.id.name};
   if (!step.status_patch.empty()) {
     VLOG(2) << pod.id.Key() << ": " << step.status_patch;

@@ -6,10 +6,29 @@
 namespace deployment_controller::lifecycle {
 namespace {
 
-constexpr seconds kCreateTime{1};
 constexpr seconds kFailureShown{2};
 constexpr seconds kFirstBackOff{10};
 constexpr seconds kLongestBackOff{300};
+
+// The first whose word is in the image applies.
+constexpr struct {
+  std::string_view word;
+  Fault fault;
+  int exit_code = 0;
+} kFaultWords[] = {
+    {"pod-refused", Fault::kRefused},
+    {"volume-error", Fault::kVolume},
+    {"sandbox-error", Fault::kSandbox},
+    {"pull-error", Fault::kPull},
+    {"create-error", Fault::kCreate},
+    {"start-error", Fault::kStart, 128},
+    {"crash-loop", Fault::kCrash, 1},
+    {"late-crash", Fault::kLateCrash, 1},
+    {"liveness-error", Fault::kLiveness, 143},
+    {"readiness-error", Fault::kReadiness},
+    {"runs-on", Fault::kRunsOn},
+    {"pod-evicted", Fault::kEvicted},
+};
 
 // Returns the number in "WORD-NUMBER", or `fallback` if the image has the word without a number.
 // Returns nothing if the image does not have the word.
@@ -49,10 +68,10 @@ ContainerState FailToPull(seconds age) {
   return {.stage = Stage::kPullBackOff, .until = shown_until + attempt.back_off};
 }
 
-ContainerState Crash(seconds age) {
-  const Attempt attempt = AttemptAt(age, kRunBeforeCrash + kFailureShown);
-  const seconds exit = attempt.start + kRunBeforeCrash;
-  ContainerState state{.stage = Stage::kStarting,
+ContainerState Crash(Fault fault, seconds age) {
+  const Attempt attempt = AttemptAt(age, RunTime(fault) + kFailureShown);
+  const seconds exit = attempt.start + RunTime(fault);
+  ContainerState state{.stage = fault == Fault::kCrash ? Stage::kStarting : Stage::kReady,
                        .until = exit,
                        .started = attempt.start,
                        .restarts = attempt.number,
@@ -61,6 +80,10 @@ ContainerState Crash(seconds age) {
   if (age >= exit + kFailureShown) {
     state.stage = Stage::kCrashBackOff;
     state.until = exit + kFailureShown + attempt.back_off;
+    state.last_failed_start = attempt.start;
+  } else if (fault == Fault::kStart) {
+    state.stage = Stage::kStartFailed;
+    state.until = exit + kFailureShown;
     state.last_failed_start = attempt.start;
   } else if (age >= exit) {
     state.stage = Stage::kCrashed;
@@ -72,17 +95,46 @@ ContainerState Crash(seconds age) {
 }  // namespace
 
 Behaviour ParseBehaviour(std::string_view image) {
-  return {.pull_error = image.find("pull-error") != std::string_view::npos,
-          .exit_code = NumberAfter(image, "crash-loop", 1),
-          .start_time = seconds(NumberAfter(image, "slow-start", 30).value_or(0)),
-          .slow_stop = image.find("slow-stop") != std::string_view::npos};
+  Behaviour behaviour{.start_time = seconds(NumberAfter(image, "slow-start", 30).value_or(0)),
+                      .slow_stop = image.find("slow-stop") != std::string_view::npos};
+  for (const auto& [word, fault, exit_code] : kFaultWords) {
+    const std::optional<int> number = NumberAfter(image, word, exit_code);
+    if (!number) continue;
+    behaviour.fault = fault;
+    behaviour.exit_code = fault == Fault::kCrash ? *number : exit_code;
+    break;
+  }
+  return behaviour;
+}
+
+seconds RunTime(Fault fault) {
+  if (fault == Fault::kStart) return seconds(0);
+  return seconds(fault == Fault::kCrash ? 2 : 4);
 }
 
 ContainerState StateAt(const Behaviour& behaviour, seconds age) {
   if (age < kCreateTime) return {.stage = Stage::kCreating, .until = kCreateTime};
-  if (behaviour.pull_error) return FailToPull(age);
-  if (behaviour.exit_code) return Crash(age);
-
+  switch (behaviour.fault) {
+    case Fault::kVolume:
+    case Fault::kSandbox:
+    case Fault::kRefused:
+      return {.stage = Stage::kCreating};
+    case Fault::kPull:
+      return FailToPull(age);
+    case Fault::kCreate:
+      return {.stage = Stage::kCreateFailed};
+    case Fault::kStart:
+    case Fault::kCrash:
+    case Fault::kLateCrash:
+    case Fault::kLiveness:
+      return Crash(behaviour.fault, age);
+    case Fault::kReadiness:
+    case Fault::kRunsOn:
+      return {.stage = Stage::kStarting, .started = kCreateTime};
+    case Fault::kNone:
+    case Fault::kEvicted:
+      break;
+  }
   const seconds ready = kCreateTime + behaviour.start_time;
   if (age < ready) return {.stage = Stage::kStarting, .until = ready, .started = kCreateTime};
   return {.stage = Stage::kReady, .started = kCreateTime};

@@ -8,13 +8,31 @@ namespace deployment_controller::lifecycle {
 
 using std::chrono::seconds;
 
+// What goes wrong with a container, and the word that asks for it.
+enum class Fault {
+  kNone,
+  kPull,       // "pull-error"
+  kCreate,     // "create-error"
+  kStart,      // "start-error"
+  kCrash,      // "crash-loop", or "crash-loop-CODE"
+  kLateCrash,  // "late-crash"
+  kLiveness,   // "liveness-error"
+  kReadiness,  // "readiness-error"
+  kRunsOn,     // "runs-on"
+  // These strike the container's whole pod.
+  kVolume,   // "volume-error"
+  kSandbox,  // "sandbox-error"
+  kRefused,  // "pod-refused"
+  kEvicted,  // "pod-evicted"
+};
+
 // How a simulated container behaves. Words anywhere in the image's name or tag choose this. Without
 // any of the words, a container starts and stops within a second.
 struct Behaviour {
-  bool pull_error = false;       // "pull-error"
-  std::optional<int> exit_code;  // "crash-loop", or "crash-loop-CODE"
-  seconds start_time{0};         // "slow-start" for 30 s, or "slow-start-SECONDS"
-  bool slow_stop = false;        // "slow-stop": takes its whole grace period.
+  Fault fault = Fault::kNone;
+  int exit_code = 0;       // Of each run, if the fault ends runs.
+  seconds start_time{0};   // "slow-start" for 30 s, or "slow-start-SECONDS"
+  bool slow_stop = false;  // "slow-stop": takes its whole grace period.
 
   bool operator==(const Behaviour&) const = default;
 };
@@ -25,6 +43,8 @@ enum class Stage {
   kCreating,
   kPullFailed,
   kPullBackOff,
+  kCreateFailed,
+  kStartFailed,
   kStarting,  // Runs, but is not ready.
   kReady,
   kCrashed,
@@ -41,7 +61,10 @@ struct ContainerState {
   std::optional<seconds> last_failed_start;  // When the run in `lastState` began.
 };
 
-inline constexpr seconds kRunBeforeCrash{2};
+inline constexpr seconds kCreateTime{1};
+
+// How long each run lasts, for a fault that ends runs.
+seconds RunTime(Fault fault);
 
 // The state depends only on the pod's age, so sim-kubelet keeps no state and can be restarted at
 // any time.

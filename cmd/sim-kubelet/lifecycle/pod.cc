@@ -1,8 +1,10 @@
 #include "pod.h"
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
+#include "complaints.h"
 #include "container.h"
 
 namespace deployment_controller::lifecycle {
@@ -13,6 +15,7 @@ using kube::api::Timestamp;
 using nlohmann::json;
 
 constexpr seconds kStopTime{1};
+constexpr seconds kEvictionAge{5};
 constexpr int kKilledForMemory = 137;
 
 // Returns null for an absent member. Null has no members either, so calls can be nested.
@@ -52,11 +55,25 @@ json ContainerStatus(const json& container, const json& state) {
           {"lastState", json::object()}};
 }
 
-json Describe(const json& container, const ContainerState& state, int exit_code, Timestamp start) {
+std::string MessageAbout(Fault fault) {
+  return std::string(ComplaintAbout(fault).value_or(Complaint()).message);
+}
+
+json FailedRun(const Behaviour& behaviour, Timestamp began) {
+  json run = Terminated(behaviour.exit_code, began, began + RunTime(behaviour.fault));
+  if (behaviour.fault == Fault::kStart) {
+    // containerd gives a process that never started the time 0.
+    run["terminated"].update({{"reason", "StartError"},
+                              {"message", MessageAbout(Fault::kStart)},
+                              {"startedAt", "1970-01-01T00:00:00Z"}});
+  }
+  return run;
+}
+
+json Describe(const json& container, const Behaviour& behaviour, const ContainerState& state,
+              Timestamp start) {
   const std::string image = '"' + Text(container, "image") + '"';
-  const auto failed_run = [&](seconds began) {
-    return Terminated(exit_code, start + began, start + began + kRunBeforeCrash);
-  };
+  const auto failed_run = [&](seconds began) { return FailedRun(behaviour, start + began); };
   const auto current = [&]() -> json {
     switch (state.stage) {
       case Stage::kCreating:
@@ -65,6 +82,10 @@ json Describe(const json& container, const ContainerState& state, int exit_code,
         return Waiting("ErrImagePull", "failed to pull image " + image + ": not found");
       case Stage::kPullBackOff:
         return Waiting("ImagePullBackOff", "Back-off pulling image " + image);
+      case Stage::kCreateFailed:
+        return Waiting("CreateContainerError", MessageAbout(behaviour.fault));
+      case Stage::kStartFailed:
+        return Waiting("RunContainerError", MessageAbout(behaviour.fault));
       case Stage::kCrashed:
         return failed_run(state.started);
       case Stage::kCrashBackOff:
@@ -85,44 +106,83 @@ json Describe(const json& container, const ContainerState& state, int exit_code,
   return status;
 }
 
+bool HasImageWith(const json& spec, Fault fault) {
+  return std::ranges::any_of(std::array{"initContainers", "containers"}, [&](const char* list) {
+    return std::ranges::any_of(Member(spec, list), [&](const json& container) {
+      return ParseBehaviour(Text(container, "image")).fault == fault;
+    });
+  });
+}
+
+// The fault that strikes the whole pod, whichever of its images asks for it.
+Fault FaultOfPod(const json& spec) {
+  for (const Fault fault : {Fault::kRefused, Fault::kVolume, Fault::kSandbox, Fault::kEvicted}) {
+    if (HasImageWith(spec, fault)) return fault;
+  }
+  return Fault::kNone;
+}
+
 // The state of a pod's init containers, or of its main containers, at one moment.
 struct Containers {
+  std::string list;  // The name of their list in the pod's spec.
   json statuses = json::array();
   bool all_started = true;
   bool all_ready = true;
+  bool blocks = false;  // The containers after these cannot start yet.
   std::optional<Timestamp> next_change;
+  std::vector<Warning> warnings;
 };
 
-void Add(Containers& containers, const json& container, Timestamp start, Timestamp now) {
-  const Behaviour behaviour = ParseBehaviour(Text(container, "image"));
-  const ContainerState state = StateAt(behaviour, now - start);
-  containers.statuses.push_back(Describe(container, state, behaviour.exit_code.value_or(0), start));
-  containers.all_started &= state.stage != Stage::kCreating && !behaviour.pull_error;
-  containers.all_ready &= state.stage == Stage::kReady;
-  if (state.until) {
-    const Timestamp change = start + *state.until;
-    containers.next_change = std::min(containers.next_change.value_or(change), change);
-  }
+std::optional<Timestamp> Earlier(std::optional<Timestamp> a, std::optional<Timestamp> b) {
+  return a && b ? std::min(a, b) : a ? a : b;
 }
 
-void AddBlocked(Containers& containers, const json& container) {
-  containers.statuses.push_back(ContainerStatus(container, Waiting("PodInitializing")));
+Stage Add(Containers& containers, const json& container, Timestamp start, Timestamp now) {
+  const Behaviour behaviour = ParseBehaviour(Text(container, "image"));
+  const ContainerState state = StateAt(behaviour, now - start);
+  containers.statuses.push_back(Describe(container, behaviour, state, start));
+  containers.all_started &= state.stage != Stage::kCreating && behaviour.fault != Fault::kPull &&
+                            behaviour.fault != Fault::kCreate;
+  containers.all_ready &= state.stage == Stage::kReady;
+  if (state.until) containers.next_change = Earlier(containers.next_change, start + *state.until);
+
+  const std::optional<Complaint> complaint = ComplaintAbout(behaviour.fault);
+  if (complaint && state.stage != Stage::kCreating && behaviour.fault != Fault::kEvicted) {
+    containers.warnings.push_back(
+        {"spec." + containers.list + '{' + Text(container, "name") + '}',
+         std::string(complaint->reason),
+         (complaint->reason == "Failed" ? "Error: " : "") + std::string(complaint->message)});
+  }
+  return state.stage;
+}
+
+void AddBlocked(Containers& containers, const json& container, const json& spec) {
+  const bool has_init = !Member(spec, "initContainers").empty();
+  containers.statuses.push_back(
+      ContainerStatus(container, Waiting(has_init ? "PodInitializing" : "ContainerCreating")));
   containers.all_started = containers.all_ready = false;
 }
 
 // An init container blocks the ones after it until a main container with its image would turn
-// ready. It then completes, unless it is a sidecar, which keeps running.
-Containers InitContainers(const json& spec, Timestamp start, Timestamp now) {
-  Containers init;
+// ready for good, and then completes. A sidecar keeps running, and a failing readiness probe does
+// not make it block.
+Containers InitContainers(const json& spec, bool blocked, Timestamp start, Timestamp now) {
+  Containers init{.list = "initContainers", .blocks = blocked};
   for (const json& container : Member(spec, "initContainers")) {
-    if (!init.all_ready) {
-      AddBlocked(init, container);
+    if (init.blocks) {
+      AddBlocked(init, container, spec);
       continue;
     }
-    Add(init, container, start, now);
-    const bool sidecar = Text(container, "restartPolicy") == "Always";
-    if (init.all_ready && !sidecar) {
+    const Stage stage = Add(init, container, start, now);
+    const Behaviour behaviour = ParseBehaviour(Text(container, "image"));
+    if (Text(container, "restartPolicy") == "Always") {
+      init.blocks =
+          behaviour.fault == Fault::kReadiness ? stage == Stage::kCreating : stage != Stage::kReady;
+    } else if (stage == Stage::kReady && behaviour.exit_code == 0) {
       init.statuses.back().update({{"state", Terminated(0, start, start)}, {"started", false}});
+    } else {
+      init.statuses.back()["ready"] = false;
+      init.blocks = true;
     }
   }
   return init;
@@ -138,15 +198,42 @@ void SetCondition(json& changes, const json& status, const char* type, bool hold
       {{"type", type}, {"status", value}, {"lastTransitionTime", FormatTimestamp(now)}});
 }
 
+Warning WarningAboutPod(Fault fault) {
+  const Complaint complaint = ComplaintAbout(fault).value_or(Complaint());
+  return {"", std::string(complaint.reason), std::string(complaint.message)};
+}
+
+// Ends a pod that the kubelet refuses or evicts.
+Step Fail(const json& status, Fault fault, Timestamp now) {
+  const Warning warning = WarningAboutPod(fault);
+  json changes = {
+      {"phase", "Failed"},
+      {"reason", warning.reason},
+      {"message", (fault == Fault::kRefused ? "Pod was rejected: " : "") + warning.message},
+      {"containerStatuses", nullptr},
+      {"initContainerStatuses", nullptr}};
+  SetCondition(changes, status, "ContainersReady", false, now);
+  SetCondition(changes, status, "Ready", false, now);
+  return {.status_patch = json{{"status", changes}}.dump(), .warnings = {warning}};
+}
+
 Step Run(const json& spec, const json& status, Timestamp now) {
   const Timestamp start = kube::api::ParseTimestamp(Text(status, "startTime")).value_or(now);
-  const Containers init = InitContainers(spec, start, now);
-  Containers main;
+  const Fault fault = FaultOfPod(spec);
+  // A refusal takes a moment, or the ReplicaSet controller would replace pods as fast as it can.
+  std::optional<Timestamp> end;
+  if (fault == Fault::kRefused) end = start + kCreateTime;
+  if (fault == Fault::kEvicted) end = start + kEvictionAge;
+  if (end && now >= *end) return Fail(status, fault, now);
+
+  const bool stuck = fault == Fault::kVolume || fault == Fault::kSandbox;
+  const Containers init = InitContainers(spec, stuck, start, now);
+  Containers main{.list = "containers"};
   for (const json& container : Member(spec, "containers")) {
-    if (init.all_ready) {
-      Add(main, container, start, now);
+    if (init.blocks) {
+      AddBlocked(main, container, spec);
     } else {
-      AddBlocked(main, container);
+      Add(main, container, start, now);
     }
   }
 
@@ -158,12 +245,17 @@ Step Run(const json& spec, const json& status, Timestamp now) {
   set("phase", main.all_started ? "Running" : "Pending");
   set("containerStatuses", main.statuses);
   if (!init.statuses.empty()) set("initContainerStatuses", init.statuses);
-  SetCondition(changes, status, "Initialized", init.all_ready, now);
-  SetCondition(changes, status, "ContainersReady", main.all_ready, now);
-  SetCondition(changes, status, "Ready", main.all_ready, now);
+  SetCondition(changes, status, "Initialized", !init.blocks || init.statuses.empty(), now);
+  SetCondition(changes, status, "ContainersReady", init.all_ready && main.all_ready, now);
+  SetCondition(changes, status, "Ready", init.all_ready && main.all_ready, now);
 
-  return {.status_patch = changes.empty() ? "" : json{{"status", changes}}.dump(),
-          .next = init.all_ready ? main.next_change : init.next_change};
+  Step step{.next = Earlier(end, Earlier(init.next_change, main.next_change))};
+  if (changes.empty()) return step;
+  step.status_patch = json{{"status", changes}}.dump();
+  step.warnings = init.warnings;
+  step.warnings.insert(step.warnings.end(), main.warnings.begin(), main.warnings.end());
+  if (stuck) step.warnings.push_back(WarningAboutPod(fault));
+  return step;
 }
 
 // `deadline` is the pod's deletionTimestamp: the end of its grace period.

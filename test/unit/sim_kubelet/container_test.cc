@@ -11,11 +11,13 @@ TEST(ParseBehaviour, ReadsWordsAnywhereInTheImage) {
     Behaviour want;
   } cases[] = {
       {"nginx:1.27", {}},
-      {"example.test/pull-error:2", {.pull_error = true}},
-      {"web:crash-loop", {.exit_code = 1}},
-      {"web:crash-loop-137", {.exit_code = 137}},
-      {"web:crash-loop-again", {.exit_code = 1}},
-      {"web:crash-loop--3", {.exit_code = 1}},
+      {"example.test/pull-error:2", {.fault = Fault::kPull}},
+      {"web:crash-loop", {.fault = Fault::kCrash, .exit_code = 1}},
+      {"web:crash-loop-137", {.fault = Fault::kCrash, .exit_code = 137}},
+      {"web:crash-loop-again", {.fault = Fault::kCrash, .exit_code = 1}},
+      {"web:crash-loop--3", {.fault = Fault::kCrash, .exit_code = 1}},
+      {"web:liveness-error-2", {.fault = Fault::kLiveness, .exit_code = 143}},
+      {"web:pull-error-volume-error", {.fault = Fault::kVolume}},
       {"web:slow-start", {.start_time = seconds(30)}},
       {"web:slow-start-99999999999999999999", {.start_time = seconds(30)}},
       {"web:slow-start-5-slow-stop", {.start_time = seconds(5), .slow_stop = true}},
@@ -47,6 +49,18 @@ TEST(StateAt, FollowsTheImagesTimeline) {
       {"crash-loop", 19, Stage::kCrashBackOff, 39, 1},
       // Runs begin at 1, 15, 39, 83, 167 and 331; the wait after the last is capped at 300 s.
       {"crash-loop", 335, Stage::kCrashBackOff, 635, 5},
+      {"late-crash", 1, Stage::kReady, 5, 0},
+      {"late-crash", 5, Stage::kCrashed, 7, 0},
+      {"late-crash", 7, Stage::kCrashBackOff, 17, 0},
+      {"late-crash", 17, Stage::kReady, 21, 1},
+      {"liveness-error", 4, Stage::kReady, 5, 0},
+      {"liveness-error", 7, Stage::kCrashBackOff, 17, 0},
+      {"start-error", 1, Stage::kStartFailed, 3, 0},
+      {"start-error", 3, Stage::kCrashBackOff, 13, 0},
+      {"start-error", 13, Stage::kStartFailed, 15, 1},
+      {"create-error", 900, Stage::kCreateFailed, 0, 0},
+      {"readiness-error", 900, Stage::kStarting, 0, 0},
+      {"runs-on", 900, Stage::kStarting, 0, 0},
   };
   for (const auto& c : cases) {
     SCOPED_TRACE(testing::Message() << c.image << " at " << c.age);

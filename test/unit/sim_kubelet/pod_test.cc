@@ -116,6 +116,75 @@ TEST_F(SimulatedPod, KeepsASidecarRunning) {
   EXPECT_EQ(Condition("Ready"), "True");
 }
 
+TEST_F(SimulatedPod, RunsBesideAnUnreadySidecarButIsNotReady) {
+  AddContainer("initContainers", "readiness-error");
+  pod_["spec"]["initContainers"][0]["restartPolicy"] = "Always";
+  AddContainer("containers", "web");
+  StepAt(0);
+  EXPECT_EQ(
+      StepAt(1).warnings,
+      (std::vector<Warning>{{"spec.initContainers{readiness-error}", "Unhealthy",
+                             "Readiness probe failed: HTTP probe failed with statuscode: 404"}}));
+  EXPECT_EQ(Status("containerStatuses/0/ready"), true);
+  EXPECT_EQ(Condition("Ready"), "False");
+  EXPECT_TRUE(StepAt(2).warnings.empty());
+}
+
+TEST_F(SimulatedPod, WaitsBehindAnInitContainerThatRunsOn) {
+  AddContainer("initContainers", "runs-on");
+  AddContainer("containers", "web");
+  StepAt(0);
+  EXPECT_TRUE(StepAt(900).warnings.empty());
+  EXPECT_TRUE(Status("initContainerStatuses/0/state").contains("running"));
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "PodInitializing");
+}
+
+TEST_F(SimulatedPod, StartsNoContainerWithoutItsVolumeOrItsSandbox) {
+  for (const auto& [image, reason] : {std::pair("volume-error", "FailedMount"),
+                                      std::pair("sandbox-error", "FailedCreatePodSandBox")}) {
+    pod_ = {};
+    AddContainer("containers", "web");
+    AddContainer("containers", image);
+    const Warning warning = StepAt(0).warnings.at(0);
+    EXPECT_EQ(warning.reason, reason);
+    EXPECT_EQ(warning.field_path, "");
+    EXPECT_EQ(StepAt(900).status_patch, "");
+    EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "ContainerCreating");
+  }
+}
+
+TEST_F(SimulatedPod, ShowsTheRuntimesErrors) {
+  AddContainer("containers", "create-error");
+  AddContainer("containers", "start-error");
+  StepAt(0);
+  EXPECT_EQ(StepAt(1).warnings.size(), 2);
+  EXPECT_EQ(Status("phase"), "Pending");
+  EXPECT_EQ(Status("containerStatuses/0/state/waiting/reason"), "CreateContainerError");
+  EXPECT_EQ(Status("containerStatuses/1/state/waiting/reason"), "RunContainerError");
+  StepAt(3);
+  EXPECT_EQ(Status("containerStatuses/1/state/waiting/reason"), "CrashLoopBackOff");
+  EXPECT_EQ(Status("containerStatuses/1/lastState/terminated/reason"), "StartError");
+}
+
+TEST_F(SimulatedPod, IsRefusedWithoutRunning) {
+  AddContainer("containers", "pod-refused");
+  EXPECT_EQ(StepAt(0).next, At(1));
+  EXPECT_EQ(StepAt(1).warnings.at(0).reason, "SysctlForbidden");
+  EXPECT_EQ(Status("phase"), "Failed");
+  EXPECT_TRUE(Status("message").get<std::string>().starts_with("Pod was rejected: "));
+}
+
+TEST_F(SimulatedPod, IsEvictedAfterItHasTurnedReady) {
+  AddContainer("containers", "pod-evicted");
+  StepAt(0);
+  EXPECT_EQ(StepAt(1).next, At(5));
+  EXPECT_EQ(Condition("Ready"), "True");
+  EXPECT_EQ(StepAt(5).warnings.at(0).reason, "Evicted");
+  EXPECT_EQ(Status("phase"), "Failed");
+  EXPECT_EQ(Status("reason"), "Evicted");
+  EXPECT_EQ(Condition("Ready"), "False");
+}
+
 TEST_F(SimulatedPod, StopsInASecond) {
   AddContainer("containers", "web");
   StepAt(0);
