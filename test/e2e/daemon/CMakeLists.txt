@@ -4,11 +4,13 @@ kube_program(e2e_test GTest::gtest_main app::test_support)
 add_dependencies(e2e_test deployment-controller sim-kubelet)
 
 set(stalls "Stall.*:Explain.*:Annotation.*:Monitoring.*")
+set(recoveries "Cause.*:Recovery.*")
 set(faults "Network*:Outage.*:Tenants.*")
 set(credentials "Credentials.*")
 set(failover "Failover.*:Rival.*")
-set(rollouts "-${stalls}:${faults}:${credentials}:${failover}")  # And any suite that is named nowhere.
+# This part has every suite that is named nowhere else.
+set(rollouts "-${stalls}:${recoveries}:${faults}:${credentials}:${failover}")
 
-foreach(part IN ITEMS faults failover credentials stalls rollouts)
+foreach(part IN ITEMS faults failover credentials stalls recoveries rollouts)
   add_test(NAME e2e.${part} COMMAND e2e_test "--gtest_filter=${${part}}")
 endforeach()

@@ -70,8 +70,7 @@ TEST_F(Modes, ObserveDiagnosesAndUndoesButRollsNothingItself) {
   Launch(observer, {"--mode=observe", "--leader-elect=true"}).AwaitReady();
   Deploy("web", 1, R"({"metadata": {"annotations": {
                         "deployment-controller.io/on-failure": "undo"}}})");
-  Await("the last good revision",
-        [&] { return !tenant.Reason("web", "deployment-controller.io/LastGoodRevision").empty(); });
+  Await("the last good revision", [&] { return !tenant.Reason("web", kLastGoodRevision).empty(); });
 
   tenant.SetImage("web", kUnpullable);
   tenant.AwaitReason("web", kStalled, "ImagePullBackOff");

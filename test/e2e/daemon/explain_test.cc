@@ -61,5 +61,19 @@ TEST_F(Explain, NamesWhatIsMissingOrForbidden) {
   EXPECT_TRUE(Mentions(forbidden.err, "forbidden"));
 }
 
+TEST_F(Explain, GivesNoAllClearForANamespaceThatDoesNotExist) {
+  const auto overview = [&](const std::string& ns) {
+    Command command = AsReader({"-n", ns});
+    command.env["KUBECONFIG"] = plane.admin_kubeconfig();
+    return RunToEnd(command);
+  };
+  const Outcome mistyped = overview("prodution");
+  EXPECT_EQ(mistyped.exit_code, 1);
+  EXPECT_EQ(mistyped.out, "");
+  EXPECT_TRUE(Mentions(mistyped.err, "prodution does not exist"));
+
+  EXPECT_EQ(overview(tenant.ns()).exit_code, 0) << "an empty namespace is no error";
+}
+
 }  // namespace
 }  // namespace kube::test

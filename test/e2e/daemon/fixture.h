@@ -20,11 +20,14 @@ using std::chrono::seconds;
 
 inline constexpr std::string_view kProgressing = "Progressing";
 inline constexpr std::string_view kStalled = "deployment-controller.io/Stalled";
+inline constexpr std::string_view kLastGoodRevision = "deployment-controller.io/LastGoodRevision";
+inline constexpr std::string_view kLastFailure = "deployment-controller.io/LastFailure";
 inline constexpr const char* kTimedOut = "ProgressDeadlineExceeded";
 
 // Images that ask sim-kubelet for trouble.
 inline constexpr const char* kUnpullable = "pull-error:1";
 inline constexpr const char* kCrashing = "crash-loop:1";
+inline constexpr const char* kWithoutVolume = "volume-error:1";
 inline constexpr const char* kSlowToStop = "slow-stop:1";
 
 // How long a test watches for something that must not happen. A slow machine can only hide a

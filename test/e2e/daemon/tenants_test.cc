@@ -1,8 +1,11 @@
 // What one tenant brings must neither end the daemon nor hold up the others.
 
+#include <atomic>
+#include <csignal>
 #include <limits>
 
 #include "test/e2e/daemon/fixture.h"
+#include "test/support/cluster/webhook.h"
 
 namespace kube::test {
 namespace {
@@ -90,6 +93,63 @@ TEST_F(Tenants, ANamespaceDoesNotQueueBehindAnothersBacklog) {
   }
   EXPECT_LT(served_earlier, kBacklog / 2);
   busy.Clear();
+}
+
+TEST_F(Tenants, AHangingWebhookDoesNotTakeEveryWorker) {
+  constexpr int kWorkers = 3;
+  const Tenant hanging(plane, "hanging");
+  std::atomic<int> calls = 0;
+  std::atomic<bool> released = false;
+  const Webhook webhook(plane, hanging.ns(), [&](const Json&) {
+    ++calls;
+    std::ignore = Eventually([&] { return released.load(); });
+    return Webhook::Verdict();
+  });
+  for (int i = 0; i < 2 * kWorkers; ++i) hanging.Create("web-" + std::to_string(i), 1);
+  StartDaemon({"--namespace=", "--concurrent-deployment-syncs=" + std::to_string(kWorkers)});
+  Await("workers to hang", [&] { return calls >= kWorkers - 1; });
+
+  ExpectToWork();
+  EXPECT_LT(calls, kWorkers) << "the work was done only after a call had timed out";
+
+  released = true;
+  for (int i = 0; i < 2 * kWorkers; ++i) {
+    hanging.AwaitSizes("web-" + std::to_string(i), {{"app:1", 1}});
+  }
+  hanging.Clear();
+}
+
+TEST_F(Tenants, AForgedObservedGenerationStopsOnlyItsNamespace) {
+  const Tenant forger(plane, "forger");
+  Daemon& daemon = StartDaemon({"--namespace="});
+  forger.Create("web", 1);
+  forger.AwaitObserved("web");
+  int size = 1;
+  const auto forge = [&] {
+    forger.Scale("web", ++size);
+    Json patch;
+    patch["status"]["observedGeneration"] = At(forger.Deployment("web"), "/metadata/generation");
+    plane.api().MergePatch({kDeployments, forger.ns(), "web", "status"}, patch);
+  };
+
+  // The daemon is frozen, so that the forgery is certain to come first.
+  daemon.Signal(SIGSTOP);
+  forge();
+  daemon.Signal(SIGCONT);
+  Await("the daemon to yield",
+        [&] { return Mentions(daemon.Get("/readyz").body, "in namespace forger"); });
+
+  // The evidence stays fresh, so a daemon that had stopped everywhere would never do this work.
+  RequestWork();
+  Await("work in another namespace", [&] {
+    forge();
+    return !tenant.ActiveSizes("canary").empty();
+  });
+  EXPECT_NE(forger.ActiveSizes("web"), (Sizes{{"app:1", size}}));
+
+  forger.AwaitSizes("web", {{"app:1", size}});
+  daemon.AwaitReady();
+  forger.Clear();
 }
 
 }  // namespace
