@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Upgrades one cluster through several Kubernetes versions, keeping its etcd data. Fails if the
-# daemon creates or resizes a ReplicaSet after an upgrade.
+# daemon creates or resizes a ReplicaSet after an upgrade, or creates one while two apiservers that
+# disagree about a default answer it in turn.
 #
 #   hack/test-upgrade.sh                             From 1.31 to 1.34, with the release build
 #   hack/test-upgrade.sh PATH                        With another deployment-controller
@@ -15,4 +16,6 @@ releases=
 for version in ${KUBE_VERSIONS:-1.31 1.32 1.33 1.34}; do
   releases+=$(KUBE_VERSION=$version kubernetes::bin_dir):
 done
-KUBE_RELEASES=$releases long_test::run Upgrade
+# This is the last version in which a feature gate adds a default to pod templates.
+gated_release=$(KUBE_VERSION=1.30 kubernetes::bin_dir)
+KUBE_RELEASES=$releases KUBE_GATED_RELEASE=$gated_release long_test::run 'Upgrade*'

@@ -26,6 +26,14 @@ void ThrowIfEnded(Process& process) {
     throw std::runtime_error("the control plane failed:\n" + process.LogTail());
 }
 
+void AwaitApiserver(Process& apiserver, const Api& api) {
+  const auto ready = [&] {
+    ThrowIfEnded(apiserver);
+    return static_cast<bool>(api.client().GetPath("/readyz"));
+  };
+  Await("kube-apiserver", ready, 3 * kPatience);
+}
+
 // Self-signed, so each is its own CA.
 void MakeCertificate(const std::string& subject, const std::string& certificate_file,
                      const std::string& key_file) {
@@ -78,28 +86,40 @@ void ControlPlane::StartEtcd() {
   });
 }
 
+Command ControlPlane::Apiserver(const std::filesystem::path& release, int port) const {
+  return {{release / "kube-apiserver", "--etcd-servers=http://" + LoopbackAddress(etcd_port_),
+           "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+           "--secure-port=" + std::to_string(port), "--endpoint-reconciler-type=none",
+           "--service-cluster-ip-range=10.0.0.0/24", "--tls-cert-file=" + certificate_file(),
+           "--tls-private-key-file=" + key_file(), "--authorization-mode=RBAC",
+           "--client-ca-file=" + folder_ / "clients.crt",
+           "--token-auth-file=" + folder_ / "tokens.csv", "--service-account-issuer=" + server(),
+           "--service-account-key-file=" + folder_ / "tokens.crt",
+           "--service-account-signing-key-file=" + folder_ / "tokens.key",
+           // Both wait for controllers that do not run here.
+           "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+           "--audit-policy-file=" + folder_ / "audit.yaml",
+           "--audit-log-path=" + folder_ / "audit.log", "--audit-log-maxsize=0"}};
+}
+
 void ControlPlane::StartApiserver() {
-  apiserver_ = std::make_unique<Process>(
-      Command{{release_ / "kube-apiserver", "--etcd-servers=http://" + LoopbackAddress(etcd_port_),
-               "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
-               "--secure-port=" + std::to_string(port_), "--endpoint-reconciler-type=none",
-               "--service-cluster-ip-range=10.0.0.0/24", "--tls-cert-file=" + certificate_file(),
-               "--tls-private-key-file=" + key_file(), "--authorization-mode=RBAC",
-               "--client-ca-file=" + folder_ / "clients.crt",
-               "--token-auth-file=" + folder_ / "tokens.csv",
-               "--service-account-issuer=" + server(),
-               "--service-account-key-file=" + folder_ / "tokens.crt",
-               "--service-account-signing-key-file=" + folder_ / "tokens.key",
-               // Both wait for controllers that do not run here.
-               "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-               "--audit-policy-file=" + folder_ / "audit.yaml",
-               "--audit-log-path=" + folder_ / "audit.log", "--audit-log-maxsize=0"}},
-      folder_ / "kube-apiserver.log");
-  const auto ready = [this] {
-    ThrowIfEnded(*apiserver_);
-    return static_cast<bool>(api_->client().GetPath("/readyz"));
-  };
-  Await("kube-apiserver", ready, 3 * kPatience);
+  apiserver_ =
+      std::make_unique<Process>(Apiserver(release_, port_), folder_ / "kube-apiserver.log");
+  AwaitApiserver(*apiserver_, *api_);
+}
+
+ExtraApiserver ControlPlane::AddApiserver(const std::filesystem::path& release,
+                                          const std::vector<std::string>& flags) {
+  const int port = FreePort();
+  const std::string name = "kube-apiserver-" + std::to_string(port);
+  Command command = Apiserver(release, port);
+  command.argv.insert(command.argv.end(), flags.begin(), flags.end());
+
+  Json config = Json::parse(ReadFile(admin_kubeconfig_));
+  config["clusters"][0]["cluster"]["server"] = "https://" + LoopbackAddress(port);
+  ExtraApiserver extra{port, Api(folder_.Write(name + ".kubeconfig", config.dump()))};
+  AwaitApiserver(Start(name, command), extra.api);
+  return extra;
 }
 
 void ControlPlane::StopApiserver() { apiserver_.reset(); }

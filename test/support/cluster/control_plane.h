@@ -33,6 +33,12 @@ struct AuditedWrite {
   int http_status = 0;
 };
 
+// A further apiserver on a control plane's etcd.
+struct ExtraApiserver {
+  int port = 0;
+  Api api;  // As the administrator.
+};
+
 // A real etcd and kube-apiserver on loopback, with TLS and RBAC. Their programs come from PATH.
 // Everything that it starts ends with it.
 class ControlPlane {
@@ -56,6 +62,11 @@ class ControlPlane {
 
   // kube-controller-manager, as the administrator, with only the given controllers: "replicaset".
   Command ControllerManager(const std::string& controllers) const;
+
+  // Starts one from the folder `release`, with the same certificate and users as the first, and
+  // returns once it is ready.
+  ExtraApiserver AddApiserver(const std::filesystem::path& release,
+                              const std::vector<std::string>& flags);
 
   // Runs pods: the ReplicaSet controller, kube-scheduler and sim-kubelet.
   void StartNode();
@@ -92,6 +103,7 @@ class ControlPlane {
 
  private:
   void StartEtcd();
+  Command Apiserver(const std::filesystem::path& release, int port) const;
 
   TempDir folder_;
   std::filesystem::path release_;

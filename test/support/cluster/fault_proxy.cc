@@ -44,8 +44,8 @@ std::vector<Fault> ExpireWatches(int watches, int lists) {
           {kLists, Fault::Kind::kRewrite, "$&", lists}};
 }
 
-FaultProxy::FaultProxy(const ControlPlane& plane)
-    : apiserver_port_(plane.port()),
+FaultProxy::FaultProxy(const ControlPlane& plane, std::vector<int> apiserver_ports)
+    : apiserver_ports_(std::move(apiserver_ports)),
       tls_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free),
       server_([this](const HttpRequest& request, Stream& client) { Handle(request, client); },
               plane.certificate_file(), plane.key_file()) {}
@@ -91,14 +91,15 @@ void FaultProxy::Handle(const HttpRequest& request, Stream& client) {
   for (const std::string& header : request.headers) forwarded += header + "\r\n";
   forwarded += "\r\n" + request.body;
 
+  const int port = apiserver_ports_[turn_++ % apiserver_ports_.size()];
   if (fault && fault->kind == Fault::Kind::kSendTwice) {
-    Stream first(ConnectTo(apiserver_port_));
+    Stream first(ConnectTo(port));
     first.UseTls(tls_.get(), Stream::Role::kClient);
     first.Write(forwarded);
     first.Read();
     fault.reset();
   }
-  Stream apiserver(ConnectTo(apiserver_port_));
+  Stream apiserver(ConnectTo(port));
   if (apiserver.descriptor() < 0) return;
   apiserver.UseTls(tls_.get(), Stream::Role::kClient);
   apiserver.Write(forwarded);

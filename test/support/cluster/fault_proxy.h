@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -41,7 +42,9 @@ std::vector<Fault> ExpireWatches(int watches, int lists);
 // Stands between a program and the apiserver, and spoils chosen requests. Thread-safe.
 class FaultProxy {
  public:
-  explicit FaultProxy(const ControlPlane& plane);
+  explicit FaultProxy(const ControlPlane& plane) : FaultProxy(plane, {plane.port()}) {}
+  // As a load balancer does, it sends the requests to these apiservers in turn.
+  FaultProxy(const ControlPlane& plane, std::vector<int> apiserver_ports);
 
   // The value for --master. The cluster's CA vouches for it.
   std::string url() const;
@@ -59,7 +62,8 @@ class FaultProxy {
   std::optional<Fault> Draw(const std::string& request_line);
   void Handle(const HttpRequest& request, Stream& client);
 
-  int apiserver_port_;
+  std::vector<int> apiserver_ports_;
+  std::atomic<size_t> turn_ = 0;
   std::shared_ptr<ssl_ctx_st> tls_;
   Mutex mutex_;
   std::vector<Fault> faults_ KUBE_GUARDED_BY(mutex_);
