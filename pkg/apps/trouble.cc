@@ -24,8 +24,8 @@ constexpr size_t kLongestDetail = 512;
 
 // A container is over its crashes once it has run twice as long as the last time, within these
 // bounds. The kubelet itself forgets a crash after ten minutes.
-constexpr std::chrono::seconds kShortestProof(10);
-constexpr std::chrono::seconds kLongestProof(600);
+constexpr std::chrono::seconds kShortestRecovery(10);
+constexpr std::chrono::seconds kLongestRecovery(600);
 
 std::string Detail(std::string_view text) { return kube::Printable(text, kLongestDetail); }
 
@@ -51,11 +51,12 @@ std::optional<Trouble> CrashOf(const ContainerStatus& container) {
   const std::chrono::seconds run = last->finished - last->started;
   // The kubelet may show a container as terminated for much of its back-off.
   if (container.ended && container.restarts >= 2 &&
-      (run < kLongestProof || last->MessageIsRuntimes())) {
+      (run < kLongestRecovery || last->MessageIsRuntimes())) {
     crash.backing_off = true;
   }
   if (container.running_since) {
-    crash.proven_at = *container.running_since + std::clamp(2 * run, kShortestProof, kLongestProof);
+    crash.recovered_at =
+        *container.running_since + std::clamp(2 * run, kShortestRecovery, kLongestRecovery);
   }
   return crash;
 }
@@ -109,7 +110,7 @@ std::optional<Trouble> MostSeriousError(const Containers& containers) {
     std::optional<Trouble> error = ErrorOf(container);
     if (!error) continue;
     const std::tuple rank(error->kind == Kind::kCrash && !error->backing_off, error->kind,
-                          container.ready, -error->proven_at.time_since_epoch().count());
+                          container.ready, -error->recovered_at.time_since_epoch().count());
     if (kept && kept_rank <= rank) continue;
     error->container = kube::Printable(container.name, kLongestName);
     kept = std::move(error);

@@ -44,7 +44,7 @@ struct Trouble {
   bool backing_off = false;
   // Only for a container that is running again after a crash. If it is still running at this time,
   // it counts as recovered.
-  Timestamp proven_at;
+  Timestamp recovered_at;
   // Only for kContainerError: the kubelet's reason, such as CreateContainerError.
   std::string reason;
   // Only for kContainerError: the kind that the kubelet shows between two such attempts, if any.

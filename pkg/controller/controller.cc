@@ -36,7 +36,8 @@ void LogMissedDeadline(const apps::Deployment& before, const apps::Deployment& a
       << kube::Printable(rollout::StoredProgressing(after)->message);
 }
 
-// One worker is always left for other namespaces, in case a webhook makes every pass of one hang.
+// One worker is always left for other namespaces, in case a webhook hangs every request in one
+// namespace.
 kube::workqueue::Options QueueOptions(kube::metrics::Registry& registry, int workers) {
   kube::workqueue::Options options = kube::metrics::TimeQueue(registry, kQueueName);
   options.max_running_per_namespace = std::max(workers - 1, 1);
@@ -70,7 +71,7 @@ Controller::Controller(WritePolicy policy, int workers, Dependencies dependencie
       collectors_(kube::metrics::CollectQueueMetrics(dependencies_.registry, kQueueName, queue_)) {
   collectors_.push_back(dependencies_.registry.CollectGauge(
       "deployment_controller_other_controller_active",
-      "1 while nothing is written because another Deployment controller is at work.", [this] {
+      "1 while it yields to another Deployment controller, in any namespace.", [this] {
         return std::vector<kube::metrics::Sample>{{{}, dependencies_.other.Evidence() ? 1.0 : 0.0}};
       }));
 }

@@ -25,13 +25,13 @@ void TakeAnswer(PodEventReads& reads) {
     return;
   }
   kube::Result<apps::PodEvents> answer = reads.answer.get();
+  reads.forbidden = !answer && answer.error().code == kube::ErrorCode::kForbidden;
   if (answer) {
     reads.known = std::make_shared<const apps::PodEvents>(*std::move(answer));
-  } else if (answer.error().code == kube::ErrorCode::kForbidden) {
+  } else if (reads.forbidden) {
     LOG_FIRST_N(WARNING, 1)
         << "The role may not list Events, so failing volumes, networks and probes "
            "cannot be named. Apply this release's role to allow it";
-    reads.count = kTimedReads;
   }
 }
 
@@ -42,8 +42,9 @@ const PodEventReads& FollowEvents(Pass& pass, const apps::Pod& pod, bool for_rec
     reads = std::make_unique<PodEventReads>(PodEventReads{pod.id.uid});
 
   const kube::SteadyTime now = pass.clock.Steady();
-  const kube::SteadyTime due =
-      reads->asked + kEventsWait * (1 << std::clamp(reads->count - 1, 0, kTimedReads - 1));
+  const int doublings =
+      reads->forbidden ? kTimedReads - 1 : std::clamp(reads->count - 1, 0, kTimedReads - 1);
+  const kube::SteadyTime due = reads->asked + kEventsWait * (1 << doublings);
   const bool ask = for_recovery ? !reads->for_recovery
                                 : reads->count == 0 || (!reads->answer.valid() && now >= due);
   reads->for_recovery = for_recovery;
@@ -52,7 +53,7 @@ const PodEventReads& FollowEvents(Pass& pass, const apps::Pod& pod, bool for_rec
                                             for_recovery ? Lane::kCritical : Lane::kBackground);
     reads->asked = now;
     reads->count = std::min(reads->count + 1, kTimedReads + 1);
-  } else if (!reads->answer.valid() && reads->count < kTimedReads) {
+  } else if (!reads->answer.valid() && !reads->forbidden && reads->count < kTimedReads) {
     pass.report.WakeAfter(due - now, Lane::kBackground);
   }
   return *reads;
@@ -87,7 +88,9 @@ Findings Diagnose(Pass& pass, const rollout::Rollout& rollout, apps::Timestamp n
 
   if (pass.snapshot.hints.cause == rollout::CauseState::kToBeRecorded) {
     const diagnosis::Diagnosis cause = diagnosis::DiagnoseAtOnce(rollout, previous, now);
-    findings = {.stall = previous, .cause = cause.stall};
+    // The wait for the cause has no steps, so it cannot meet a refused write again.
+    const bool refused = previous && previous->reason == diagnosis::Reason::kWriteRefused;
+    findings = {.stall = previous, .cause = refused ? previous : cause.stall};
     findings.cause_is_known =
         cause.suspect == nullptr ||
         !IsOnItsWay(pass, FollowEvents(pass, *cause.suspect, /*for_recovery=*/true));

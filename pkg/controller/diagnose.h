@@ -8,9 +8,12 @@
 namespace deployment_controller::controller {
 
 struct Findings {
+  // What the Stalled condition should say.
   std::optional<diagnosis::Stall> stall;
-  // True if a recovery was waiting for its cause, and that is now as well known as it will be.
+  // True when a waiting recovery may start, because the pod's Events have arrived, are not needed,
+  // or have taken too long.
   bool cause_is_known = false;
+  // What LastFailure should quote then. It is empty if no cause was found.
   std::optional<diagnosis::Stall> cause;
 };
 

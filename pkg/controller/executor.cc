@@ -188,6 +188,7 @@ kube::Result<void> Executor::Apply(const rollout::Delete& write) {
 }
 
 kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
+  const apps::TemplateDigest before = snapshot_.deployment->digest;
   kube::Result<apps::Deployment> reply = cluster_.RollBack(*snapshot_.deployment, write);
   // What is gone may be the ReplicaSet, and then the watch will bring no newer Deployment.
   if (!reply && reply.error().code == kube::ErrorCode::kNotFound && !write.name.empty()) {
@@ -195,8 +196,17 @@ kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
   }
   const kube::Result<void> done = Store(std::move(reply));
   if (!done) return WriteFailed(done.error(), TheDeployment());
+  if (write.automatic) {
+    if (snapshot_.deployment->digest == before) {
+      return kube::Error{kube::ErrorCode::kInvalid, "admission put the failed template back"};
+    }
+    // If somebody applies the failed template again before our next status write, the stored
+    // timeout must not count against it a second time.
+    snapshot_.hints.progressing_template = snapshot_.deployment->digest;
+    snapshot_.hints.progressing_replica_set = {};
+    pass_.report.recovery = rollout::OnFailure::kUndo;
+  }
   pass_.events.push_back(write.event);
-  if (write.automatic) pass_.report.recovery = rollout::OnFailure::kUndo;
   return {};
 }
 

@@ -13,15 +13,31 @@ bool IsOurs(const Json& entry) {
          entry.value("subresource", "").empty();
 }
 
-// Null if no other manager has written the template.
+Json ContainersOf(const Json& entry) {
+  const Json::json_pointer path("/fieldsV1/f:spec/f:template/f:spec/f:containers");
+  return entry.contains(path) ? entry[path] : Json::object();
+}
+
+// The manager that has most likely released the template, or null if nobody else has written it. A
+// tool that only adds an annotation or a sidecar must not get our fields: it would remove them.
 Json* ApplierAmong(Json& entries) {
+  Json changed = Json::object();
+  for (const Json& entry : entries) {
+    if (IsOurs(entry)) changed.merge_patch(ContainersOf(entry));
+  }
   const Json::json_pointer template_fields("/fieldsV1/f:spec/f:template");
   Json* applier = nullptr;
-  std::tuple<bool, std::string, size_t> best;
+  std::tuple<bool, bool, bool, std::string, size_t> best;
   for (Json& entry : entries) {
     if (IsOurs(entry) || !entry.contains(template_fields)) continue;
+    const Json containers = ContainersOf(entry);
+    bool shares_a_container = false;
+    for (const auto& each : changed.items()) {
+      shares_a_container = shares_a_container || containers.contains(each.key());
+    }
     // Times are whole seconds. Within one, the manager with more of the template wins.
-    const std::tuple rank(entry.value("operation", "") == "Apply", entry.value("time", ""),
+    const std::tuple rank(shares_a_container, !containers.empty(),
+                          entry.value("operation", "") == "Apply", entry.value("time", ""),
                           Dump(entry[template_fields]).size());
     if (applier == nullptr || rank > best) std::tie(applier, best) = std::pair(&entry, rank);
   }

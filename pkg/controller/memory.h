@@ -30,7 +30,7 @@ struct UnsettledWrite {
 
   rollout::ObjectRef object;
   Cause cause = Cause::kNoReply;
-  kube::SteadyTime at;
+  kube::SteadyTime at;            // When the write failed.
   rollout::ObjectVersion before;  // The object as the write expected it.
 };
 
@@ -41,14 +41,15 @@ struct WithheldWrite {
   bool overdue = false;    // The other controller has had its time.
 };
 
-// The reads of one troubled pod's Events.
+// The reads of one troubled pod's Events. diagnose.cc sets every field.
 struct PodEventReads {
   kube::api::Uid pod;
   std::shared_ptr<const apps::PodEvents> known;  // From the latest read that succeeded, or null.
   PodEventReader::Answer answer;                 // It is valid while a read is under way.
   kube::SteadyTime asked;                        // When the latest read was asked for.
   bool for_recovery = false;                     // Whether a recovery has asked for it.
-  int count = 0;
+  int count = 0;                                 // How many reads have been asked for.
+  bool forbidden = false;                        // Whether the role did not allow the latest read.
 };
 
 // What one Deployment's passes tell the next. It is dropped when the Deployment is deleted, and a
@@ -67,7 +68,7 @@ struct Memory {
   std::unique_ptr<WithheldWrite> withheld;
   // The Reconciler sets it when the caches lack a write of ours, and clears it when a pass begins.
   std::optional<kube::SteadyTime> waiting_since;
-  // Set by each status write. A write that only changes counts keeps its distance from it.
+  // Set by each status write. A write that changes only counts waits until a second after it.
   kube::SteadyTime status_written;
   // The standing Warnings that have been sent. Each pass replaces them with those that still hold.
   std::vector<rollout::Event> warned;
@@ -78,7 +79,8 @@ struct Memory {
   std::unique_ptr<PodEventReads> pod_events;
   // The LastFailure condition, from when its cause is known until a status write has stored it.
   std::unique_ptr<const apps::Condition> unwritten_failure;
-  // Whether the latest goal was a restore, so that each restore is announced once.
+  // Whether the latest goal was a restore, so that each restore is announced once. Each plan sets
+  // it.
   bool restoring = false;
 };
 

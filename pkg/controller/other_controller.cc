@@ -10,9 +10,9 @@
 namespace deployment_controller::controller {
 namespace {
 
-// The field manager decides, because a write of ours may have lost a race, or only its reply. No
-// controller observes a generation that does not exist yet, but a status from a backup may claim
-// to.
+// Our own requests cannot tell who wrote the status, since a reply can be lost. So we go by
+// managedFields. No controller observes a generation that does not exist yet, but a status from a
+// backup may claim to.
 bool IsEvidence(const apps::Deployment& before, const apps::Deployment& after) {
   const int64_t observed = after.status.observed_generation;
   return !before.undecodable && !after.undecodable &&
@@ -76,7 +76,7 @@ void OtherController::TakeOver(kube::SteadyTime now) {
   const size_t dropped = std::erase_if(
       latest_, [&](const auto& each) { return now - each.second.at >= kTakeOverDelay; });
   LOG_IF(WARNING, dropped > 0)
-      << "Writing again: the other Deployment controller has left work undone for "
+      << "Writing again: the other Deployment controller has not made a due write for "
       << kTakeOverDelay.count() << " s";
 }
 

@@ -24,7 +24,7 @@ class OtherController {
   // How long work must be due, without new evidence, before we take over again.
   static constexpr std::chrono::seconds kTakeOverDelay{20};
 
-  // Looks at an update. Returns whether it has stopped us somewhere that we were not stopped yet.
+  // Looks at an update. Returns true if it makes us yield in more namespaces.
   bool Saw(const apps::Deployment& before, const apps::Deployment& after, kube::SteadyTime now);
 
   bool ActiveIn(const std::string& ns) const;
@@ -32,7 +32,7 @@ class OtherController {
   // Where we do not write, and why. It is empty if we write everywhere.
   std::optional<std::string> Evidence() const;
 
-  // When we may take over, if work in `ns` that has been due since `due` is still undone by then.
+  // A write in `ns` has been needed since `due`. Returns when we take over if nobody makes it.
   kube::SteadyTime TakeOverAt(const std::string& ns, kube::SteadyTime due) const;
 
   // Drops all evidence that is older than the delay.

@@ -9,8 +9,8 @@ namespace deployment_controller::controller {
 rollout::Rollout Pass::View() {
   rollout::Rollout rollout(snapshot);
   // The other controller does not know our annotations, so we must not expect it to follow them.
-  if (policy.yields) rollout.policy = {};
-  UpdateHints(rollout, /*observing=*/!policy.plans_rollouts, clock.Wall(), clock.Steady(),
+  if (write_policy.yields) rollout.policy = {};
+  UpdateHints(rollout, /*observing=*/!write_policy.plans_rollouts, clock.Wall(), clock.Steady(),
               snapshot.hints);
   return rollout;
 }

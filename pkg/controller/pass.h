@@ -33,7 +33,7 @@ struct Pass {
   const Listener& listener;
   Barriers& barriers;
   PodEventReader& pod_events;
-  const WritePolicy policy;
+  const WritePolicy write_policy;
   const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.
 
   // It comes from the caches. The executor puts each reply into it.
@@ -45,7 +45,7 @@ struct Pass {
   Attempt attempt;
   Report report;
   std::vector<rollout::Event> events;
-  std::optional<std::string> withheld_write;  // The first write that `policy` has forbidden.
+  std::optional<std::string> withheld_write;  // The first write that `write_policy` has forbidden.
 };
 
 }  // namespace deployment_controller::controller

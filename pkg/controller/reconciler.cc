@@ -97,7 +97,9 @@ Report Reconciler::PassOrWaitForWatch(rollout::Snapshot snapshot, Memory& memory
     if (snapshot.VersionOf(write->object).version != write->before.version) {
       memory.unsettled.reset();
     } else if (left > kube::Duration::zero()) {
-      return {.outcome = Outcome::kWaiting, .wake_up = WakeUp{left, LaneOf(*snapshot.deployment)}};
+      Report report{.outcome = Outcome::kWaiting};
+      report.WakeAfter(left, LaneOf(*snapshot.deployment));
+      return report;
     }
   }
   memory.waiting_since.reset();
@@ -111,7 +113,7 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .listener = listener_,
             .barriers = barriers_,
             .pod_events = pod_events_,
-            .policy = other_.ActiveIn(deployment->id.ns) ? kYielding : policy_,
+            .write_policy = other_.ActiveIn(deployment->id.ns) ? kYielding : policy_,
             .lane = LaneOf(*deployment),
             .snapshot = std::move(snapshot),
             .memory = memory};
@@ -131,7 +133,7 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
   return std::move(pass.report);
 }
 
-// If the other controller leaves the write undone for too long, a daemon that yields takes over,
+// If the other controller does not make the write in time, a daemon that yields takes over,
 // and one in shadow mode reports it.
 void Reconciler::TimeWithheldWrite(Pass& pass) {
   std::unique_ptr<WithheldWrite>& withheld = pass.memory.withheld;
@@ -141,11 +143,11 @@ void Reconciler::TimeWithheldWrite(Pass& pass) {
   withheld->description = *pass.withheld_write;
 
   const kube::SteadyTime overdue_at =
-      pass.policy.yields ? other_.TakeOverAt(pass.snapshot.deployment->id.ns, withheld->since)
-                         : withheld->since + kLongestDisagreement;
+      pass.write_policy.yields ? other_.TakeOverAt(pass.snapshot.deployment->id.ns, withheld->since)
+                               : withheld->since + kLongestDisagreement;
   if (now < overdue_at) {
     pass.report.WakeAfter(overdue_at - now, Lane::kBackground);
-  } else if (pass.policy.yields) {
+  } else if (pass.write_policy.yields) {
     other_.TakeOver(now);
     triggers_.WakeAll();
   } else {

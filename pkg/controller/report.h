@@ -20,15 +20,17 @@ struct WakeUp {
 
 // What came of one call of Reconcile. The worker queues the wake-up, and logs and counts the rest.
 struct Report {
-  // The earliest time and the most urgent lane win.
+  // As in the queue, the earliest time and the more urgent lane win, and the critical lane has a
+  // wake-up of its own.
   void WakeAfter(kube::Duration delay, kube::workqueue::Lane lane);
 
   Outcome outcome = Outcome::kSuccess;
   std::optional<WakeUp> wake_up;
+  std::optional<kube::Duration> critical_wake_up;
   std::optional<kube::Error> error;
   // The reason of the Deployment's stall, as of the latest diagnosis.
   std::optional<std::string> stall;
-  // In shadow mode, a write of our plan that the real controller has left undone for too long.
+  // In shadow mode, a write of our plan that the real controller should have made by now.
   std::optional<std::string> disagreement;
   // The recovery that this pass has begun, if any.
   rollout::OnFailure recovery = rollout::OnFailure::kNothing;

@@ -12,7 +12,7 @@ constexpr kube::Duration kLongestDelayAfterRefusal = std::chrono::seconds(30);
 constexpr kube::Duration kLongestTransientDelay = std::chrono::seconds(4);
 
 // A transient failure is shown like a refusal once it has lasted this long.
-constexpr std::chrono::seconds kHiccup(2);
+constexpr std::chrono::seconds kShowTransientFailureAfter(2);
 
 kube::Duration DelayOf(const Backoff& backoff) {
   const kube::Duration longest =
@@ -84,7 +84,7 @@ bool HoldsBack(const Backoff& backoff, const rollout::Action& action) {
 
 bool IsWorthShowing(Failure failure, const Backoff* backoff, kube::SteadyTime now) {
   if (failure != Failure::kTransient) return failure == Failure::kRefused;
-  return backoff != nullptr && now - backoff->since >= kHiccup;
+  return backoff != nullptr && now - backoff->since >= kShowTransientFailureAfter;
 }
 
 }  // namespace deployment_controller::controller

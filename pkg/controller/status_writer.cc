@@ -1,16 +1,11 @@
 #include "controller/status_writer.h"
 
-#include <algorithm>
-
 #include "controller/diagnose.h"
-#include "diagnosis/last_failure.h"
+#include "controller/own_conditions.h"
 #include "kube/util/text.h"
 #include "rollout/completion.h"
-#include "rollout/conditions.h"
-#include "rollout/good_revisions.h"
 #include "rollout/progress_record.h"
 #include "rollout/status.h"
-#include "rollout/warnings.h"
 
 namespace deployment_controller::controller {
 namespace {
@@ -18,67 +13,14 @@ namespace {
 // A status in which only the counts have changed is written at most this often.
 constexpr std::chrono::seconds kStatusInterval(1);
 
-constexpr std::chrono::seconds kLastStretch(30);
-
-void SendNewWarnings(Pass& pass, const rollout::Rollout& rollout) {
-  std::vector<rollout::Event> standing = rollout::StandingWarnings(rollout);
-  if (!pass.policy.plans_rollouts) {
-    if (auto ignored = IgnoredAnnotationsWarning(rollout.policy)) standing.push_back(*ignored);
-  }
-  for (const rollout::Event& warning : standing) {
-    if (std::ranges::count(pass.memory.warned, warning) == 0) pass.events.push_back(warning);
-  }
-  pass.memory.warned = std::move(standing);
-}
-
-// A recovery must not wait in the queue, and nor must the pass that finds the deadline passed. But
-// a key has only one timer, so its lane is raised only shortly before the deadline.
-void WakeForDeadline(Pass& pass, std::optional<apps::Timestamp> deadline, apps::Timestamp now) {
-  if (!deadline || !pass.snapshot.hints.progress) return pass.WakeAt(deadline, pass.lane);
-  if (now < *deadline - kLastStretch) return pass.WakeAt(*deadline - kLastStretch, pass.lane);
-  pass.WakeAt(deadline, kube::workqueue::Lane::kCritical);
-}
-
 // The status without our own conditions, and when its deadline passes.
 rollout::StatusUpdate KubernetesStatus(const Pass& pass, const rollout::Rollout& rollout,
                                        apps::Timestamp now) {
-  if (pass.policy.plans_rollouts) return rollout::ComputeStatus(rollout, GoalOf(rollout), now);
+  if (pass.write_policy.plans_rollouts)
+    return rollout::ComputeStatus(rollout, GoalOf(rollout), now);
   const auto& record = pass.snapshot.hints.progress;
   return {.status = rollout.deployment.status,
           .recheck_at = record ? OwnDeadline(rollout, *record) : std::nullopt};
-}
-
-// Lets the recovery go ahead in the next pass, even if the cause cannot be written now.
-void KeepCause(Pass& pass, const rollout::Rollout& rollout, const Findings& findings,
-               apps::Timestamp now) {
-  pass.snapshot.hints.cause = rollout::CauseState::kRecorded;
-  pass.report.WakeAfter(kube::Duration::zero(), kube::workqueue::Lane::kCritical);
-  if (auto failure = diagnosis::DescribeFailure(rollout, findings.cause, now)) {
-    pass.memory.unwritten_failure = std::make_unique<const apps::Condition>(*std::move(failure));
-  }
-}
-
-// Adds our own conditions. Returns the Warnings to send once they are stored.
-std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout& rollout,
-                                             const std::optional<diagnosis::Stall>& stall,
-                                             apps::Timestamp now, apps::Conditions& conditions) {
-  std::vector<rollout::Event> warnings;
-  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
-  if (stall && (!stored || stored->ReasonName() != stall->ReasonName())) {
-    warnings.push_back({stall->ReasonName(), stall->message});
-  }
-  RecordStall(stall, now, conditions);
-  RecordGoodRevisions(rollout, now, conditions);
-
-  const apps::Condition* failure = pass.memory.unwritten_failure.get();
-  const apps::Condition* before = FindCondition(conditions, rollout::kLastFailure);
-  if (diagnosis::FailureIsOver(rollout)) {
-    rollout::RemoveCondition(conditions, rollout::kLastFailure);
-  } else if (failure != nullptr && (before == nullptr || before->message != failure->message)) {
-    warnings.push_back({failure->reason, failure->message});
-    rollout::RenewCondition(conditions, *failure);
-  }
-  return warnings;
 }
 
 void NoteStatusFailure(Pass& pass, const kube::Error& error) {
@@ -101,7 +43,7 @@ void NoteStatusFailure(Pass& pass, const kube::Error& error) {
 bool Publish(Pass& pass, Executor& executor, const rollout::StatusUpdate& update) {
   const rollout::StatusChange change = CompareWithStored(update, *pass.snapshot.deployment);
   if (change == rollout::StatusChange::kNone) return true;
-  if (!pass.policy.writes) {
+  if (!pass.write_policy.writes) {
     if (!pass.withheld_write) pass.withheld_write = "update the status";
     return true;
   }
@@ -141,18 +83,21 @@ void RememberWhatIsStored(Pass& pass, const kube::api::Uid& current) {
 void WriteStatus(Pass& pass, Executor& executor) {
   pass.attempt.status_works = true;
   const rollout::Rollout rollout = pass.View();
-  if (pass.policy.writes) SendNewWarnings(pass, rollout);
+  if (pass.write_policy.writes) SendNewWarnings(pass, rollout);
   if (pass.snapshot.Undecodable()) return;
 
   const apps::Timestamp now = kube::api::ToTimestamp(pass.clock.Wall());
   rollout::StatusUpdate update = KubernetesStatus(pass, rollout, now);
-  WakeForDeadline(pass, update.recheck_at, now);
+  // Under on-failure, the pass that finds the deadline passed begins a recovery.
+  pass.WakeAt(update.recheck_at,
+              pass.snapshot.hints.progress ? kube::workqueue::Lane::kCritical : pass.lane);
   const Findings findings = Diagnose(pass, rollout, now);
   if (findings.cause_is_known) KeepCause(pass, rollout, findings, now);
 
-  // Another controller does not write our conditions, so they are no work that it leaves undone.
+  // Skip our own conditions if we may not write. Another controller never writes them, so they
+  // would look overdue.
   std::vector<rollout::Event> warnings;
-  if (pass.policy.writes)
+  if (pass.write_policy.writes)
     warnings = AddOwnConditions(pass, rollout, findings.stall, now, update.status.conditions);
   const kube::api::Uid current =
       rollout.current != nullptr ? rollout.current->id.uid : kube::api::Uid();

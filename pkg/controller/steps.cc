@@ -29,17 +29,19 @@ void AnnounceRestore(Pass& pass, const rollout::Rollout& rollout, const rollout:
 
 rollout::Plan NextPlan(Pass& pass) {
   const rollout::Rollout rollout = pass.View();
-  const bool observing = !pass.policy.plans_rollouts;
+  const bool observing = !pass.write_policy.plans_rollouts;
   rollout::Plan plan;
   if (observing) {
     plan = rollout::PlanAsObserver(rollout);
   } else {
     const rollout::Goal goal = rollout::GoalOf(rollout);
-    if (pass.policy.writes) AnnounceRestore(pass, rollout, goal);
+    if (pass.write_policy.writes) AnnounceRestore(pass, rollout, goal);
     plan = rollout::PlanNext(rollout, goal, pass.clock.Wall());
   }
-  // Another controller does not keep our records, so they are no work that it leaves undone.
-  if (plan.steps.empty() && pass.policy.writes) plan.steps = PlanBookkeeping(rollout, observing);
+  // Skip our own records if we may not write. Another controller never writes them, so they would
+  // look overdue.
+  if (plan.steps.empty() && pass.write_policy.writes)
+    plan.steps = PlanBookkeeping(rollout, observing);
   return plan;
 }
 
@@ -103,7 +105,7 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     if (std::ranges::any_of(plan.steps, held_back)) return status_may_follow;
 
     for (const rollout::Step& step : plan.steps) {
-      if (!pass.policy.writes && rollout::IsWrite(step.action)) {
+      if (!pass.write_policy.writes && rollout::IsWrite(step.action)) {
         pass.withheld_write = rollout::Describe(step.action);
         return true;
       }

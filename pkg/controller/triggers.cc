@@ -24,7 +24,8 @@ Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches&
       .on_add = [this](const Deployment& added) { DeploymentChanged(added); },
       .on_update =
           [this, other, &clock](const Deployment& before, const Deployment& after) {
-            // A stop may cut passes short. Another pass must time the work that they leave undone.
+            // When we start to yield, running passes lose their writes. Queue every Deployment, so
+            // that each starts its timer for the takeover.
             if (started_ && other != nullptr && other->Saw(before, after, clock.Steady()))
               WakeAll();
             DeploymentChanged(after);
@@ -105,7 +106,8 @@ void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
   if (!owner) return;
   // A recovery must stop at once if the pods of its target turn out to fail.
   const bool may_stop_recovery = pod.trouble && LaneOf(*owner) == kube::workqueue::Lane::kCritical;
-  if ((ended && rollout::WaitsForOldPods(*owner)) || may_stop_recovery) {
+  if ((ended && rollout::WaitsForOldPods(*owner, rollout::PolicyOf(owner->annotations))) ||
+      may_stop_recovery) {
     Wake(owner);
   } else {
     queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, kube::workqueue::Lane::kBackground);

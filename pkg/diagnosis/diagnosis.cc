@@ -9,22 +9,22 @@ namespace deployment_controller::diagnosis {
 namespace {
 
 // The present template comes first, and then the others from the newest.
-rollout::ReplicaSets InOrderOfBlame(const rollout::Rollout& rollout) {
+rollout::ReplicaSets CurrentThenNewest(const rollout::Rollout& rollout) {
   rollout::ReplicaSets ordered = rollout.Except(rollout.current);
   if (rollout.current != nullptr) ordered.push_back(rollout.current);
   std::reverse(ordered.begin(), ordered.end());
   return ordered;
 }
 
-Diagnosis Examine(const Inquiry& inquiry) {
+Diagnosis Examine(const DiagnosisInput& input) {
   Diagnosis diagnosis;
-  const rollout::Rollout& rollout = inquiry.rollout;
+  const rollout::Rollout& rollout = input.rollout;
   if (rollout.deployment.deleting) return diagnosis;
   if (const auto& failed = rollout.snapshot.hints.failed_write) {
     return {Stall{Reason::kWriteRefused, kube::Printable(failed->message)}};
   }
-  for (const apps::ReplicaSet* revision : InOrderOfBlame(rollout)) {
-    CheckRevision(inquiry, *revision, diagnosis);
+  for (const apps::ReplicaSet* revision : CurrentThenNewest(rollout)) {
+    CheckRevision(input, *revision, diagnosis);
     if (diagnosis.stall) break;
   }
   return diagnosis;

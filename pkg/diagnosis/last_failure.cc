@@ -37,7 +37,8 @@ bool FailureIsOver(const rollout::Rollout& rollout) {
   if (rollout.policy.on_failure == rollout::OnFailure::kNothing) return true;
   if (!rollout::CurrentIsGood(rollout)) return false;
   if (rollout.policy.on_failure != rollout::OnFailure::kUndo) return true;
-  // The rollout that an undo starts goes to the stored last good revision, and is no release.
+  // An undo's own rollout must not clear the condition. We recognise it by its target, the stored
+  // last good revision.
   const apps::Condition* good =
       FindCondition(rollout.deployment.status.conditions, rollout::kLastGoodRevision);
   return good == nullptr || rollout::NamedReplicaSet(*good) != rollout.current->id.name;

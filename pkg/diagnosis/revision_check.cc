@@ -49,12 +49,12 @@ std::string SubjectOf(const Pod& pod, const std::string& container = {}) {
 // Each Find method returns whether it has found a stall.
 class RevisionCheck {
  public:
-  RevisionCheck(const Inquiry& inquiry, const apps::ReplicaSet& revision, Diagnosis& diagnosis)
-      : inquiry_(inquiry),
+  RevisionCheck(const DiagnosisInput& input, const apps::ReplicaSet& revision, Diagnosis& diagnosis)
+      : input_(input),
         revision_(revision),
-        is_current_(&revision == inquiry.rollout.current),
+        is_current_(&revision == input.rollout.current),
         diagnosis_(diagnosis) {
-    for (const auto& pod : inquiry.rollout.snapshot.pods) {
+    for (const auto& pod : input.rollout.snapshot.pods) {
       if (pod->owner != revision.id.uid) continue;
       if (pod->terminating()) {
         if (!pod->finished) terminating_.push_back(pod.get());
@@ -72,7 +72,7 @@ class RevisionCheck {
 
   bool Find() {
     // An older revision can make the present one fail only by not getting out of its way.
-    if (revision_.size == 0 || (inquiry_.at_once && !is_current_)) return FindTerminating();
+    if (revision_.size == 0 || (input_.at_once && !is_current_)) return FindTerminating();
     return FindFailedCreate() ||
            std::ranges::any_of(kPodCauses, [&](const auto& each) { return FindTrouble(each); }) ||
            FindFailingPods() || FindInEvents() || FindTerminating() || FindUnready();
@@ -81,20 +81,20 @@ class RevisionCheck {
  private:
   // Whether `moment` has come. If not, the diagnosis is due again then.
   bool Reached(apps::Timestamp moment) {
-    if (inquiry_.now >= moment) return true;
+    if (input_.now >= moment) return true;
     diagnosis_.recheck_at = std::min(diagnosis_.recheck_at.value_or(moment), moment);
     return false;
   }
 
   // Whether what began at `since` has lasted for `time`. Without a time, it never has.
   bool HasLasted(apps::Timestamp since, std::optional<std::chrono::seconds> time) {
-    if (inquiry_.at_once) return inquiry_.now >= since;
+    if (input_.at_once) return input_.now >= since;
     // Stored times are cut to whole seconds. One more makes sure that the full time was given.
     return time && Reached(since + *time + std::chrono::seconds(1));
   }
 
   bool WasReported(Reason reason) const {
-    return inquiry_.previous && inquiry_.previous->reason == reason;
+    return input_.previous && input_.previous->reason == reason;
   }
 
   // Asks for the pod's Events, unless another pod's are wanted already. Returns those that are
@@ -102,7 +102,7 @@ class RevisionCheck {
   const std::vector<apps::PodEvent>& EventsOf(const Pod& pod) {
     static const std::vector<apps::PodEvent> none;
     if (diagnosis_.suspect == nullptr) diagnosis_.suspect = &pod;
-    const auto& known = inquiry_.rollout.snapshot.pod_events;
+    const auto& known = input_.rollout.snapshot.pod_events;
     return known && known->pod == pod.id.uid ? known->events : none;
   }
 
@@ -134,16 +134,16 @@ class RevisionCheck {
     }
     if (cause.kind != Kind::kCrash || trouble.backing_off) return true;
     // Between two crashes a container runs for a while, and may even turn ready.
-    if (trouble.proven_at == apps::Timestamp()) return !pod.ready;
+    if (trouble.recovered_at == apps::Timestamp()) return !pod.ready;
     const bool blocks = !pod.ready && (trouble.unready.container.empty() ||
                                        trouble.unready.container == trouble.container);
-    return !Reached(blocks ? trouble.proven_at + kUnreadyAfterCrash : trouble.proven_at);
+    return !Reached(blocks ? trouble.recovered_at + kUnreadyAfterCrash : trouble.recovered_at);
   }
 
   bool FindTrouble(const PodCause& cause) {
     Pods affected;
     // A single crash is no loop. Only the kubelet's back-off starts that diagnosis.
-    bool established = cause.kind != Kind::kCrash || WasReported(cause.reason) || inquiry_.at_once;
+    bool established = cause.kind != Kind::kCrash || WasReported(cause.reason) || input_.at_once;
     for (const Pod* pod : unhealthy_) {
       if (!Shows(*pod, cause)) continue;
       affected.push_back(pod);
@@ -175,22 +175,21 @@ class RevisionCheck {
   // and only a new note replaces a note.
   rollout::PullError SteadyPullError(const Pod& pod) const {
     rollout::PullError shown{pod.id.name, pod.trouble->container, pod.trouble->detail};
-    if (!inquiry_.previous || !inquiry_.previous->pull_error) return shown;
-    const rollout::PullError& quoted = *inquiry_.previous->pull_error;
-    const bool alternates =
-        quoted.pod == shown.pod && quoted.container == shown.container &&
-        quoted.text.starts_with("Back-off") != shown.text.starts_with("Back-off");
+    if (!input_.previous || !input_.previous->pull_error) return shown;
+    const rollout::PullError& quoted = *input_.previous->pull_error;
+    const bool alternates = quoted.pod == shown.pod && quoted.container == shown.container &&
+                            quoted.IsBackOffNote() != shown.IsBackOffNote();
     return alternates ? quoted : shown;
   }
 
   bool FindFailingPods() {
-    const size_t enough = inquiry_.at_once ? 1 : 2;
+    const size_t enough = input_.at_once ? 1 : 2;
     if (!is_current_ || failed_.size() < enough || revision_.status.available >= revision_.size) {
       return false;
     }
     const Pod& latest = **std::ranges::max_element(failed_, {}, &Pod::unready_since);
     // Failed pods stay until somebody deletes them, which may be months.
-    apps::Timestamp missing_since = inquiry_.now;
+    apps::Timestamp missing_since = input_.now;
     for (const Pod* pod : unhealthy_) {
       if (!pod->ready) missing_since = std::min(missing_since, pod->unready_since);
     }
@@ -204,7 +203,7 @@ class RevisionCheck {
 
   bool FindInEvents() {
     const std::chrono::seconds time =
-        std::min(kCreationTime, inquiry_.rollout.deployment.deadline.value_or(kCreationTime));
+        std::min(kCreationTime, input_.rollout.deployment.deadline.value_or(kCreationTime));
     Pods waiting;
     for (const Pod* pod : unhealthy_) {
       if (pod->trouble && pod->trouble->unready.creating && HasLasted(pod->unready_since, time)) {
@@ -228,7 +227,7 @@ class RevisionCheck {
   bool FindTerminating() {
     Pods affected;
     for (const Pod* pod : terminating_) {
-      if (HasLasted(pod->grace_ends, inquiry_.rollout.deployment.deadline)) affected.push_back(pod);
+      if (HasLasted(pod->grace_ends, input_.rollout.deployment.deadline)) affected.push_back(pod);
     }
     if (affected.empty()) return false;
     const Pod& pod = *affected.front();
@@ -241,7 +240,7 @@ class RevisionCheck {
   bool FindUnready() {
     Pods affected;
     for (const Pod* pod : unhealthy_) {
-      if (!pod->ready && HasLasted(pod->unready_since, inquiry_.rollout.deployment.deadline)) {
+      if (!pod->ready && HasLasted(pod->unready_since, input_.rollout.deployment.deadline)) {
         affected.push_back(pod);
       }
     }
@@ -263,7 +262,7 @@ class RevisionCheck {
         pod, affected.size());
   }
 
-  const Inquiry& inquiry_;
+  const DiagnosisInput& input_;
   const apps::ReplicaSet& revision_;
   const bool is_current_;
   Diagnosis& diagnosis_;
@@ -275,8 +274,9 @@ class RevisionCheck {
 
 }  // namespace
 
-void CheckRevision(const Inquiry& inquiry, const apps::ReplicaSet& revision, Diagnosis& diagnosis) {
-  RevisionCheck(inquiry, revision, diagnosis).Find();
+void CheckRevision(const DiagnosisInput& input, const apps::ReplicaSet& revision,
+                   Diagnosis& diagnosis) {
+  RevisionCheck(input, revision, diagnosis).Find();
 }
 
 }  // namespace deployment_controller::diagnosis

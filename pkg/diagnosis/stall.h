@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "apps/deployment.h"
+#include "rollout/conditions.h"
 #include "rollout/stored_sentences.h"
 
 // Why a Deployment is stuck, and the Stalled condition that says so.
@@ -28,18 +29,18 @@ enum class Reason {
 };
 
 // As conditions, Events and metrics spell the reasons, in the same order.
-inline constexpr std::string_view kReasonNames[] = {"WriteRefused",
+inline constexpr std::string_view kReasonNames[] = {rollout::kStalledByWrite,
                                                     "FailedCreate",
                                                     "ImagePullBackOff",
                                                     "InvalidImageName",
                                                     "CreateContainerConfigError",
-                                                    "CrashLoopBackOff",
+                                                    rollout::kStalledByCrashLoop,
                                                     "Unschedulable",
                                                     "CreateContainerError",
                                                     "PodsFailing",
                                                     "VolumeFailed",
                                                     "SandboxFailed",
-                                                    "PodsTerminating",
+                                                    rollout::kStalledByTermination,
                                                     "NotReady"};
 
 struct Stall {

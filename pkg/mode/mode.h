@@ -16,10 +16,11 @@ struct WritePolicy {
   // plans only our conditions and `on-failure: undo`.
   bool plans_rollouts = true;
   // It carries out what it plans, and sends Events. Otherwise it only notes the first write that it
-  // would have made, and times how long that stays undone.
+  // would have made, and times how long nobody else makes it.
   bool writes = true;
   // It holds back only because another Deployment controller is active. It then expects of that
-  // controller nothing that our annotations ask for, and takes over if a write stays undone.
+  // controller nothing that our annotations ask for, and takes over if nobody makes a write that is
+  // due.
   bool yields = false;
 
   bool RunsRollouts() const { return plans_rollouts && writes; }

@@ -26,6 +26,11 @@ inline constexpr std::string_view kReplicaSetCreateError = "ReplicaSetCreateErro
 inline constexpr std::string_view kDeploymentPaused = "DeploymentPaused";
 inline constexpr std::string_view kDeploymentResumed = "DeploymentResumed";
 
+// The reasons of kStalled that the planner reads. diagnosis/stall.h has them all.
+inline constexpr std::string_view kStalledByWrite = "WriteRefused";
+inline constexpr std::string_view kStalledByCrashLoop = "CrashLoopBackOff";
+inline constexpr std::string_view kStalledByTermination = "PodsTerminating";
+
 apps::Condition MakeCondition(std::string_view type, std::string_view status,
                               std::string_view reason, std::string message, apps::Timestamp now);
 

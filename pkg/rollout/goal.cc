@@ -30,7 +30,7 @@ constexpr Strategy kRollingUpdate = {
     // A restore has nothing to share out: the good revision gets every replica anyway.
     .scales_first =
         [](const Rollout& rollout, const Goal& goal) {
-          return !goal.restoring && (IsScalingEvent(rollout) || WakesLastGood(rollout));
+          return !goal.restoring && (IsScalingEvent(rollout) || ScalesLastGoodFromZero(rollout));
         }};
 
 constexpr Strategy kRecreate = {
@@ -44,13 +44,6 @@ constexpr Strategy kRecreate = {
         [](const Rollout& rollout, const Goal& goal) {
           return IsScalingEvent(rollout) && rollout.ActiveExcept(goal.target).empty();
         }};
-
-// Why the rollout may not advance at all, if that is so.
-std::optional<Wait> Standstill(const Rollout& rollout) {
-  if (rollout.deployment.paused) return wait_for::Resume{};
-  if (SelectorPinsHash(rollout)) return wait_for::FreeHashLabel{};
-  return std::nullopt;
-}
 
 Sizes EveryReplicaTo(const apps::ReplicaSet* target, const Rollout& rollout) {
   Sizes sizes = {{target, rollout.desired}};
@@ -71,6 +64,12 @@ int64_t Goal::SizeOf(const apps::ReplicaSet* replica_set) const {
     if (each.replica_set == replica_set) return each.replicas;
   }
   return replica_set != nullptr ? replica_set->size : 0;
+}
+
+std::optional<Wait> Standstill(const Rollout& rollout) {
+  if (rollout.deployment.paused) return wait_for::Resume{};
+  if (SelectorPinsHash(rollout)) return wait_for::FreeHashLabel{};
+  return std::nullopt;
 }
 
 Goal GoalOf(const Rollout& rollout) {

@@ -48,6 +48,9 @@ struct Goal {
   int64_t SizeOf(const apps::ReplicaSet* replica_set) const;
 };
 
+// Why the rollout may not advance at all, if that is so. The Deployment still follows its replicas.
+std::optional<Wait> Standstill(const Rollout& rollout);
+
 // A rollout, a restore, a pause and a change of replicas are all goals.
 Goal GoalOf(const Rollout& rollout);
 

@@ -28,27 +28,30 @@ bool AnyLivePod(const Rollout& rollout, const apps::ReplicaSet& owner, const aut
   });
 }
 
-// Stalled is about the template that was the present one when the status was written. Until an edit
-// has been observed, that is the template whose revision the Deployment shows.
+// The stored Stalled condition, if it says that this revision's pods do not come up. After a change
+// of the template it may still be about another revision.
 const apps::Condition* StallOf(const Rollout& rollout, const apps::ReplicaSet& revision) {
-  const bool was_present =
-      IsObserved(rollout.deployment)
-          ? &revision == rollout.current
-          : revision.annotations.Get(kRevision) == rollout.deployment.annotations.Get(kRevision);
-  if (!was_present) return nullptr;
   const apps::Condition* stalled = FindCondition(rollout.deployment.status.conditions, kStalled);
-  const bool about_its_pods = stalled != nullptr && stalled->reason != "WriteRefused" &&
-                              stalled->reason != "PodsTerminating";
-  return about_its_pods ? stalled : nullptr;
+  if (stalled == nullptr || stalled->reason == kStalledByWrite ||
+      stalled->reason == kStalledByTermination) {
+    return nullptr;
+  }
+  const std::string_view subject = StalledObject(*stalled);
+  const auto is_subject = [&](const auto& pod) {
+    return pod->owner == revision.id.uid && pod->id.name == subject;
+  };
+  const bool about_it =
+      subject == revision.id.name || std::ranges::any_of(rollout.snapshot.pods, is_subject);
+  return about_it ? stalled : nullptr;
 }
 
 // A pod in a crash loop is available for a moment after each restart. That is not serving.
 bool Serves(const Rollout& rollout, const apps::ReplicaSet& revision) {
   if (revision.status.available == 0) return false;
   const apps::Condition* stalled = StallOf(rollout, revision);
-  if (stalled == nullptr || stalled->reason != "CrashLoopBackOff") return true;
+  if (stalled == nullptr || stalled->reason != kStalledByCrashLoop) return true;
   return AnyLivePod(rollout, revision, [&](const apps::Pod& pod) {
-    return pod.ready && (!pod.trouble || pod.trouble->proven_at < stalled->transitioned);
+    return pod.ready && (!pod.trouble || pod.trouble->recovered_at < stalled->transitioned);
   });
 }
 
@@ -124,7 +127,8 @@ const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
   return named != nullptr && served && named->status.available > 0 ? named : nullptr;
 }
 
-// Whether a revision on record has stopped being good just now.
+// Whether a revision on record has stopped being good just now. That is so if it is in trouble when
+// the template moves on, or while a recovery would give up another revision's serving pods for it.
 bool HasFailed(const Rollout& rollout, const apps::ReplicaSet* revision) {
   if (revision == nullptr || revision == rollout.current || !InTrouble(rollout, *revision)) {
     return false;
@@ -159,7 +163,8 @@ GoodRevisions GoodRevisionsOf(const Rollout& rollout) {
     if (success == nullptr || success == good.last) return;
     good = {success, good.last, false, success == good.dropped ? nullptr : good.dropped};
   };
-  // A revision that serves only in part may never have completed, so it is the last resort.
+  // A revision that is only partly available may never have completed. Accept it only if no other
+  // good one is known.
   const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/good.last != nullptr);
   DropFailed(rollout, good);
   if (stored != good.dropped) add(stored);

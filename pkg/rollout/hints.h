@@ -49,12 +49,13 @@ struct TemplateMatch {
 struct GoodHistory {
   kube::api::Uid last;
   kube::api::Uid previous;
-  bool last_in_trouble = false;
+  bool last_in_trouble = false;  // As in good_revisions.h.
   // The revision that most recently stopped being good. The stored records may still name it.
   kube::api::Uid dropped;
 };
 
-// How far the rollout of one template has got, for a Deployment with on-failure.
+// How far the rollout of one template has got, for a Deployment with on-failure. TrackProgress sets
+// every field, and starts a new record for each new template.
 struct ProgressRecord {
   // The template that it is about, and that template's ReplicaSet if there is one yet.
   apps::TemplateDigest digest;
@@ -68,7 +69,8 @@ struct ProgressRecord {
   int64_t old_pods = 0;
   // One of those has improved, and Progressing does not show it yet. A status write clears it.
   bool unreported = false;
-  // The end of the grace period of the pods that the rollout waits for, or when it last waited.
+  // The deadline counts from no earlier than this. It is the end of the old pods' grace period, or
+  // the moment when the rollout stopped waiting for them.
   apps::Timestamp drain_ends;
   // spec.replicas, and how often it has changed since the last progress.
   int64_t desired = 0;
@@ -77,20 +79,26 @@ struct ProgressRecord {
   // counts after the next scale-up. Progress, a pause and a new template clear it.
   std::chrono::seconds used_up{0};
 
-  // Where another controller writes Progressing, the deadline is kept here instead.
+  // The template has been complete without replicas, and so has not been tried.
+  bool released_at_zero = false;
+
+  // True where another controller writes Progressing. The fields below then keep our own deadline.
   bool keeps_deadline = false;
-  bool released_at_zero = false;  // The template was complete without replicas, and is unproven.
-  std::optional<apps::Timestamp> running_since;  // Since the last progress. Empty while it stands.
-  bool expired = false;                          // Only progress clears it.
+  // When that deadline last started. It is empty while the deadline is not running.
+  std::optional<apps::Timestamp> running_since;
+  // This process met the rollout on its way, so a stored timeout is believed. Progress clears it.
+  bool start_unknown = false;
+  // The deadline has passed. Progress clears it.
+  bool expired = false;
 };
 
 // A jump of the daemon's wall clock that came after Progressing was last renewed.
-struct ClockStep {
+struct ClockJump {
   apps::Timestamp renewed;  // The lastUpdateTime of that Progressing condition.
   std::chrono::seconds by{0};
 };
 
-// A recovery waits until the cause of the failure is in the status.
+// A recovery waits until a pass has found the cause of the failure, and has tried to store it.
 enum class CauseState { kNoRecovery, kToBeRecorded, kRecorded };
 
 struct Hints {
@@ -98,24 +106,27 @@ struct Hints {
 
   // It is replaced whenever a ReplicaSet is found to have the template, and never cleared.
   TemplateMatch match;
-  // The generation whose template has been read often enough to be sure that it is a new one.
+  // For this generation, repeated reads found no matching ReplicaSet, so later passes skip those
+  // reads. It is only ever replaced.
   int64_t distinct_generation = 0;
   // The next revision at that time. A ReplicaSet that has appeared since was not among those read.
   int64_t distinct_revision = 0;
   // It is kept even without on-failure, in case that annotation comes later.
   GoodHistory good;
-  // Null without on-failure or a deadline, and while the present template is complete.
+  // Null without on-failure or a deadline, and while the present template is complete with
+  // replicas.
   std::shared_ptr<const ProgressRecord> progress;
-  // The wall clock minus the steady clock. A change of it is a step of the wall clock.
+  // The wall clock minus the steady clock. A change of it is a jump of the wall clock.
   std::optional<kube::Duration> clock_offset;
-  ClockStep clock_step;
+  // Set at each jump. It stops counting when Progressing is renewed.
+  ClockJump clock_jump;
   // UpdateHints begins and ends a recovery here. The status writer moves it on to kRecorded.
   CauseState cause = CauseState::kNoRecovery;
 
   // The template that the stored Progressing condition is about, and its ReplicaSet. The end of a
-  // pass sets them. The start of a pass clears the template if observedGeneration is no longer
-  // `progressing_generation`, because somebody else, or a write without a reply, has then written
-  // the condition.
+  // pass sets them, and so does an undo. The start of a pass clears the template if
+  // observedGeneration is no longer `progressing_generation`, because somebody else, or a write
+  // without a reply, has then written the condition.
   std::optional<apps::TemplateDigest> progressing_template;
   kube::api::Uid progressing_replica_set;
   int64_t progressing_generation = 0;

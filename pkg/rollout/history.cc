@@ -16,7 +16,7 @@ bool MayHavePods(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
   // Terminating pods are found through their ReplicaSet. Where new pods wait for them, the
   // ReplicaSet must therefore stay until they have ended.
   const auto& pods = rollout.snapshot.pods;
-  return WaitsForOldPods(rollout.deployment) &&
+  return WaitsForOldPods(rollout.deployment, rollout.policy) &&
          std::any_of(pods.begin(), pods.end(), [&](const auto& pod) {
            return pod->owner == replica_set.id.uid && !pod->finished;
          });
@@ -48,7 +48,7 @@ Steps CleanHistory(const Rollout& rollout) {
     if (each == good.last || each == good.previous || MayHavePods(*each, rollout)) continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }
-  if (!steps.empty() && WaitsForOldPods(rollout.deployment) &&
+  if (!steps.empty() && WaitsForOldPods(rollout.deployment, rollout.policy) &&
       !rollout.snapshot.facts.pods_are_live) {
     return {{ListPods{}, "an old ReplicaSet stays while it has pods"}};
   }

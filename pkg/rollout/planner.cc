@@ -23,7 +23,7 @@ Steps Prepare(const Rollout& rollout) {
 
 // A rollback changes the template, and with it the goal, so it comes before any move.
 Steps RollBackIfDue(const Rollout& rollout) {
-  if (rollout.deployment.paused || SelectorPinsHash(rollout)) return {};
+  if (Standstill(rollout)) return {};
   const std::optional<int64_t> revision = RequestedRollback(rollout.deployment);
   if (!revision) return UndoFailure(rollout);
   if (rollout.current == nullptr) return {};  // The goal is to create it first.

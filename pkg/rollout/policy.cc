@@ -14,8 +14,8 @@ Policy PolicyOf(const apps::StringMap& annotations) {
   return policy;
 }
 
-bool WaitsForOldPods(const apps::Deployment& deployment) {
-  return deployment.recreate || PolicyOf(deployment.annotations).count_terminating_pods;
+bool WaitsForOldPods(const apps::Deployment& deployment, const Policy& policy) {
+  return deployment.recreate || policy.count_terminating_pods;
 }
 
 std::vector<Event> PolicyWarnings(const apps::StringMap& annotations) {

@@ -23,7 +23,7 @@ struct Policy {
 Policy PolicyOf(const apps::StringMap& annotations);
 
 // Whether new pods wait for old ones to end: under Recreate, or by annotation.
-bool WaitsForOldPods(const apps::Deployment& deployment);
+bool WaitsForOldPods(const apps::Deployment& deployment, const Policy& policy);
 
 // A Warning for each unknown key or value under our prefix.
 std::vector<Event> PolicyWarnings(const apps::StringMap& annotations);

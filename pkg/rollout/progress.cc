@@ -41,7 +41,7 @@ class Progressing {
     }
     const bool complete = IsComplete(deployment, status_);
     if (IsAboutEarlierTemplate()) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
-    if (!complete && WakesUnproven()) Renew(kReplicaSetUpdated);
+    if (!complete && ScalesUntriedTemplate()) Renew(kReplicaSetUpdated);
 
     // After a finished rollout, scaling and lost pods have no deadline.
     if (Reason() == kNewReplicaSetAvailable && status_.counts.replicas == status_.counts.updated) {
@@ -103,7 +103,7 @@ class Progressing {
 
   // A template that was released at 0 replicas has its real rollout when it is first scaled up. So
   // does a template for which another controller has left the previous template's success.
-  bool WakesUnproven() const {
+  bool ScalesUntriedTemplate() const {
     if (rollout_.policy.on_failure == OnFailure::kNothing || Reason() != kNewReplicaSetAvailable ||
         GoodRevisionsOf(rollout_).last == rollout_.current) {
       return false;
@@ -129,7 +129,7 @@ class Progressing {
   // Where new pods wait for old ones, the deadline runs only from the end of the old pods' grace
   // period. However long an orderly drain takes, it is no failure.
   apps::Timestamp ClockStart() const {
-    const ClockStep& step = rollout_.snapshot.hints.clock_step;
+    const ClockJump& step = rollout_.snapshot.hints.clock_jump;
     apps::Timestamp renewed = Find()->updated;
     if (renewed == step.renewed) renewed += step.by;
     if (record_ == nullptr) return std::max(renewed, EndOfDrain(rollout_));
@@ -144,7 +144,8 @@ class Progressing {
     const auto allowed = *rollout_.deployment.deadline + std::chrono::seconds(1);
     // When the old pods end, the clock falls back to its last renewal, which after a long drain is
     // long ago. So starting the new pods renews it, unless half of the time is still left.
-    if (record_ == nullptr && facts_.grew && WaitsForOldPods(rollout_.deployment) &&
+    if (record_ == nullptr && facts_.grew &&
+        WaitsForOldPods(rollout_.deployment, rollout_.policy) &&
         now_ >= ClockStart() + allowed / 2) {
       Renew(kReplicaSetUpdated);
     }
@@ -155,7 +156,8 @@ class Progressing {
 
   const Rollout& rollout_;
   const PassFacts& facts_;
-  const ProgressRecord* const record_;  // Null unless only a new high counts as progress.
+  // Set under on-failure, where a count must beat its best value so far to renew the deadline.
+  const ProgressRecord* const record_;
   const apps::Timestamp now_;
   apps::DeploymentStatus& status_;
 };

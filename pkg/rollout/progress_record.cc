@@ -5,14 +5,16 @@
 
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
 #include "rollout/stored_progress.h"
+#include "rollout/stored_sentences.h"
 
 namespace deployment_controller::rollout {
 namespace {
 
 // Where the built-in controller's deadline runs with ours, it gets this long to report the failure.
 // A pipeline that waits for the rollout then sees the failure before the undo replaces it.
-constexpr std::chrono::seconds kBuiltInsLead(3);
+constexpr std::chrono::seconds kWaitForBuiltInTimeout(3);
 
 // The counts as they are now, with nothing known about the past.
 ProgressRecord PresentCounts(const Rollout& rollout) {
@@ -37,8 +39,9 @@ bool IsAboutPresentTemplate(const ProgressRecord& record, const Rollout& rollout
 // Returns whether there is a new high.
 bool RaiseHighs(const Rollout& rollout, const ProgressRecord& present, ProgressRecord& record) {
   // After a long drain, the new pods need time before any count can show them.
-  const bool released = present.size > record.size && WaitsForOldPods(rollout.deployment);
-  const bool progress = released || present.updated > record.updated ||
+  const bool started_after_drain =
+      present.size > record.size && WaitsForOldPods(rollout.deployment, rollout.policy);
+  const bool progress = started_after_drain || present.updated > record.updated ||
                         present.ready > record.ready || present.available > record.available ||
                         present.old_pods < record.old_pods;
   record.replica_set = present.replica_set;
@@ -67,7 +70,12 @@ bool DeadlineRuns(const Rollout& rollout, const ProgressRecord& record) {
   const apps::Condition* progressing = StoredProgressing(deployment);
   if (deployment.paused || deployment.deleting || progressing == nullptr) return false;
   if (CurrentIsComplete(rollout)) return false;
-  return progressing->reason != kNewReplicaSetAvailable || record.released_at_zero;
+  if (progressing->reason != kNewReplicaSetAvailable || record.released_at_zero) return true;
+  // The built-in controller may leave an earlier success in place all through a failing rollout.
+  const apps::ReplicaSet* current = rollout.current;
+  const apps::ReplicaSet* good = GoodRevisionsOf(rollout).last;
+  if (current == nullptr || good == nullptr || good == current) return false;
+  return current->status.available == 0 || NamedReplicaSet(*progressing) != current->id.name;
 }
 
 // Without replicas the rollout is complete, and its clock stands still. The highs and the time that
@@ -79,15 +87,13 @@ void RestAtZero(apps::Timestamp now, ProgressRecord& record) {
   record.used_up += std::max(now - start, std::chrono::seconds(0));
 }
 
-// A process that first meets a rollout on its way has only the stored status to go by.
-void TakeUp(const Rollout& rollout, ProgressRecord& record) {
+// A process that first meets a rollout on its way has only the stored status to go by. The time in
+// it is from another clock, so our own deadline starts now.
+void StartFromStoredStatus(const Rollout& rollout, ProgressRecord& record) {
   record.unreported = CountsImproved(rollout.deployment, CountReplicas(rollout));
-  const apps::Condition* progressing = StoredProgressing(rollout.deployment);
-  if (progressing == nullptr || TemplateChanged(rollout)) return;
-  record.expired = StoredTimeoutIsCurrent(rollout);
-  if (progressing->status == "True" && progressing->reason != kNewReplicaSetAvailable) {
-    record.running_since = progressing->updated;
-  }
+  // If the previous pass saw another template, the rollout has only just begun.
+  const kube::api::Uid& seen_before = rollout.snapshot.hints.progressing_replica_set;
+  record.start_unknown = seen_before.empty() || seen_before == record.replica_set;
 }
 
 }  // namespace
@@ -101,7 +107,7 @@ bool CountsImproved(const apps::Deployment& deployment, const apps::DeploymentCo
 
 apps::Timestamp EndOfDrain(const Rollout& rollout) {
   apps::Timestamp end;
-  if (!WaitsForOldPods(rollout.deployment)) return end;
+  if (!WaitsForOldPods(rollout.deployment, rollout.policy)) return end;
   for (const auto& pod : rollout.snapshot.pods) {
     const bool old = rollout.current == nullptr || pod->owner != rollout.current->id.uid;
     const bool in_the_way = old || rollout.policy.count_terminating_pods;
@@ -112,7 +118,7 @@ apps::Timestamp EndOfDrain(const Rollout& rollout) {
 
 std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool keeps_deadline,
                                                     apps::Timestamp now,
-                                                    std::chrono::seconds clock_step) {
+                                                    std::chrono::seconds clock_jump) {
   if (rollout.policy.on_failure == OnFailure::kNothing || !rollout.deployment.deadline ||
       CurrentIsGood(rollout)) {
     return nullptr;
@@ -122,17 +128,18 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
   ProgressRecord record = present;
   const bool at_zero = CurrentIsComplete(rollout);
   if (known == nullptr) {
-    if (!at_zero) TakeUp(rollout, record);
+    if (!at_zero) StartFromStoredStatus(rollout, record);
   } else if (IsAboutPresentTemplate(*known, rollout) && !(at_zero && TemplateTimedOut(rollout))) {
     record = *known;
-    if (record.running_since) *record.running_since += clock_step;
-    if (record.drain_ends != apps::Timestamp()) record.drain_ends += clock_step;
+    if (record.running_since) *record.running_since += clock_jump;
+    if (record.drain_ends != apps::Timestamp()) record.drain_ends += clock_jump;
     if (RaiseHighs(rollout, present, record)) {
       record.unreported = true;
       record.running_since.reset();
       record.used_up = {};
       record.rescales = 0;
       record.expired = false;
+      record.start_unknown = false;
     }
   }
   if (at_zero) RestAtZero(now, record);
@@ -146,13 +153,14 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
     record.running_since = now;
   }
   if (const auto deadline = OwnDeadline(rollout, record)) record.expired = now >= *deadline;
+  if (record.start_unknown && StoredTimeoutIsCurrent(rollout)) record.expired = true;
   return std::make_shared<const ProgressRecord>(std::move(record));
 }
 
 std::optional<apps::Timestamp> OwnDeadline(const Rollout& rollout, const ProgressRecord& record) {
   if (!record.keeps_deadline || !record.running_since || record.expired) return std::nullopt;
   const std::chrono::seconds lead =
-      StoredTimeoutIsCurrent(rollout) ? std::chrono::seconds(0) : kBuiltInsLead;
+      StoredTimeoutIsCurrent(rollout) ? std::chrono::seconds(0) : kWaitForBuiltInTimeout;
   return std::max(*record.running_since, record.drain_ends) + *rollout.deployment.deadline + lead -
          record.used_up;
 }

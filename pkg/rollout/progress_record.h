@@ -18,11 +18,11 @@ bool CountsImproved(const apps::Deployment& deployment, const apps::DeploymentCo
 // The latest end of a grace period among the pods that new ones must wait for, or the epoch.
 apps::Timestamp EndOfDrain(const Rollout& rollout);
 
-// The record in the snapshot's hints, brought up to date. `clock_step` is how far the wall clock
+// The record in the snapshot's hints, brought up to date. `clock_jump` is how far the wall clock
 // has jumped since the last call.
 std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool keeps_deadline,
                                                     apps::Timestamp now,
-                                                    std::chrono::seconds clock_step);
+                                                    std::chrono::seconds clock_jump);
 
 // When a deadline that `record` keeps will have passed. It is empty unless that deadline is
 // running.

@@ -34,7 +34,7 @@ const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy) {
   return StandsForTemplate(*good, rollout.snapshot) ? nullptr : good;
 }
 
-bool WakesLastGood(const Rollout& rollout) {
+bool ScalesLastGoodFromZero(const Rollout& rollout) {
   if (rollout.desired == 0 || rollout.TotalSize() > 0) return false;
   const apps::ReplicaSet* good = PreferredForScaling(rollout);
   // All sizes are also 0 in the middle of a rollout without surge. The annotations tell the two
@@ -46,7 +46,7 @@ bool WakesLastGood(const Rollout& rollout) {
 
 Sizes ScaleLastGood(const Rollout& rollout) {
   const apps::ReplicaSet* good = PreferredForScaling(rollout);
-  if (good == nullptr || !(IsScalingEvent(rollout) || WakesLastGood(rollout))) return {};
+  if (good == nullptr || !(IsScalingEvent(rollout) || ScalesLastGoodFromZero(rollout))) return {};
 
   // The others keep what the surge has room for, the newest first. Those that shrink go first.
   Sizes sizes = {{good, rollout.desired, "the new version has no available pod"}};

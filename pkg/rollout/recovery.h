@@ -15,8 +15,9 @@ const apps::ReplicaSet* ReturnsTo(const Rollout& rollout, OnFailure policy);
 // the last good revision gets the replicas.
 Sizes ScaleLastGood(const Rollout& rollout);
 
-// Whether that applies to a Deployment that is scaled up from 0, where no scaling event shows.
-bool WakesLastGood(const Rollout& rollout);
+// Whether a scale-up from 0 should go to the last good revision. IsScalingEvent misses that case,
+// since every size is 0.
+bool ScalesLastGoodFromZero(const Rollout& rollout);
 
 // Under `undo`: the rollback that is due after a missed deadline.
 Steps UndoFailure(const Rollout& rollout);

@@ -15,10 +15,10 @@ bool IsScalingEvent(const Rollout& rollout);
 // Whether several versions have replicas, and the present one does not have all that are wanted.
 bool SharesReplicas(const Rollout& rollout);
 
-// For when they do: each keeps its share of the total.
+// If SharesReplicas is true, each keeps its share of the total.
 Sizes ScaleProportionally(const Rollout& rollout);
 
-// For when they do not: one ReplicaSet gets every replica. If all are empty, that is `preferred`
+// If it is false, one ReplicaSet gets every replica. If all are empty, that is `preferred`
 // or, if that is null, the newest.
 Sizes ScaleOneVersion(const Rollout& rollout, const apps::ReplicaSet* preferred);
 

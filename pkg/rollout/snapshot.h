@@ -20,7 +20,7 @@
 namespace deployment_controller::rollout {
 
 // What the requests of this pass have shown so far. Every pass starts with none of it, and only the
-// executor sets it.
+// executor sets it. A command, which reads everything from the server, starts with those facts set.
 struct PassFacts {
   // The Deployment has been read from the server, and not only from the cache.
   bool deployment_is_live = false;

@@ -24,6 +24,15 @@ std::string_view NamedReplicaSet(const apps::Condition& condition) {
   return message.substr(0, message.find('"'));
 }
 
+std::string_view StalledObject(const apps::Condition& stalled) {
+  std::string_view rest = stalled.message;
+  TakeBetween(rest, "Container \"", "\"");
+  for (const std::string_view opening : {" of pod \"", "Pod \"", "ReplicaSet \""}) {
+    if (const auto name = TakeBetween(rest, opening, "\"")) return *name;
+  }
+  return {};
+}
+
 std::optional<PullError> QuotedPullError(const apps::Condition& stalled) {
   std::string_view rest = stalled.message;
   const auto container = TakeBetween(rest, "Container \"", "\"");

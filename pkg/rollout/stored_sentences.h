@@ -16,11 +16,18 @@ namespace deployment_controller::rollout {
 // none.
 std::string_view NamedReplicaSet(const apps::Condition& condition);
 
+// The pod or the ReplicaSet that Stalled is about. Its message begins with `Pod "P"`, with
+// `Container "C" of pod "P"` or with `ReplicaSet "R"`. The result is empty for any other message.
+std::string_view StalledObject(const apps::Condition& stalled);
+
 // What the kubelet said about an image that it could not pull.
 struct PullError {
   std::string pod;
   std::string container;
   std::string text;
+
+  // Whether the text is the kubelet's note that it is waiting, and not the registry's error.
+  bool IsBackOffNote() const { return text.starts_with("Back-off"); }
 
   bool operator==(const PullError&) const = default;
 };

@@ -192,7 +192,8 @@ const apps::ReplicaSet* FindCurrent(const Rollout& rollout) {
   for (const apps::ReplicaSet* each : rollout.all) {
     if (StandsForTemplate(*each, rollout.snapshot)) return each;
   }
-  // No digest matches. But if neither object has changed since one did, it still is the template.
+  // No digest matches. But if the digests matched earlier, and neither object has been edited
+  // since, that ReplicaSet is still the current one.
   const TemplateMatch& match = rollout.snapshot.hints.match;
   const bool remembered = match.deployment_generation == deployment.generation ||
                           std::ranges::count(match.digests, deployment.digest) > 0;
@@ -212,21 +213,21 @@ std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& dig
 Steps ReadEarlierLookAlikes(const Rollout& rollout) {
   const ReplicaSets alike = LookAlikes(rollout);
   Steps reads;
-  bool in_doubt = false;
+  bool may_be_defaults = false;
   for (size_t i = 1; i < std::min(alike.size(), kMostLookAlikes); ++i) {
     const std::string& name = alike[i]->id.name;
-    in_doubt = in_doubt || MayDifferByDefaults(*alike[i], rollout.snapshot);
+    may_be_defaults = may_be_defaults || MayDifferByDefaults(*alike[i], rollout.snapshot);
     if (rollout.snapshot.facts.stored_templates.contains(name)) continue;
     reads.push_back({ReadReplicaSet{name}, kMayBeADefault});
   }
-  // One read of the Deployment from the other version settles the doubt about all of them.
-  if (reads.empty() && in_doubt && rollout.snapshot.facts.deployment_rereads_left > 0) {
+  // One read of the Deployment from the other version is enough for all of them.
+  if (reads.empty() && may_be_defaults && rollout.snapshot.facts.deployment_rereads_left > 0) {
     return {{ReadDeployment{}, kMayBeTwoVersions}};
   }
   return reads;
 }
 
-bool IdentityIsInDoubt(const Rollout& rollout) {
+bool AwaitsComparison(const Rollout& rollout) {
   return rollout.current == nullptr && !CompareWithLookAlike(rollout).empty();
 }
 

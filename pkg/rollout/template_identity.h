@@ -32,7 +32,7 @@ std::string SubmittedAnnotation(std::string_view name, const apps::TemplateDiges
 Steps SettleIdentity(const Rollout& rollout);
 
 // Whether the template seems to be new, but the reads that must confirm it have yet to be taken.
-bool IdentityIsInDoubt(const Rollout& rollout);
+bool AwaitsComparison(const Rollout& rollout);
 
 // The reads that tell whether the template is that of an earlier revision. SettleIdentity looks
 // only at the latest, so these must come before a ReplicaSet is created.

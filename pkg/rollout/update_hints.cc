@@ -12,15 +12,15 @@ namespace deployment_controller::rollout {
 namespace {
 
 // Returns by how much the wall clock has jumped since the last call. Less than a second is ignored.
-std::chrono::seconds NoteClockStep(const apps::Deployment& deployment, kube::Duration offset,
+std::chrono::seconds NoteClockJump(const apps::Deployment& deployment, kube::Duration offset,
                                    Hints& hints) {
   const auto step = std::chrono::duration_cast<std::chrono::seconds>(
       offset - hints.clock_offset.value_or(offset));
   hints.clock_offset = offset;
   const apps::Condition* progressing = StoredProgressing(deployment);
   if (step.count() == 0 || progressing == nullptr) return step;
-  if (hints.clock_step.renewed != progressing->updated) hints.clock_step = {progressing->updated};
-  hints.clock_step.by += step;
+  if (hints.clock_jump.renewed != progressing->updated) hints.clock_jump = {progressing->updated};
+  hints.clock_jump.by += step;
   return step;
 }
 
@@ -76,9 +76,9 @@ void UpdateHints(const Rollout& rollout, bool observing, kube::WallTime wall,
   NoteMatch(rollout, hints);
   // Another apiserver's rendering must not pass for a new template, or it would end the records of
   // the present one. An observer takes no reads, so it cannot wait for them.
-  if (!observing && IdentityIsInDoubt(rollout)) return;
+  if (!observing && AwaitsComparison(rollout)) return;
   const std::chrono::seconds step =
-      NoteClockStep(rollout.deployment, wall.time_since_epoch() - steady.time_since_epoch(), hints);
+      NoteClockJump(rollout.deployment, wall.time_since_epoch() - steady.time_since_epoch(), hints);
   NoteGoodRevisions(rollout, hints);
   hints.progress = TrackProgress(rollout, observing, kube::api::ToTimestamp(wall), step);
   NoteRecovery(rollout, observing, hints);

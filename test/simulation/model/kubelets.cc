@@ -44,7 +44,7 @@ void AdvanceCrashingPod(World& world, PodRecord& pod) {
   } else if (!pod.object.trouble) {
     TurnReady(world, pod);
   } else if (world.pods_flap) {
-    crash.proven_at = Now(world) + kProof;
+    crash.recovered_at = Now(world) + kProof;
     TurnReady(world, pod, std::make_shared<const Trouble>(std::move(crash)));
   }
 }

@@ -72,7 +72,7 @@ TEST(Trouble, FindsAPodsMostSeriousTrouble) {
       State(proto::ContainerState::kRunning,
             Bytes(proto::ContainerStateRunning::kStartedAt, TimeAt(2000))) +
       LastRun(30);
-  EXPECT_EQ(PodWith(OfContainer(running_again)).trouble->proven_at.time_since_epoch().count(),
+  EXPECT_EQ(PodWith(OfContainer(running_again)).trouble->recovered_at.time_since_epoch().count(),
             2060);
 }
 

@@ -36,6 +36,26 @@ TEST(FieldOwnership, GoesToTheLatestApplierAndLeavesTheStatusOurs) {
   EXPECT_EQ(nlohmann::json::parse(*patch), want);
 }
 
+TEST(FieldOwnership, NeverGoesToAToolThatOnlyAddsAnAnnotationOrASidecar) {
+  const auto with_container = [](nlohmann::json entry, const char* key) {
+    entry["fieldsV1"]["f:spec"]["f:template"]["f:spec"]["f:containers"][key] =
+        nlohmann::json::object();
+    return entry;
+  };
+  const nlohmann::json reloader = Entry("reloader", "Apply", "2026-03-01T00:00:00Z", "f:metadata");
+  const nlohmann::json injector =
+      with_container(Entry("injector", "Apply", "2026-02-01T00:00:00Z", "f:spec"), "k:proxy");
+  const nlohmann::json helm =
+      with_container(Entry("helm", "Update", "2026-01-01T00:00:00Z", "f:spec"), "k:main");
+  const auto patch = ReturnAmong(
+      {reloader, injector, helm,
+       with_container(Entry("deployment-controller", "Update", "", "f:changed"), "k:main")});
+  const nlohmann::json entries = nlohmann::json::parse(*patch)["metadata"]["managedFields"];
+  EXPECT_EQ(entries[0], reloader);
+  EXPECT_EQ(entries[1], injector);
+  EXPECT_TRUE(entries[2]["fieldsV1"]["f:spec"]["f:template"].contains("f:changed"));
+}
+
 TEST(FieldOwnership, StaysOursIfNobodyElseHasWrittenTheTemplate) {
   EXPECT_EQ(*ReturnAmong({Entry("deployment-controller", "Update", "", "f:image")}), "");
 }

@@ -117,6 +117,58 @@ TEST_F(Recovery, AnObserverDoesNotTrustATimeoutThatComesTooEarly) {
   EXPECT_EQ(std::ranges::count(rig_->Run(seconds(6)), "roll back"), 1);
 }
 
+TEST_F(Recovery, AnObserverUndoesARolloutThatTheBuiltInControllerStillCallsASuccess) {
+  Begin("undo", Mode::kObserve);
+  for (const char* named : {"v1", "v2"}) {
+    fixtures::Scene scene = rig_->scene;
+    scene.StoreProgressing(rollout::kNewReplicaSetAvailable, named);
+    scene.deployment.status.counts.unavailable = 1;
+    Rig restarted(scene, Mode::kObserve);
+    EXPECT_EQ(std::ranges::count(restarted.Run(seconds(60)), "roll back"), 0) << named;
+    EXPECT_EQ(std::ranges::count(restarted.Run(seconds(5)), "roll back"), 1) << named;
+  }
+}
+
+TEST_F(Recovery, ANewObserverGoesByTheBuiltInTimeoutAndNotByItsTimestamp) {
+  Begin("undo", Mode::kObserve);
+  const fixtures::Scene under_way = rig_->scene;
+  rig_.emplace(under_way, Mode::kObserve);
+  rig_->clock.wall_step = std::chrono::hours(1);
+  EXPECT_EQ(std::ranges::count(rig_->Run(seconds(20)), "roll back"), 0);
+  BuiltInReports(rollout::kTimedOut);
+  EXPECT_EQ(std::ranges::count(rig_->Run(seconds(1)), "roll back"), 1);
+}
+
+TEST_F(Recovery, AFailedTemplateThatComesStraightBackGetsANewDeadline) {
+  Begin("undo");
+  bool applied_again = false;
+  rig_->on_request = [&] {
+    if (rig_->scene.deployment.has_borrowed_fields && !std::exchange(applied_again, true)) {
+      rig_->scene.ChangeImage("v2");
+    }
+  };
+  rig_->fault = {"return fields", {kube::ErrorCode::kConflict, "", 409}};
+  EXPECT_EQ(std::ranges::count(rig_->Run(seconds(100)), "roll back"), 1);
+  EXPECT_FALSE(TimedOut());
+}
+
+TEST_F(Recovery, AnUndoThatAdmissionRevertsIsARefusal) {
+  Begin("undo");
+  rig_->admission_pins_template = true;
+  EXPECT_LT(std::ranges::count(rig_->Run(seconds(120)), "roll back"), 20);
+  EXPECT_EQ(rig_->ReasonOf(rollout::kStalled), "WriteRefused");
+  EXPECT_EQ(std::ranges::count(rig_->events, "DeploymentRollback"), 0);
+}
+
+TEST_F(Recovery, KeepsARefusedWriteAsTheCause) {
+  Begin("restore");
+  rig_->fault = {"create", {kube::ErrorCode::kForbidden, "house rule", 403}};
+  rig_->scene.ChangeImage("v3");
+  rig_->Run(seconds(65));
+  EXPECT_EQ(rig_->ReasonOf(rollout::kLastFailure), "WriteRefused");
+  EXPECT_TRUE(MessageOf(rollout::kLastFailure).ends_with("house rule"));
+}
+
 TEST_F(Recovery, StoresTheCauseWithThePodsEventsBeforeThePodsGo) {
   Begin("restore");
   rig_->Run(seconds(40));
@@ -146,7 +198,7 @@ TEST_F(Recovery, DoesNotWaitLongForEventsThatNeverCome) {
 TEST_F(Recovery, GoesAheadOfOtherWorkUntilItIsDone) {
   Begin("restore");
   rig_->Run(seconds(45));
-  EXPECT_EQ(rig_->last_report.wake_up.value().lane, kube::workqueue::Lane::kCritical);
+  EXPECT_GT(rig_->last_report.critical_wake_up, seconds(0));
   rig_->Run(seconds(20));
   EXPECT_EQ(LaneOf(rig_->scene.deployment), kube::workqueue::Lane::kCritical);
   Serve(Failing());

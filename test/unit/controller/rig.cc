@@ -139,6 +139,7 @@ kube::Result<void> Rig::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
 kube::Result<apps::Deployment> Rig::RollBack(const apps::Deployment& /*deployment*/,
                                              const rollout::RollBack& edit) {
   return Serve("roll back", [&]() -> kube::Result<apps::Deployment> {
+    if (admission_pins_template) return scene.deployment;
     scene.ChangeImage(edit.name);
     scene.deployment.has_borrowed_fields = true;
     scene.deployment.id.version = NextVersion();

@@ -108,7 +108,7 @@ TEST_F(DiagnosisTest, KeepsABackOffsTextCurrent) {
 
 TEST_F(DiagnosisTest, NamesAnUnreadyContainerThatOnceCrashed) {
   Show(scene_.AddPod(owner_, "a"),
-       {.kind = Kind::kCrash, .container = "main", .proven_at = kNow, .unready = {"main"}});
+       {.kind = Kind::kCrash, .container = "main", .recovered_at = kNow, .unready = {"main"}});
   EXPECT_TRUE(Look(700).message.starts_with(R"(Container "main" of pod "a" has not been ready)"));
 }
 
@@ -124,7 +124,7 @@ TEST_F(DiagnosisTest, HoldsSteadyThroughShortRunsUntilOneLasts) {
 
 TEST_F(DiagnosisTest, DoesNotBlameASidecarThatOnceCrashed) {
   Show(scene_.AddPod(owner_, "a"),
-       {.kind = Kind::kCrash, .container = "proxy", .proven_at = kNow, .unready = {"main"}});
+       {.kind = Kind::kCrash, .container = "proxy", .recovered_at = kNow, .unready = {"main"}});
   Tell("a", "Unhealthy", "Readiness probe failed: 503", 5, "main");
   Tell("a", "Unhealthy", "Readiness probe failed: refused", 9, "proxy");
   EXPECT_EQ(Look(61).message,

@@ -68,9 +68,10 @@ TEST_F(GoodRevisionsTest, TheTroubleIsKnownEvenIfThePodsHaveGoneByThen) {
 
 TEST_F(GoodRevisionsTest, ACrashLoopThatIsReadyForAMomentDoesNotServe) {
   Show(/*ready=*/true,
-       {.kind = TroubleKind::kCrash, .proven_at = fixtures::kNow + std::chrono::seconds(10)});
+       {.kind = TroubleKind::kCrash, .recovered_at = fixtures::kNow + std::chrono::seconds(10)});
   scene_.deployment.status.conditions.push_back(
-      MakeCondition(kStalled, "True", "CrashLoopBackOff", "", fixtures::kNow));
+      MakeCondition(kStalled, "True", "CrashLoopBackOff",
+                    R"(Container "main" of pod "v2-a" keeps crashing)", fixtures::kNow));
   Record();
   scene_.ChangeImage("v3");
   EXPECT_EQ(Last(), "v1");
@@ -87,6 +88,9 @@ TEST_F(GoodRevisionsTest, OneThatHasRecoveredStays) {
 
 TEST_F(GoodRevisionsTest, OneWhosePodsAreMerelyStartingStays) {
   Show(/*ready=*/false, {TroubleKind::kUnready});
+  // After an undo, Stalled is still about the failed revision for a moment.
+  scene_.deployment.status.conditions.push_back(MakeCondition(
+      kStalled, "True", "NotReady", R"(Pod "failed-a" has not been ready)", fixtures::kNow));
   Record();
   scene_.ChangeImage("v3");
   EXPECT_EQ(Last(), "v2");

@@ -147,9 +147,9 @@ TEST_F(TwoVersions, ARememberedMatchOutlastsScalingButNoEditOfTheReplicaSet) {
 
 TEST_F(TwoVersions, ANewGenerationIsReadAgainOnlyIfItDiffersByAddedFields) {
   ++scene_.deployment.generation;
-  scene_.facts.rereads_left = 2;
+  scene_.facts.rereads_left = 3;
   EXPECT_EQ(scene_.Next(), Lines{"read ReplicaSet v1"});
-  scene_.facts.rereads_left = 1;
+  scene_.facts.rereads_left = 2;
   EXPECT_EQ(scene_.Next(), Lines{"read the Deployment"});
 
   scene_.facts.stored_templates["v1"] = PodTemplate("v1", Number(77, 2));

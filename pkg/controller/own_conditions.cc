@@ -1,0 +1,54 @@
+#include "controller/own_conditions.h"
+
+#include <algorithm>
+
+#include "diagnosis/last_failure.h"
+#include "rollout/conditions.h"
+#include "rollout/good_revisions.h"
+#include "rollout/warnings.h"
+
+namespace deployment_controller::controller {
+
+void SendNewWarnings(Pass& pass, const rollout::Rollout& rollout) {
+  std::vector<rollout::Event> standing = rollout::StandingWarnings(rollout);
+  if (!pass.write_policy.plans_rollouts) {
+    if (auto ignored = IgnoredAnnotationsWarning(rollout.policy)) standing.push_back(*ignored);
+  }
+  for (const rollout::Event& warning : standing) {
+    if (std::ranges::count(pass.memory.warned, warning) == 0) pass.events.push_back(warning);
+  }
+  pass.memory.warned = std::move(standing);
+}
+
+void KeepCause(Pass& pass, const rollout::Rollout& rollout, const Findings& findings,
+               apps::Timestamp now) {
+  pass.snapshot.hints.cause = rollout::CauseState::kRecorded;
+  pass.report.WakeAfter(kube::Duration::zero(), kube::workqueue::Lane::kCritical);
+  if (auto failure = diagnosis::DescribeFailure(rollout, findings.cause, now)) {
+    pass.memory.unwritten_failure = std::make_unique<const apps::Condition>(*std::move(failure));
+  }
+}
+
+std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout& rollout,
+                                             const std::optional<diagnosis::Stall>& stall,
+                                             apps::Timestamp now, apps::Conditions& conditions) {
+  std::vector<rollout::Event> warnings;
+  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
+  if (stall && (!stored || stored->ReasonName() != stall->ReasonName())) {
+    warnings.push_back({stall->ReasonName(), stall->message});
+  }
+  RecordStall(stall, now, conditions);
+  RecordGoodRevisions(rollout, now, conditions);
+
+  const apps::Condition* failure = pass.memory.unwritten_failure.get();
+  const apps::Condition* before = FindCondition(conditions, rollout::kLastFailure);
+  if (diagnosis::FailureIsOver(rollout)) {
+    rollout::RemoveCondition(conditions, rollout::kLastFailure);
+  } else if (failure != nullptr && (before == nullptr || before->message != failure->message)) {
+    warnings.push_back({failure->reason, failure->message});
+    rollout::RenewCondition(conditions, *failure);
+  }
+  return warnings;
+}
+
+}  // namespace deployment_controller::controller
