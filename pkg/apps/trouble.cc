@@ -197,6 +197,8 @@ Trouble FailureOf(std::string_view status, const Containers& containers) {
   for (const ContainerStatus& each : containers) {
     if (text.empty() && each.ended && !each.Completed()) text = DescribeEnd(*each.ended);
   }
+  // The kubelet ends the message of an eviction with a space.
+  while (text.ends_with(' ')) text.pop_back();
   return {.kind = Kind::kFailed, .detail = Detail(text)};
 }
 

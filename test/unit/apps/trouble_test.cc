@@ -190,7 +190,7 @@ TEST(Trouble, QuotesAGateAndARejection) {
       PodWith(FalseCondition("PodScheduled", "SchedulingGated"), gate).trouble->unready.detail,
       "it waits for the scheduling gate example.com/go");
   using Status = proto::PodStatus;
-  EXPECT_EQ(PodWith(Bytes(Status::kPhase, "Failed") + Bytes(Status::kMessage, "no room") +
+  EXPECT_EQ(PodWith(Bytes(Status::kPhase, "Failed") + Bytes(Status::kMessage, "no room ") +
                     Bytes(Status::kReason, "OutOfcpu"))
                 .trouble->detail,
             "OutOfcpu: no room");
