@@ -99,7 +99,9 @@ TEST_F(UpgradeInProgress, CreatesNothingWhileTwoApiserversAnswerInTurn) {
   }
 
   tenant.SetImage(NameOf(0), "app:2");
-  Await("a real change to roll", [&] { return ReplicaSets() == kDeploymentCount + 1; });
+  // This edit only adds a field, as a default would.
+  tenant.Edit(NameOf(1), R"({"spec": {"template": {"spec": {"hostname": "web"}}}})");
+  Await("real changes to roll", [&] { return ReplicaSets() == kDeploymentCount + 2; });
 }
 
 }  // namespace
