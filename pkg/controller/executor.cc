@@ -8,10 +8,6 @@
 namespace deployment_controller::controller {
 namespace {
 
-// While apiservers of two versions answer, each further read has about an even chance of bringing
-// the two templates from the same version.
-constexpr int kMostRereads = 6;
-
 using Cause = UnsettledWrite::Cause;
 using rollout::Kind;
 
@@ -63,7 +59,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
 
 kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
   CountRead();
-  snapshot_.facts.deployment_rereads_left = kMostRereads;
+  snapshot_.facts.deployment_rereads_left = VersionSkew::kFewRereads;
   kube::Result<StoredReplicaSet> reply =
       cluster_.GetReplicaSet(snapshot_.deployment->id.ns, read.name);
   if (reply) {
@@ -80,7 +76,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
 kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
   // This is set before the read, so that a reply with an edited template clears it again.
   snapshot_.facts.templates_compared = true;
-  snapshot_.facts.rereads_left = 2 + kMostRereads;
+  snapshot_.facts.rereads_left = 2 + pass_.version_skew.Rereads(pass_.clock.Steady());
   kube::Result<void> done = Apply(rollout::ReadDeployment{});
   if (done) done = Apply(rollout::ReadReplicaSet{read.name});
   if (!done) snapshot_.facts.templates_compared = false;
@@ -263,6 +259,8 @@ kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
   const bool edited = reply->generation != snapshot_.deployment->generation;
+  if (!edited && reply->digest != snapshot_.deployment->digest)
+    pass_.version_skew.Saw(pass_.clock.Steady());
   if (edited && reply->digest != snapshot_.deployment->digest) {
     snapshot_.facts.created_current = false;
     snapshot_.facts.templates_compared = false;
@@ -280,6 +278,10 @@ void Executor::Store(StoredReplicaSet reply) {
   const apps::ReplicaSet* before = snapshot_.Find(name);
   if (reply.object.owner == us || (before != nullptr && before->owner == us)) {
     pass_.barriers.Require(us, Kind::kReplicaSet, reply.object.id.version);
+  }
+  if (before != nullptr && before->id.uid == reply.object.id.uid &&
+      before->generation == reply.object.generation && before->digest != reply.object.digest) {
+    pass_.version_skew.Saw(pass_.clock.Steady());
   }
   Drop(name);
   snapshot_.facts.stored_templates[name] = std::move(reply.pod_template);

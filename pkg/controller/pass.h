@@ -10,6 +10,7 @@
 #include "controller/memory.h"
 #include "controller/report.h"
 #include "controller/retry.h"
+#include "controller/version_skew.h"
 #include "kube/util/clock.h"
 #include "mode/mode.h"
 #include "rollout/rollout.h"
@@ -33,6 +34,7 @@ struct Pass {
   const Listener& listener;
   Barriers& barriers;
   PodEventReader& pod_events;
+  VersionSkew& version_skew;
   const WritePolicy write_policy;
   const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.
 

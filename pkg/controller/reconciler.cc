@@ -113,6 +113,7 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .listener = listener_,
             .barriers = barriers_,
             .pod_events = pod_events_,
+            .version_skew = version_skew_,
             .write_policy = other_.ActiveIn(deployment->id.ns) ? kYielding : policy_,
             .lane = LaneOf(*deployment),
             .snapshot = std::move(snapshot),

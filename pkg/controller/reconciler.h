@@ -61,6 +61,7 @@ class Reconciler {
   Triggers triggers_;
   Barriers barriers_;
   PodEventReader pod_events_;
+  VersionSkew version_skew_;
 
   kube::Mutex mutex_;
   // The mutex guards only the map. Each value belongs to the worker that has its key.

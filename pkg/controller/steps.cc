@@ -9,11 +9,14 @@
 namespace deployment_controller::controller {
 namespace {
 
-// A rollout needs far fewer batches between two changes of its pods.
-constexpr int kMostBatches = 24;
+// A rollout needs far fewer batches of writes between two changes of its pods.
+constexpr int kMostWriteBatches = 16;
 
-// After this many steps, as in the clean-up of a long history, other Deployments get their turn.
-constexpr int kMostSteps = 50;
+// Comparing two templates takes a batch for each read.
+constexpr int kMostBatches = 3 * VersionSkew::kManyRereads;
+
+// After this many writes, as in the clean-up of a long history, other Deployments get their turn.
+constexpr int kMostWrites = 50;
 
 void AnnounceRestore(Pass& pass, const rollout::Rollout& rollout, const rollout::Goal& goal) {
   const bool announced = std::exchange(pass.memory.restoring, goal.restoring);
@@ -93,8 +96,9 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     return backoff != nullptr && HoldsBack(*backoff, step.action);
   };
 
-  int taken = 0;
-  for (int batch = 0; batch < kMostBatches; ++batch) {
+  int writes = 0;
+  for (int batch = 0, write_batches = 0; batch < kMostBatches && write_batches < kMostWriteBatches;
+       ++batch) {
     const rollout::Plan plan = NextPlan(pass);
     if (plan.replan_at) pass.WakeAfter(*plan.replan_at - pass.clock.Wall());
     if (plan.steps.empty()) {
@@ -104,12 +108,13 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     // The whole batch waits. If half of it were taken, the next plan might undo that half.
     if (std::ranges::any_of(plan.steps, held_back)) return status_may_follow;
 
+    if (rollout::IsWrite(plan.steps.front().action)) ++write_batches;
     for (const rollout::Step& step : plan.steps) {
       if (!pass.write_policy.writes && rollout::IsWrite(step.action)) {
         pass.withheld_write = rollout::Describe(step.action);
         return true;
       }
-      if (++taken > kMostSteps) {
+      if (rollout::IsWrite(step.action) && ++writes > kMostWrites) {
         pass.WakeAfter(kube::Duration::zero());
         return true;
       }

@@ -4,6 +4,7 @@
 
 #include "controller/lanes.h"
 #include "rollout/conditions.h"
+#include "test/support/fixtures/protobuf.h"
 #include "test/unit/controller/rig.h"
 
 namespace deployment_controller::controller {
@@ -173,6 +174,28 @@ TEST(Reconciler, ObeysRetryAfterWhateverWakesIt) {
   EXPECT_EQ(rig.Run(seconds(1)).size(), 1);
   rig.scene.replica_sets[0].status.ready = 9;
   EXPECT_EQ(rig.Run(seconds(6)), Lines{});
+}
+
+TEST(Reconciler, SpendsManyReadsOnAnAddedFieldOnlyAfterTwoVersionsHaveAnswered) {
+  for (const bool two_versions : {false, true}) {
+    Rig rig(Settled());
+    rig.Drain();
+    apps::Deployment& deployment = rig.scene.deployment;
+    if (two_versions) {
+      // The reply to a status write has a default that the cached Deployment lacks.
+      rig.scene.replica_sets[0].status.available = 0;
+      rig.Sync();
+      rig.status_reply_template = fixtures::PodTemplate("v1", fixtures::Number(78, 1));
+      ASSERT_EQ(rig.Drain(), Lines{"status"});
+      rig.status_reply_template.clear();
+    }
+    rig.scene.SetTemplate(fixtures::PodTemplate("v1", fixtures::Number(77, 1)));
+    ++deployment.generation;
+    rig.Sync();
+    const Lines requests = rig.Drain();
+    EXPECT_EQ(std::ranges::find(requests, "create") - requests.begin(), two_versions ? 50 : 14);
+    EXPECT_EQ(Count(requests, "create"), 1);
+  }
 }
 
 TEST(Reconciler, GivesUpOnATerminatingNamespace) {

@@ -2,6 +2,7 @@
 
 #include "apps/field_manager.h"
 #include "rollout/annotations.h"
+#include "test/support/fixtures/protobuf.h"
 
 namespace deployment_controller::controller {
 
@@ -84,7 +85,7 @@ kube::Result<StoredReplicaSet> Rig::GetReplicaSet(const std::string& /*ns*/,
                                                   const std::string& name) {
   return Serve("get replicaset", [&]() -> kube::Result<StoredReplicaSet> {
     if (Find(name) == nullptr) return kube::Error{kube::ErrorCode::kNotFound};
-    return StoredReplicaSet{*Find(name)};
+    return StoredReplicaSet{*Find(name), fixtures::PodTemplate(name)};
   });
 }
 
@@ -166,7 +167,10 @@ kube::Result<apps::Deployment> Rig::PatchStatus(const apps::Deployment& deployme
     stored.status = update.status;
     if (update.revision) stored.annotations.Set(rollout::kRevision, *update.revision);
     stored.id.version = NextVersion();
-    return stored;
+    apps::Deployment reply = stored;
+    if (!status_reply_template.empty())
+      reply.digest = apps::DigestTemplate(status_reply_template).value();
+    return reply;
   });
 }
 
