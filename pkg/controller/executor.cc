@@ -80,6 +80,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadReplicaSet& read) {
 kube::Result<void> Executor::Apply(const rollout::CompareTemplates& read) {
   // This is set before the read, so that a reply with an edited template clears it again.
   snapshot_.facts.templates_compared = true;
+  snapshot_.facts.compared_with = read.name;
   snapshot_.facts.rereads_left = 2 + kMostRereads;
   kube::Result<void> done = Apply(rollout::ReadDeployment{});
   if (done) done = Apply(rollout::ReadReplicaSet{read.name});

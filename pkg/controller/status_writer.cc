@@ -154,8 +154,9 @@ void WriteStatus(Pass& pass, Executor& executor) {
   std::vector<rollout::Event> warnings;
   if (pass.policy.writes)
     warnings = AddOwnConditions(pass, rollout, findings.stall, now, update.status.conditions);
-  const kube::api::Uid current =
-      rollout.current != nullptr ? rollout.current->id.uid : kube::api::Uid();
+  // After failed reads the hints may be behind, and they must not contradict this status later.
+  pass.snapshot.hints.good = GoodHistoryOf(rollout);
+  const kube::api::Uid current = rollout::UidOf(rollout.current);
   if (!Publish(pass, executor, update)) return;
   pass.events.insert(pass.events.end(), warnings.begin(), warnings.end());
   RememberWhatIsStored(pass, current);

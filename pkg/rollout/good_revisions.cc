@@ -83,6 +83,8 @@ GoodRevisions FromConditions(const Rollout& rollout) {
 }
 
 GoodRevisions FromAnnotations(const Rollout& rollout) {
+  // The marks stand in for a lost status. Beside a condition, they may be out of date.
+  if (FindCondition(rollout.deployment.status.conditions, kLastGoodRevision) != nullptr) return {};
   GoodRevisions good;
   for (const apps::ReplicaSet* each : rollout.all) {
     const std::string_view mark = OwnAnnotation(*each, kGoodRevision);
@@ -170,6 +172,11 @@ GoodRevisions GoodRevisionsOf(const Rollout& rollout) {
         InTrouble(rollout, *good.last) || (good.last_in_trouble && !Serves(rollout, *good.last));
   }
   return good;
+}
+
+GoodHistory GoodHistoryOf(const Rollout& rollout) {
+  const GoodRevisions good = GoodRevisionsOf(rollout);
+  return {UidOf(good.last), UidOf(good.previous), good.last_in_trouble, UidOf(good.dropped)};
 }
 
 GoodRevisions GoodRevisionsToKeep(const Rollout& rollout) {

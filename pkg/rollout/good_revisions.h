@@ -25,7 +25,10 @@ struct GoodRevisions {
 // This is worked out whether or not on-failure is set.
 GoodRevisions GoodRevisionsOf(const Rollout& rollout);
 
-// The same, but with nothing in it unless on-failure is set.
+// The same, in the form that later passes remember.
+GoodHistory GoodHistoryOf(const Rollout& rollout);
+
+// As GoodRevisionsOf, but with nothing in it unless on-failure is set.
 GoodRevisions GoodRevisionsToKeep(const Rollout& rollout);
 
 // Sets or removes the two conditions.

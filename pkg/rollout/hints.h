@@ -73,8 +73,8 @@ struct ProgressRecord {
   // spec.replicas, and how often it has changed since the last progress.
   int64_t desired = 0;
   int rescales = 0;
-  // The part of the deadline that had passed when the Deployment was last scaled to 0. It still
-  // counts after the next scale-up. Progress, a pause and a new template clear it.
+  // The part of the deadline that had passed when the clock last stopped, at 0 replicas or for a
+  // drain. It still counts afterwards. Progress, a pause and a new template clear it.
   std::chrono::seconds used_up{0};
 
   // Where another controller writes Progressing, the deadline is kept here instead.
@@ -111,6 +111,7 @@ struct Hints {
   ClockStep clock_step;
   // UpdateHints begins and ends a recovery here. The status writer moves it on to kRecorded.
   CauseState cause = CauseState::kNoRecovery;
+  kube::api::Uid cause_is_of;  // The failed ReplicaSet. It is empty if the template has none.
 
   // The template that the stored Progressing condition is about, and its ReplicaSet. The end of a
   // pass sets them. The start of a pass clears the template if observedGeneration is no longer

@@ -17,6 +17,12 @@ Steps Claim(const Snapshot& snapshot) {
       if (!snapshot.facts.deployment_is_live) {
         return {{ReadDeployment{}, "it must still exist to adopt a ReplicaSet"}};
       }
+      // A pass that has had to read one ReplicaSet cannot trust its cache for the orphans. Two
+      // stale ones would otherwise take turns to fail, with no delay between the passes.
+      const std::set<std::string>& read = snapshot.facts.read_names;
+      if (!read.empty() && !read.contains(each->id.name)) {
+        return {{ReadReplicaSet{each->id.name}, "the cache may be out of date"}};
+      }
       steps.push_back({Adopt{each->id.name}, "it has no owner, and the selector matches it"});
     }
   }

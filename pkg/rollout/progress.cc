@@ -17,7 +17,7 @@ class Progressing {
   Progressing(const Rollout& rollout, apps::Timestamp now, apps::DeploymentStatus& status)
       : rollout_(rollout),
         facts_(rollout.snapshot.facts),
-        record_(rollout.snapshot.hints.progress.get()),
+        record_(RecordOfPresentTemplate(rollout)),
         now_(now),
         status_(status) {}
 
@@ -41,7 +41,7 @@ class Progressing {
     }
     const bool complete = IsComplete(deployment, status_);
     if (IsAboutEarlierTemplate()) Renew(complete ? kNewReplicaSetAvailable : ReasonUnderWay());
-    if (!complete && WakesUnproven()) Renew(kReplicaSetUpdated);
+    if (!complete && (WakesUnproven() || SuccessIsAnothers())) Renew(kReplicaSetUpdated);
 
     // After a finished rollout, scaling and lost pods have no deadline.
     if (Reason() == kNewReplicaSetAvailable && status_.counts.replicas == status_.counts.updated) {
@@ -102,16 +102,22 @@ class Progressing {
   }
 
   // A template that was released at 0 replicas has its real rollout when it is first scaled up. So
-  // does a template for which another controller has left the previous template's success.
+  // does a template whose ReplicaSet the stored success does not name.
   bool WakesUnproven() const {
     if (rollout_.policy.on_failure == OnFailure::kNothing || Reason() != kNewReplicaSetAvailable ||
         GoodRevisionsOf(rollout_).last == rollout_.current) {
       return false;
     }
-    const apps::DeploymentCounts& before = rollout_.deployment.status.counts;
-    return (before.replicas == 0 && before.unavailable == 0) ||
+    return rollout_.deployment.status.counts.replicas == 0 ||
            (record_ != nullptr && record_->released_at_zero) ||
            rollout_.Claimed(NamedReplicaSet(*Find())) != rollout_.current;
+  }
+
+  // Another controller may have left the previous template's success in place.
+  bool SuccessIsAnothers() const {
+    if (Reason() != kNewReplicaSetAvailable) return false;
+    const apps::ReplicaSet* named = rollout_.Claimed(NamedReplicaSet(*Find()));
+    return named != nullptr && named != rollout_.current;
   }
 
   bool MadeProgress() const {

@@ -50,15 +50,28 @@ bool RaiseHighs(const Rollout& rollout, const ProgressRecord& present, ProgressR
   return progress;
 }
 
-// A drain holds the deadline only while it is all that the rollout waits for. And once replicas has
-// changed twice without any progress, further drains do not count. Otherwise the pods that an
-// autoscaler keeps ending would hold the deadline for ever.
+bool IsAtZero(const Rollout& rollout) {
+  return rollout.desired == 0 && CountReplicas(rollout).replicas == 0;
+}
+
+// Call it when the clock stops, so that it goes on later from where it stands now.
+void KeepTimeUsed(apps::Timestamp now, ProgressRecord& record) {
+  if (!record.running_since) return;
+  const apps::Timestamp start = std::max(*record.running_since, record.drain_ends);
+  record.used_up += std::max(now - start, std::chrono::seconds(0));
+}
+
+// A drain holds the deadline only while it is all that the rollout waits for. If replicas has
+// changed since the last progress, a drain stops the clock without restarting it. After a second
+// change, further drains do not count. Otherwise the pods that an autoscaler keeps ending would
+// hold the deadline for ever.
 void TrackDrain(const Rollout& rollout, apps::Timestamp now, ProgressRecord& record) {
   if (std::exchange(record.desired, rollout.desired) != rollout.desired) ++record.rescales;
   const apps::ReplicaSet* current = rollout.current;
   const bool waits_for_own_pods = current != nullptr && current->status.available < current->size;
   apps::Timestamp end = std::min(record.drain_ends, now);
   if (!waits_for_own_pods) end = std::max(end, EndOfDrain(rollout));
+  if (record.rescales == 1 && end > record.drain_ends) KeepTimeUsed(std::min(now, end), record);
   record.drain_ends = record.rescales < 2 ? end : std::min(end, record.drain_ends);
 }
 
@@ -66,17 +79,8 @@ bool DeadlineRuns(const Rollout& rollout, const ProgressRecord& record) {
   const apps::Deployment& deployment = rollout.deployment;
   const apps::Condition* progressing = StoredProgressing(deployment);
   if (deployment.paused || deployment.deleting || progressing == nullptr) return false;
-  if (CurrentIsComplete(rollout)) return false;
+  if (CurrentIsComplete(rollout) || IsAtZero(rollout)) return false;
   return progressing->reason != kNewReplicaSetAvailable || record.released_at_zero;
-}
-
-// Without replicas the rollout is complete, and its clock stands still. The highs and the time that
-// has passed are kept, or an autoscaler that goes through 0 would renew the deadline for ever.
-void RestAtZero(apps::Timestamp now, ProgressRecord& record) {
-  record.released_at_zero = true;
-  if (!record.running_since) return;
-  const apps::Timestamp start = std::max(*record.running_since, record.drain_ends);
-  record.used_up += std::max(now - start, std::chrono::seconds(0));
 }
 
 // A process that first meets a rollout on its way has only the stored status to go by.
@@ -120,7 +124,7 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
   const ProgressRecord* known = rollout.snapshot.hints.progress.get();
   const ProgressRecord present = PresentCounts(rollout);
   ProgressRecord record = present;
-  const bool at_zero = CurrentIsComplete(rollout);
+  const bool at_zero = IsAtZero(rollout);
   if (known == nullptr) {
     if (!at_zero) TakeUp(rollout, record);
   } else if (IsAboutPresentTemplate(*known, rollout) && !(at_zero && TemplateTimedOut(rollout))) {
@@ -135,7 +139,13 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
       record.expired = false;
     }
   }
-  if (at_zero) RestAtZero(now, record);
+  // Without replicas the rollout is complete, and its clock stands still. The highs and the time
+  // that has passed are kept, or an autoscaler that goes through 0 would renew the deadline for
+  // ever.
+  if (at_zero) {
+    record.released_at_zero = true;
+    KeepTimeUsed(now, record);
+  }
   if (rollout.deployment.paused || TemplateChanged(rollout)) record.used_up = {};
   TrackDrain(rollout, now, record);
 
@@ -147,6 +157,11 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
   }
   if (const auto deadline = OwnDeadline(rollout, record)) record.expired = now >= *deadline;
   return std::make_shared<const ProgressRecord>(std::move(record));
+}
+
+const ProgressRecord* RecordOfPresentTemplate(const Rollout& rollout) {
+  const ProgressRecord* record = rollout.snapshot.hints.progress.get();
+  return record != nullptr && IsAboutPresentTemplate(*record, rollout) ? record : nullptr;
 }
 
 std::optional<apps::Timestamp> OwnDeadline(const Rollout& rollout, const ProgressRecord& record) {

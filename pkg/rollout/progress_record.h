@@ -24,6 +24,10 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
                                                     apps::Timestamp now,
                                                     std::chrono::seconds clock_step);
 
+// The record in the snapshot's hints. It is null if there is none, or if it is about another
+// template, as it may be while the present template's identity is in doubt.
+const ProgressRecord* RecordOfPresentTemplate(const Rollout& rollout);
+
 // When a deadline that `record` keeps will have passed. It is empty unless that deadline is
 // running.
 std::optional<apps::Timestamp> OwnDeadline(const Rollout& rollout, const ProgressRecord& record);

@@ -94,6 +94,10 @@ bool Rollout::CurrentHasHadPods() const {
   return current->size > 0 || (!started.empty() && started == current->annotations.Get(kRevision));
 }
 
+kube::api::Uid UidOf(const apps::ReplicaSet* replica_set) {
+  return replica_set != nullptr ? replica_set->id.uid : kube::api::Uid();
+}
+
 int32_t ToCount(int64_t count) {
   return static_cast<int32_t>(std::clamp<int64_t>(count, 0, std::numeric_limits<int32_t>::max()));
 }

@@ -56,6 +56,9 @@ struct Rollout {
   bool CurrentHasHadPods() const;
 };
 
+// It is empty for a null ReplicaSet.
+kube::api::Uid UidOf(const apps::ReplicaSet* replica_set);
+
 // The nearest count that the API can hold.
 int32_t ToCount(int64_t count);
 

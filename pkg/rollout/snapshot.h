@@ -29,6 +29,7 @@ struct PassFacts {
   // CompareTemplates has been taken. A reply that brings a newer generation with another template
   // clears it.
   bool templates_compared = false;
+  std::string compared_with;  // The ReplicaSet that CompareTemplates has read, if it was taken.
   // How many more reads may try to get both templates from one apiserver version. CompareTemplates
   // sets it, and each later read takes one off.
   int rereads_left = 0;

@@ -127,7 +127,11 @@ Steps CompareWithLookAlike(const Rollout& rollout) {
   const ReplicaSets alike = LookAlikes(rollout);
   if (alike.empty()) return {};
   const std::string& name = alike.front()->id.name;
-  if (!snapshot.facts.templates_compared) return {{CompareTemplates{name}, kMayBeADefault}};
+  // The ReplicaSet that was compared may have been deleted or released since.
+  const std::string& compared = snapshot.facts.compared_with;
+  const bool other_compared = !compared.empty() && compared != name;
+  if (!snapshot.facts.templates_compared || other_compared)
+    return {{CompareTemplates{name}, kMayBeADefault}};
 
   const bool known_to_differ =
       snapshot.hints.distinct_generation == rollout.deployment.generation &&

@@ -1,6 +1,7 @@
 #include "rollout/update_hints.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "rollout/good_revisions.h"
 #include "rollout/progress_record.h"
@@ -50,20 +51,13 @@ void NoteMatch(const Rollout& rollout, Hints& hints) {
   match.replica_set_generation = rollout.current->generation;
 }
 
-void NoteGoodRevisions(const Rollout& rollout, Hints& hints) {
-  const GoodRevisions good = GoodRevisionsOf(rollout);
-  const auto uid_of = [](const apps::ReplicaSet* each) {
-    return each != nullptr ? each->id.uid : kube::api::Uid();
-  };
-  hints.good = {uid_of(good.last), uid_of(good.previous), good.last_in_trouble,
-                uid_of(good.dropped)};
-}
-
 void NoteRecovery(const Rollout& rollout, bool observing, Hints& hints) {
   const OnFailure policy = observing ? OnFailure::kUndo : rollout.policy.on_failure;
+  const kube::api::Uid failed = UidOf(rollout.current);
+  const bool same_failure = std::exchange(hints.cause_is_of, failed) == failed;
   if (ReturnsTo(rollout, policy) == nullptr) {
     hints.cause = CauseState::kNoRecovery;
-  } else if (hints.cause == CauseState::kNoRecovery) {
+  } else if (hints.cause == CauseState::kNoRecovery || !same_failure) {
     hints.cause = CauseState::kToBeRecorded;
   }
 }
@@ -79,7 +73,7 @@ void UpdateHints(const Rollout& rollout, bool observing, kube::WallTime wall,
   if (!observing && IdentityIsInDoubt(rollout)) return;
   const std::chrono::seconds step =
       NoteClockStep(rollout.deployment, wall.time_since_epoch() - steady.time_since_epoch(), hints);
-  NoteGoodRevisions(rollout, hints);
+  hints.good = GoodHistoryOf(rollout);
   hints.progress = TrackProgress(rollout, observing, kube::api::ToTimestamp(wall), step);
   NoteRecovery(rollout, observing, hints);
 }

@@ -84,6 +84,12 @@ void PlayFlapping(Stage& stage) {
   DeploymentRecord* deployment = LiveDeployment(world, stage.namespaces.front());
   if (deployment == nullptr || !deployment->object.deadline) return;
   world.journal.Note("simulator", "the flapping begins");
+  // Most rollouts get on-failure, since the rule is about those. Draining pods give a flapping
+  // autoscaler one more way to put the deadline off.
+  apps::StringMap& annotations = deployment->object.annotations;
+  if (world.random.Percent(50)) annotations.Set(rollout::kOnFailure, "restore");
+  if (world.random.Percent(40))
+    annotations.Set(rollout::kPodReplacementPolicy, "TerminationComplete");
   EditTemplate(world, *deployment);
 
   const bool autoscaled = world.random.Percent(60);

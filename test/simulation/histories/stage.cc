@@ -43,10 +43,13 @@ void Stage::Work() {
 }
 
 void Stage::RunFor(kube::Duration duration, const std::function<void()>& on_change) {
+  // The collector goes only once. A stalled watch may hide a Deployment's deletion, and the
+  // controller then creates its ReplicaSet again as often as the collector deletes it.
+  while (CollectGarbage(world)) continue;
   const kube::SteadyTime end = world.clock.Steady() + duration;
   for (auto left = kMostSteps * std::ssize(namespaces); left > 0 && !Broken(); --left) {
     daemon->FollowWatches();
-    if (daemon->Work() || CollectGarbage(world)) continue;
+    if (daemon->Work()) continue;
     if (SyncReplicaSets(world)) {
       on_change();
       continue;

@@ -43,7 +43,8 @@ void RecoveryRules::Resized(const ReplicaSetRecord& resized, int32_t from) {
       good->StandsFor(view_.meaning())) {
     return;
   }
-  const bool ends_failed_pods = present && !grew;
+  // A ReplicaSet that only shrinks to the replicas that are wanted may just be following them.
+  const bool ends_failed_pods = present && !grew && resized.object.size < shown.replicas;
   if (ends_failed_pods) CheckCauseIsStored(*deployment);
   if (ends_failed_pods || (grew && &resized == good)) BeginRecovery(*deployment, *good);
 }
