@@ -24,8 +24,8 @@ constexpr size_t kLongestDetail = 512;
 
 // A container is over its crashes once it has run twice as long as the last time, within these
 // bounds. The kubelet itself forgets a crash after ten minutes.
-constexpr std::chrono::seconds kShortestProof(10);
-constexpr std::chrono::seconds kLongestProof(600);
+constexpr std::chrono::seconds kShortestRecovery(10);
+constexpr std::chrono::seconds kLongestRecovery(600);
 
 std::string Detail(std::string_view text) { return kube::Printable(text, kLongestDetail); }
 
@@ -51,11 +51,12 @@ std::optional<Trouble> CrashOf(const ContainerStatus& container) {
   const std::chrono::seconds run = last->finished - last->started;
   // The kubelet may show a container as terminated for much of its back-off.
   if (container.ended && container.restarts >= 2 &&
-      (run < kLongestProof || last->MessageIsRuntimes())) {
+      (run < kLongestRecovery || last->MessageIsRuntimes())) {
     crash.backing_off = true;
   }
   if (container.running_since) {
-    crash.proven_at = *container.running_since + std::clamp(2 * run, kShortestProof, kLongestProof);
+    crash.recovered_at =
+        *container.running_since + std::clamp(2 * run, kShortestRecovery, kLongestRecovery);
   }
   return crash;
 }
@@ -68,11 +69,17 @@ bool MeansAnError(std::string_view reason) {
          });
 }
 
+// The message about a hook that has failed ends with the hook's output. That may hold a secret, and
+// the kubelet keeps it out of its own Events too.
+std::string_view WithoutHookOutput(std::string_view reason, std::string_view message) {
+  return reason == "PostStartHookError" ? message.substr(0, message.find(" - error: ")) : message;
+}
+
 std::optional<Trouble> ErrorOf(const ContainerStatus& container) {
   const std::string_view reason = container.waiting_reason;
   if (!MeansAnError(reason)) return CrashOf(container);
-  Trouble error{.detail =
-                    Detail(container.waiting_message.empty() ? reason : container.waiting_message)};
+  const std::string_view message = WithoutHookOutput(reason, container.waiting_message);
+  Trouble error{.detail = Detail(message.empty() ? reason : message)};
   if (reason == "ImagePullBackOff" || reason == "ErrImagePull" || reason == "ErrImageNeverPull") {
     error.kind = Kind::kImagePull;
   } else if (reason == "InvalidImageName") {
@@ -86,6 +93,9 @@ std::optional<Trouble> ErrorOf(const ContainerStatus& container) {
       error.alternates_with = Kind::kImagePull;
     } else if (container.last_run) {
       error.alternates_with = Kind::kCrash;
+      if (reason == "RunContainerError" || reason == "PostStartHookError") {
+        error.detail_as_crash = DescribeEnd(*container.last_run);
+      }
     }
   }
   return error;
@@ -100,7 +110,7 @@ std::optional<Trouble> MostSeriousError(const Containers& containers) {
     std::optional<Trouble> error = ErrorOf(container);
     if (!error) continue;
     const std::tuple rank(error->kind == Kind::kCrash && !error->backing_off, error->kind,
-                          container.ready, -error->proven_at.time_since_epoch().count());
+                          container.ready, -error->recovered_at.time_since_epoch().count());
     if (kept && kept_rank <= rank) continue;
     error->container = kube::Printable(container.name, kLongestName);
     kept = std::move(error);
@@ -134,6 +144,25 @@ std::string SchedulingGatesOf(std::string_view spec) {
   return names;
 }
 
+bool IsSidecar(std::string_view spec, std::string_view name) {
+  bool sidecar = false;
+  ForEachField(spec, [&](const Field& field) {
+    if (field.number == proto::PodSpec::kInitContainers &&
+        BytesOf(field.Bytes(), proto::Container::kName) == name) {
+      sidecar = BytesOf(field.Bytes(), proto::Container::kRestartPolicy) == "Always";
+    }
+  });
+  return sidecar;
+}
+
+std::string DescribeBlocking(const ContainerStatus& container, std::string_view spec) {
+  if (!container.init || !container.running_since) {
+    return kube::Printable(container.waiting_reason, kLongestName);
+  }
+  return IsSidecar(spec, container.name) ? "it is a sidecar"
+                                         : "it is an init container, and is still running";
+}
+
 Unready UnreadyOf(const Containers& containers, const PodCondition& ready,
                   const PodCondition& scheduled, std::string_view spec) {
   if (scheduled.reason == "SchedulingGated") {
@@ -152,11 +181,10 @@ Unready UnreadyOf(const Containers& containers, const PodCondition& ready,
     unready.detail = "none of its containers has started";
   } else if (blocking != nullptr) {
     unready.container = kube::Printable(blocking->name, kLongestName);
-    unready.detail = blocking->init && blocking->running_since
-                         ? "it is an init container, and is still running"
-                         : kube::Printable(blocking->waiting_reason, kLongestName);
+    unready.detail = DescribeBlocking(*blocking, spec);
   } else {
     unready.detail = Detail(ready.message);  // This names a readiness gate.
+    if (unready.detail.ends_with('.')) unready.detail.pop_back();
   }
   return unready;
 }
@@ -170,6 +198,8 @@ Trouble FailureOf(std::string_view status, const Containers& containers) {
   for (const ContainerStatus& each : containers) {
     if (text.empty() && each.ended && !each.Completed()) text = DescribeEnd(*each.ended);
   }
+  // The kubelet ends the message of an eviction with a space.
+  while (text.ends_with(' ')) text.pop_back();
   return {.kind = Kind::kFailed, .detail = Detail(text)};
 }
 

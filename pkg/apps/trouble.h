@@ -44,11 +44,14 @@ struct Trouble {
   bool backing_off = false;
   // Only for a container that is running again after a crash. If it is still running at this time,
   // it counts as recovered.
-  Timestamp proven_at;
+  Timestamp recovered_at;
   // Only for kContainerError: the kubelet's reason, such as CreateContainerError.
   std::string reason;
   // Only for kContainerError: the kind that the kubelet shows between two such attempts, if any.
   std::optional<Kind> alternates_with;
+  // Only for a kContainerError that has ended a run: the `detail` of the crash that the kubelet
+  // shows between two such attempts.
+  std::string detail_as_crash;
   // This is filled in whatever the kind, since an earlier crash of one container says nothing about
   // what holds the pod up now.
   Unready unready;

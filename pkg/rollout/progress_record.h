@@ -18,11 +18,11 @@ bool CountsImproved(const apps::Deployment& deployment, const apps::DeploymentCo
 // The latest end of a grace period among the pods that new ones must wait for, or the epoch.
 apps::Timestamp EndOfDrain(const Rollout& rollout);
 
-// The record in the snapshot's hints, brought up to date. `clock_step` is how far the wall clock
+// The record in the snapshot's hints, brought up to date. `clock_jump` is how far the wall clock
 // has jumped since the last call.
 std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool keeps_deadline,
                                                     apps::Timestamp now,
-                                                    std::chrono::seconds clock_step);
+                                                    std::chrono::seconds clock_jump);
 
 // The record in the snapshot's hints. It is null if there is none, or if it is about another
 // template, as it may be while the present template's identity is in doubt.

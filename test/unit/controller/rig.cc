@@ -33,6 +33,8 @@ void Rig::Sync() {
   for (apps::Pod& each : scene.pods) Publish(pods_, each);
 }
 
+void Rig::PublishNeighbour(apps::Deployment neighbour) { Publish(deployments_, neighbour); }
+
 fixtures::Lines Rig::Drain() {
   while (const std::optional<std::string> key = queue.TryGet()) {
     last_report = reconciler_.Reconcile(*key);
@@ -137,6 +139,7 @@ kube::Result<void> Rig::DeleteReplicaSet(const apps::ReplicaSet& replica_set) {
 kube::Result<apps::Deployment> Rig::RollBack(const apps::Deployment& /*deployment*/,
                                              const rollout::RollBack& edit) {
   return Serve("roll back", [&]() -> kube::Result<apps::Deployment> {
+    if (admission_pins_template) return scene.deployment;
     scene.ChangeImage(edit.name);
     scene.deployment.has_borrowed_fields = true;
     scene.deployment.id.version = NextVersion();

@@ -29,6 +29,9 @@ class Rig final : public Cluster {
   // Gives the objects that a test has edited a new version, and lets the caches catch up.
   void Sync();
 
+  // Lets the cache hear of another Deployment. Without a selector, it causes no request.
+  void PublishNeighbour(apps::Deployment neighbour);
+
   // Reconciles whatever is due. Returns the requests that this made.
   fixtures::Lines Drain();
 
@@ -46,6 +49,7 @@ class Rig final : public Cluster {
   };
   std::optional<Fault> fault;
   std::function<void()> on_request;
+  bool admission_pins_template = false;    // A rollback succeeds, and changes nothing.
   std::vector<apps::PodEvent> pod_events;  // Every pod has these.
   bool answers_for_events = true;          // Otherwise reads of Events hang.
   fixtures::Lines events;                  // Their reasons.

@@ -108,7 +108,7 @@ TEST_F(DiagnosisTest, KeepsABackOffsTextCurrent) {
 
 TEST_F(DiagnosisTest, NamesAnUnreadyContainerThatOnceCrashed) {
   Show(scene_.AddPod(owner_, "a"),
-       {.kind = Kind::kCrash, .container = "main", .proven_at = kNow, .unready = {"main"}});
+       {.kind = Kind::kCrash, .container = "main", .recovered_at = kNow, .unready = {"main"}});
   EXPECT_TRUE(Look(700).message.starts_with(R"(Container "main" of pod "a" has not been ready)"));
 }
 
@@ -124,7 +124,7 @@ TEST_F(DiagnosisTest, HoldsSteadyThroughShortRunsUntilOneLasts) {
 
 TEST_F(DiagnosisTest, DoesNotBlameASidecarThatOnceCrashed) {
   Show(scene_.AddPod(owner_, "a"),
-       {.kind = Kind::kCrash, .container = "proxy", .proven_at = kNow, .unready = {"main"}});
+       {.kind = Kind::kCrash, .container = "proxy", .recovered_at = kNow, .unready = {"main"}});
   Tell("a", "Unhealthy", "Readiness probe failed: 503", 5, "main");
   Tell("a", "Unhealthy", "Readiness probe failed: refused", 9, "proxy");
   EXPECT_EQ(Look(61).message,
@@ -162,6 +162,23 @@ TEST_F(DiagnosisTest, KeepsTheKubeletsReasonUntilItTurnsIntoALoop) {
   EXPECT_EQ(Look().reason, "CrashLoopBackOff");
   Show(pod, attempt);
   EXPECT_EQ(Look().reason, "CrashLoopBackOff");
+}
+
+TEST_F(DiagnosisTest, KeepsItsMessageWhileAFailingStartAlternatesWithItsBackOff) {
+  apps::Pod& pod = AddPod("a", Kind::kCrash, "StartError, exit code 128: no such file");
+  const apps::Condition first = Look();
+  Show(pod, {.kind = Kind::kContainerError,
+             .container = "main",
+             .detail = "no such file",
+             .alternates_with = Kind::kCrash,
+             .detail_as_crash = "StartError, exit code 128: no such file"});
+  EXPECT_EQ(Look(), first);
+}
+
+TEST_F(DiagnosisTest, DoesNotBlameAdviceThatHealthyPodsGetToo) {
+  Show(scene_.AddPod(owner_, "a"), {.kind = Kind::kUnready, .unready = {.detail = "a gate"}});
+  Tell("a", "MissingClusterDNS", "kubelet does not have ClusterDNS IP configured");
+  EXPECT_TRUE(Look(61).message.ends_with(": a gate (1 pod affected)"));
 }
 
 TEST_F(DiagnosisTest, GivesAVolumeThirtySecondsOrTheDeadline) {

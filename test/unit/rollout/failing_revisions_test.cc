@@ -95,8 +95,9 @@ TEST(FailingRevisions, LoseTheirPlaceAsThePreviousGoodOneToo) {
 TEST(FailingRevisions, AreKnownByAStallThatWasStoredJustBeforeTheEdit) {
   Scene scene = WithGoodV1();
   scene.replica_sets[0].status.available = 0;
+  scene.AddPod(scene.replica_sets[0], "evicted").finished = true;
   scene.deployment.status.conditions.push_back(
-      MakeCondition(kStalled, "True", "PodsFailing", "", kNow));
+      MakeCondition(kStalled, "True", "PodsFailing", "Pod \"evicted\" has failed", kNow));
   scene.ChangeImage("v2");
   EXPECT_EQ(LastGoodAfterALook(scene), "none");
 }
