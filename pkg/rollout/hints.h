@@ -75,8 +75,8 @@ struct ProgressRecord {
   // spec.replicas, and how often it has changed since the last progress.
   int64_t desired = 0;
   int rescales = 0;
-  // The part of the deadline that had passed when the Deployment was last scaled to 0. It still
-  // counts after the next scale-up. Progress, a pause and a new template clear it.
+  // The part of the deadline that had passed when the clock last stopped, at 0 replicas or for a
+  // drain. It still counts afterwards. Progress, a pause and a new template clear it.
   std::chrono::seconds used_up{0};
 
   // The template has been complete without replicas, and so has not been tried.
@@ -122,6 +122,7 @@ struct Hints {
   ClockJump clock_jump;
   // UpdateHints begins and ends a recovery here. The status writer moves it on to kRecorded.
   CauseState cause = CauseState::kNoRecovery;
+  kube::api::Uid cause_is_of;  // The failed ReplicaSet. It is empty if the template has none.
 
   // The template that the stored Progressing condition is about, and its ReplicaSet. The end of a
   // pass sets them, and so does an undo. The start of a pass clears the template if
