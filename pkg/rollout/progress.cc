@@ -113,11 +113,13 @@ class Progressing {
            rollout_.Claimed(NamedReplicaSet(*Find())) != rollout_.current;
   }
 
-  // Another controller may have left the previous template's success in place.
+  // Another controller may have left the previous template's success in place. But the built-in
+  // controller's message may also name an earlier ReplicaSet long after a rollout has finished, so
+  // this counts only while that ReplicaSet has pods.
   bool SuccessIsAnothers() const {
     if (Reason() != kNewReplicaSetAvailable) return false;
     const apps::ReplicaSet* named = rollout_.Claimed(NamedReplicaSet(*Find()));
-    return named != nullptr && named != rollout_.current;
+    return named != nullptr && named != rollout_.current && named->status.replicas > 0;
   }
 
   bool MadeProgress() const {

@@ -25,7 +25,7 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
                                                     std::chrono::seconds clock_jump);
 
 // The record in the snapshot's hints. It is null if there is none, or if it is about another
-// template, as it may be while the present template's identity is in doubt.
+// template, as it may be until the templates have been compared.
 const ProgressRecord* RecordOfPresentTemplate(const Rollout& rollout);
 
 // When a deadline that `record` keeps will have passed. It is empty unless that deadline is

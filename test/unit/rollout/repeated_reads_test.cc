@@ -26,7 +26,7 @@ bool FindsCurrent(Scene& scene) {
   return rollout.current != nullptr;
 }
 
-TEST(DoubtfulReads, AreNotNeededForARenderingThatWasSeenBeforeAScaleUp) {
+TEST(RepeatedReads, AreNotNeededForARenderingThatWasSeenBeforeAScaleUp) {
   Scene scene("v1", 2, 1, 1);
   scene.Add("v1", 2, 2);
   ASSERT_TRUE(FindsCurrent(scene));
@@ -37,7 +37,7 @@ TEST(DoubtfulReads, AreNotNeededForARenderingThatWasSeenBeforeAScaleUp) {
   EXPECT_TRUE(FindsCurrent(scene));
 }
 
-TEST(DoubtfulReads, AreNotNeededAfterAWriteOfOursWhoseReplyWasLost) {
+TEST(RepeatedReads, AreNotNeededAfterAWriteOfOursWhoseReplyWasLost) {
   for (const bool lost_reply : {false, true}) {
     Scene scene("v1", 2, 1, 1);
     apps::ReplicaSet& only = scene.Add("v1", 2, 2);
@@ -49,7 +49,7 @@ TEST(DoubtfulReads, AreNotNeededAfterAWriteOfOursWhoseReplyWasLost) {
   }
 }
 
-TEST(DoubtfulReads, LeaveTheRecordOfProgressAlone) {
+TEST(RepeatedReads, LeaveTheRecordOfProgressAlone) {
   Scene scene("v1", 2, 1, 1);
   scene.deployment.annotations.Set(kOnFailure, "undo");
   scene.Add("v1", 2, 0);
@@ -63,7 +63,7 @@ TEST(DoubtfulReads, LeaveTheRecordOfProgressAlone) {
   EXPECT_EQ(scene.hints.progress, record);
 }
 
-TEST(DoubtfulReads, StartAgainWhenTheComparedReplicaSetHasGone) {
+TEST(RepeatedReads, StartAgainWhenTheComparedReplicaSetHasGone) {
   Scene scene("v1", 2, 1, 1);
   scene.Add("v1", 2, 2);
   scene.deployment.digest = RenderedOtherwise(scene.deployment.digest);
@@ -72,7 +72,7 @@ TEST(DoubtfulReads, StartAgainWhenTheComparedReplicaSetHasGone) {
   EXPECT_EQ(scene.Next(), Lines{"compare the template with that of ReplicaSet v1"});
 }
 
-TEST(DoubtfulReads, CoverEveryOrphanOnceTheCacheHasBeenWrong) {
+TEST(RepeatedReads, CoverEveryOrphanOnceTheCacheHasBeenWrong) {
   Scene scene("v1", 2, 1, 1);
   scene.Add("v1", 2, 2).owner = {};
   scene.facts.deployment_is_live = true;

@@ -63,6 +63,14 @@ TEST(Deadline, IsNotArmedForAFinishedDeploymentThatDecays) {
   EXPECT_EQ(scene.Status().recheck_at, std::nullopt);
 }
 
+TEST(Deadline, IsNotArmedByAnOutdatedNameInTheBuiltInControllersMessage) {
+  Scene scene("v2", 2, 1, 0);
+  scene.Add("v1", 0, 0);
+  scene.Add("v2", 2, 1);
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
+  EXPECT_EQ(ProgressingOf(scene).reason, kNewReplicaSetAvailable);
+}
+
 TEST(Deadline, StartsAtTheEndOfADrain) {
   Scene scene = Scene::Recreating("v2", 1);
   scene.AddPod(scene.Add("v1", 0, 0), "draining").grace_ends = kNow + seconds(3000);
