@@ -270,6 +270,7 @@ struct ContainerStatus {
     kLastState = 3,
     kReady = 4,
     kRestartCount = 5,
+    kStarted = 9,
   };
 };
 
