@@ -46,6 +46,7 @@ class Stopwatch {
 
   void EndRound(kube::Duration round) {
     NoteCounts();
+    if (ScalingLooksLikeAnEdit()) return Reset();
     if (deployment_.object.replicas == 0) return;
     if (!DeadlineRuns()) return Reset();
     if (!std::exchange(advanced_, false)) stood_still_ += round;
@@ -60,6 +61,14 @@ class Stopwatch {
   void Reset() {
     highs_.reset();
     stood_still_ = {};
+  }
+
+  // Without a ReplicaSet to compare with, the other apiserver's rendering passes for a new
+  // template.
+  bool ScalingLooksLikeAnEdit() const {
+    const auto present = [&](const ReplicaSetRecord* each) { return each->StandsFor(timed_); };
+    return world_.server.mixed() &&
+           std::ranges::none_of(world_.server.ClaimedBy(deployment_.object), present);
   }
 
   bool DeadlineRuns() const {

@@ -76,12 +76,14 @@ class SettledDeployment {
 
   void CheckRecoveryDidNoHarm() {
     const std::optional<Recovery>& recovery = record_.recovery;
+    if (!recovery) return;
+    const auto target = std::ranges::find(all_, recovery->target,
+                                          [](const auto* each) { return each->object.id.uid; });
+    if (target == all_.end()) return;  // The user has taken it away.
     // Nobody can know that a good revision will fail only after the recovery has begun.
-    if (!recovery || recovery->fails_only_later) return;
-    const auto is_target = [&](const auto* each) {
-      return each->object.id.uid == recovery->target;
-    };
-    if (std::ranges::none_of(all_, is_target)) return;  // The user has taken it away.
+    const bool has_failed =
+        (*target)->stored.fails() || ((*target)->seen_in_trouble && *target != last_good_);
+    if (has_failed && !recovery->target_was_failing) return;
     Require(object_.status.counts.available >= std::min(recovery->available, object_.replicas),
             "a recovery never ends with fewer available pods than it began with");
   }

@@ -20,8 +20,7 @@ namespace deployment_controller::simulation {
 struct Recovery {
   kube::api::Uid target;
   int32_t available = 0;  // The available pods that the controller was shown when it began.
-  // The target's pods are going to fail, and the controller was shown no sign of that.
-  bool fails_only_later = false;
+  bool target_was_failing = false;  // The controller was shown that too when it began.
 };
 
 struct DeploymentRecord {

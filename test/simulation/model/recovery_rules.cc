@@ -90,10 +90,10 @@ void RecoveryRules::BeginRecovery(DeploymentRecord& deployment, const ReplicaSet
   if (deployment.object.generation != view_.deployment().generation) return;
   if (deployment.recovery && deployment.recovery->target == target.object.id.uid) return;
 
-  Recovery recovery{.target = target.object.id.uid, .fails_only_later = target.stored.fails()};
+  Recovery recovery{.target = target.object.id.uid};
   for (const ShownReplicaSet& each : view_.replica_sets()) {
     recovery.available += each.available;
-    if (each.uid == recovery.target && each.failing) recovery.fails_only_later = false;
+    if (each.uid == recovery.target && each.failing) recovery.target_was_failing = true;
   }
   deployment.recovery = recovery;
 }
