@@ -245,18 +245,41 @@ kube::Result<void> Executor::Patch(const std::string& name, const ReplicaSetPatc
   after.annotations.Merge(patch.annotations);
   if (!patch.remove_annotation.empty()) after.annotations.Set(patch.remove_annotation, "");
   after.min_ready_seconds = patch.min_ready_seconds.value_or(after.min_ready_seconds);
+  const apps::TemplateDigest earlier = before.digest;  // Store frees `before`.
   Store(std::move(*reply));
-  return may_be_either ? TellAdmissionFromUpgrade(name) : kube::Result<void>();
+  return may_be_either ? TellAdmissionFromUpgrade(name, earlier) : kube::Result<void>();
 }
 
 // An apiserver upgrade changes the Deployment's template too, without any watch event. So if the
 // Deployment's template reads as before, the edit was admission's.
-kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name) {
+kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name,
+                                                      const apps::TemplateDigest& earlier) {
   const std::shared_ptr<const apps::Deployment> known = snapshot_.deployment;
   if (kube::Result<void> read = Apply(rollout::ReadDeployment{}); !read) return read;
-  if (snapshot_.deployment->digest == known->digest) NoteEdit(*snapshot_.Find(name), known->digest);
-  if (snapshot_.deployment->generation == known->generation) return {};
-  return kube::Error{kube::ErrorCode::kConflict, "the Deployment has changed"};
+  const bool looks_edited = snapshot_.deployment->digest == known->digest;
+  if (looks_edited) NoteEdit(*snapshot_.Find(name), known->digest);
+  if (snapshot_.deployment->generation != known->generation) {
+    return kube::Error{kube::ErrorCode::kConflict, "the Deployment has changed"};
+  }
+  return looks_edited ? ConfirmEdit(name, earlier) : kube::Result<void>();
+}
+
+// Apiservers of two versions may have sent the two replies. If any read still brings the earlier
+// template, nothing has edited it.
+kube::Result<void> Executor::ConfirmEdit(const std::string& name,
+                                         const apps::TemplateDigest& earlier) {
+  const int64_t generation = snapshot_.Find(name)->generation;
+  for (int left = kMostRereads; left > 0; --left) {
+    if (kube::Result<void> read = Apply(rollout::ReadReplicaSet{name}); !read) return read;
+    const apps::ReplicaSet* now = snapshot_.Find(name);
+    if (now == nullptr || now->generation != generation) {
+      return kube::Error{kube::ErrorCode::kConflict, "the ReplicaSet has changed"};
+    }
+    if (now->digest != earlier) continue;
+    ForgetEdit(*now);
+    break;
+  }
+  return {};
 }
 
 kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {

@@ -41,7 +41,9 @@ class Executor {
   kube::Result<void> Apply(const rollout::ReturnFields& write);
 
   kube::Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
-  kube::Result<void> TellAdmissionFromUpgrade(const std::string& name);
+  kube::Result<void> TellAdmissionFromUpgrade(const std::string& name,
+                                              const apps::TemplateDigest& earlier);
+  kube::Result<void> ConfirmEdit(const std::string& name, const apps::TemplateDigest& earlier);
   kube::Result<void> Store(kube::Result<apps::Deployment> reply);
   void Store(StoredReplicaSet reply);
   void CountRead();

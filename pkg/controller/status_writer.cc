@@ -4,6 +4,7 @@
 #include "controller/own_conditions.h"
 #include "kube/util/text.h"
 #include "rollout/completion.h"
+#include "rollout/good_revisions.h"
 #include "rollout/progress_record.h"
 #include "rollout/status.h"
 

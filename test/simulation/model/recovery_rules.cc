@@ -76,7 +76,7 @@ void RecoveryRules::CheckCauseIsStored(const DeploymentRecord& deployment) {
           : world_.server.replica_sets.Find(object.id.ns, rollout::NamedReplicaSet(*cause));
   const bool has_replica_set = std::ranges::any_of(view_.replica_sets(), [&](const auto& shown) {
     const ReplicaSetRecord* each = world_.server.replica_sets.Find(shown.uid);
-    return each != nullptr && each->StandsFor(view_.meaning()) &&
+    return each != nullptr && each->StandsFor(view_.meaning()) && !each->unrecognizable &&
            each->always_at_odds_in != object.generation;
   });
   journal_.Require(cause != nullptr && (!has_replica_set ||
