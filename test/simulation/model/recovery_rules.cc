@@ -76,7 +76,7 @@ void RecoveryRules::CheckCauseIsStored(const DeploymentRecord& deployment) {
           : world_.server.replica_sets.Find(object.id.ns, rollout::NamedReplicaSet(*cause));
   const bool has_replica_set = std::ranges::any_of(view_.replica_sets(), [&](const auto& shown) {
     const ReplicaSetRecord* each = world_.server.replica_sets.Find(shown.uid);
-    return each != nullptr && each->StandsFor(view_.meaning()) &&
+    return each != nullptr && each->StandsFor(view_.meaning()) && !each->unrecognizable &&
            each->always_at_odds_in != object.generation;
   });
   journal_.Require(cause != nullptr && (!has_replica_set ||
@@ -90,10 +90,10 @@ void RecoveryRules::BeginRecovery(DeploymentRecord& deployment, const ReplicaSet
   if (deployment.object.generation != view_.deployment().generation) return;
   if (deployment.recovery && deployment.recovery->target == target.object.id.uid) return;
 
-  Recovery recovery{.target = target.object.id.uid, .fails_only_later = target.stored.fails()};
+  Recovery recovery{.target = target.object.id.uid};
   for (const ShownReplicaSet& each : view_.replica_sets()) {
     recovery.available += each.available;
-    if (each.uid == recovery.target && each.failing) recovery.fails_only_later = false;
+    if (each.uid == recovery.target && each.failing) recovery.target_was_failing = true;
   }
   deployment.recovery = recovery;
 }
