@@ -265,7 +265,7 @@ kube::Result<void> Executor::TellAdmissionFromUpgrade(const std::string& name,
 kube::Result<void> Executor::ConfirmEdit(const std::string& name,
                                          const apps::TemplateDigest& earlier) {
   const int64_t generation = snapshot_.Find(name)->generation;
-  for (int left = kMostRereads; left > 0; --left) {
+  for (int left = VersionSkew::kFewRereads; left > 0; --left) {
     if (kube::Result<void> read = Apply(rollout::ReadReplicaSet{name}); !read) return read;
     const apps::ReplicaSet* now = snapshot_.Find(name);
     if (now == nullptr || now->generation != generation) {

@@ -79,17 +79,18 @@ void VisitSnapshots(std::vector<apps::Deployment> deployments,
                     const SurveyVisitor& visit) {
   std::unordered_map<std::string, std::string> messages;
   std::vector<apps::Pod> pods;
-  for (auto& [object, message] : listed_pods) {
-    if (!message.empty()) messages[object.id.name] = std::move(message);
-    pods.push_back(std::move(object));
+  for (apps::PodWithMessage& each : listed_pods) {
+    if (!each.termination_message.empty())
+      messages[each.object.id.name] = std::move(each.termination_message);
+    pods.push_back(std::move(each.object));
   }
   const PodDetails details{events, [&](const apps::Pod& pod) { return messages[pod.id.name]; }};
 
   std::unordered_map<std::string, std::string> templates;
   std::vector<apps::ReplicaSet> replica_sets;
-  for (auto& [object, pod_template] : stored) {
-    templates[object.id.name] = std::move(pod_template);
-    replica_sets.push_back(std::move(object));
+  for (apps::StoredReplicaSet& each : stored) {
+    templates[each.object.id.name] = std::move(each.pod_template);
+    replica_sets.push_back(std::move(each.object));
   }
   kube::cache::ManualInformer<apps::Deployment> deployment_cache;
   kube::cache::ManualInformer<apps::ReplicaSet> replica_set_cache;

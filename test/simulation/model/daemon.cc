@@ -99,12 +99,12 @@ void Daemon::ProbeForLostWakeUps() {
   for (const DeploymentRecord& each : world_.server.deployments.rows) {
     const std::string key = each.object.id.Key();
     // After rereads that never matched, any pass may be lucky and recognize the ReplicaSet.
-    const bool in_doubt =
+    const bool never_matched =
         std::ranges::any_of(world_.server.ClaimedBy(each.object), [&](const auto* owned) {
           return owned->always_at_odds_in == each.object.generation &&
                  owned->StandsFor(each.meaning);
         });
-    if (failing_.contains(key) || in_doubt) continue;
+    if (failing_.contains(key) || never_matched) continue;
     const int before = writes();
     world_.journal.Note("simulator", "probes ", key);
     const Outcome outcome = Reconcile(key).outcome;

@@ -9,7 +9,7 @@ namespace deployment_controller::simulation {
 namespace {
 
 // The controller compares the two templates, and then reads one of them again up to six times.
-constexpr int kComparisons = 7;
+constexpr int kComparisons = 13;
 
 // Whether the controller can tell from these two renderings that the templates are the same. After
 // a webhook's edit, it needs the renderings that it has recorded, or the new ones in place of two
