@@ -134,8 +134,10 @@ TEST_F(TwoVersions, AnObservedGenerationThatNeverHadAReplicaSetGetsOne) {
 }
 
 TEST_F(TwoVersions, ARememberedMatchOutlastsScalingButNoEditOfTheReplicaSet) {
-  scene_.hints.match = {running_.id.uid, running_.generation, scene_.deployment.generation,
-                        scene_.deployment.digest};
+  scene_.hints.match = {running_.id.uid,
+                        running_.generation,
+                        scene_.deployment.generation,
+                        {scene_.deployment.digest}};
   ++scene_.deployment.generation;
   scene_.deployment.replicas = 2;
   EXPECT_EQ(scene_.Next(), Lines{"v1 to 2"});
