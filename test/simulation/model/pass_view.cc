@@ -8,7 +8,7 @@
 namespace deployment_controller::simulation {
 namespace {
 
-// The controller compares the two templates, and then reads one of them again up to six times.
+// The controller compares the two templates, and then reads one of them again at least 12 times.
 constexpr int kComparisons = 13;
 
 // Whether the controller can tell from these two renderings that the templates are the same. After
