@@ -201,13 +201,23 @@ const apps::ReplicaSet* FindCurrent(const Rollout& rollout) {
   const TemplateMatch& match = rollout.snapshot.hints.match;
   const bool remembered = match.deployment_generation == deployment.generation ||
                           std::ranges::count(match.digests, deployment.digest) > 0;
-  for (const apps::ReplicaSet* each : LookAlikes(rollout)) {
-    const bool unchanged = remembered && each->id.uid == match.replica_set
-                               ? HasOnlyOurWrites(*each, match)
-                               : !each->template_edited && StatusVouchesFor(*each, deployment);
-    if (unchanged) return each;
+  const ReplicaSets alike = LookAlikes(rollout);
+  if (remembered) {
+    // Our memory outranks the status, whose counts may be those of a ReplicaSet that has left.
+    for (const apps::ReplicaSet* each : alike) {
+      if (each->id.uid == match.replica_set && HasOnlyOurWrites(*each, match)) return each;
+    }
+    return nullptr;
   }
-  return nullptr;
+  if (alike.empty()) return nullptr;
+  // A controller gives the latest revision to the ReplicaSet that it finds, so the status cannot
+  // speak of an earlier one.
+  const apps::ReplicaSet& latest = *alike.front();
+  const bool superseded = std::ranges::any_of(
+      rollout.all, [&](const auto* each) { return RevisionOf(*each) > RevisionOf(latest); });
+  const bool vouched =
+      !superseded && !latest.template_edited && StatusVouchesFor(latest, deployment);
+  return vouched ? &latest : nullptr;
 }
 
 std::string SubmittedAnnotation(std::string_view name, const TemplateDigest& digest) {

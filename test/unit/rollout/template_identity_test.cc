@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "rollout/annotations.h"
+#include "rollout/rollout.h"
 #include "test/support/fixtures/objects.h"
 #include "test/support/fixtures/protobuf.h"
 
@@ -145,6 +146,24 @@ TEST_F(TwoVersions, ARememberedMatchOutlastsScalingButNoEditOfTheReplicaSet) {
   scene_.deployment.replicas = 1;
   scene_.deployment.status.observed_generation = scene_.deployment.generation;
   EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(TwoVersions, TheStatusVouchesForNoLookAlikeOnceTheRememberedReplicaSetHasLeft) {
+  ASSERT_EQ(scene_.Next(), Lines{});
+  const kube::api::Uid departed;
+  ASSERT_NE(departed, running_.id.uid);
+  scene_.hints.match = {departed, 1, scene_.deployment.generation, {scene_.deployment.digest}};
+  EXPECT_EQ(scene_.Next(), Lines{"create at 1"});
+}
+
+TEST_F(TwoVersions, TheStatusVouchesOnlyForTheLatestRevision) {
+  apps::ReplicaSet& other = scene_.Add("v0", 0, 0);
+  for (const bool superseded : {false, true}) {
+    other.annotations.Set(kRevision, superseded ? "9" : "0");
+    scene_.deployment.annotations.Set(kRevision, "1");
+    const Snapshot snapshot = scene_.Snapshot();
+    EXPECT_EQ(Rollout(snapshot).current == nullptr, superseded);
+  }
 }
 
 TEST_F(TwoVersions, ANewGenerationIsReadAgainOnlyIfItDiffersByAddedFields) {
