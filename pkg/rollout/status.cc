@@ -34,8 +34,10 @@ bool SayTheSame(const apps::Conditions& before, const apps::Conditions& after) {
 
 // A pass may renew Progressing for what it has just done, such as starting pods after a long drain.
 // A later pass would not know of that, whereas it would see better counts again.
-bool RenewsWithoutBetterCounts(const apps::Deployment& deployment,
-                               const apps::DeploymentStatus& wanted) {
+bool RenewsForWriteOfThisPass(const Rollout& rollout, const apps::DeploymentStatus& wanted) {
+  const PassFacts& facts = rollout.snapshot.facts;
+  if (!facts.created_current && !facts.grew) return false;
+  const apps::Deployment& deployment = rollout.deployment;
   const apps::Condition* before = FindCondition(deployment.status.conditions, kProgressing);
   const apps::Condition* after = FindCondition(wanted.conditions, kProgressing);
   return before != nullptr && after != nullptr && before->updated != after->updated &&
@@ -59,6 +61,7 @@ StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Times
   status.collision_count = std::max(status.collision_count, rollout.snapshot.facts.collision_count);
   SetCondition(status.conditions, Availability(status.counts.available >= rollout.Floor(), now));
   update.recheck_at = UpdateProgressing(rollout, goal, now, status);
+  update.has_fleeting_renewal = RenewsForWriteOfThisPass(rollout, status);
   if (!deployment.paused && !deployment.deleting) CopyReplicaFailure(rollout, status.conditions);
   return update;
 }
@@ -68,12 +71,11 @@ StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deploymen
   const apps::DeploymentStatus& wanted = update.status;
   if (!update.revision && wanted == stored) return StatusChange::kNone;
 
-  const bool significant = update.revision ||
-                           wanted.observed_generation != stored.observed_generation ||
-                           wanted.collision_count != stored.collision_count ||
-                           !SayTheSame(stored.conditions, wanted.conditions) ||
-                           RenewsWithoutBetterCounts(deployment, wanted) ||
-                           IsComplete(deployment, wanted) != IsComplete(deployment, stored);
+  const bool significant =
+      update.revision || wanted.observed_generation != stored.observed_generation ||
+      wanted.collision_count != stored.collision_count ||
+      !SayTheSame(stored.conditions, wanted.conditions) || update.has_fleeting_renewal ||
+      IsComplete(deployment, wanted) != IsComplete(deployment, stored);
   return significant ? StatusChange::kSignificant : StatusChange::kCountsOnly;
 }
 

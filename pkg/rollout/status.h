@@ -13,6 +13,7 @@ struct StatusUpdate {
   apps::DeploymentStatus status;
   std::optional<std::string> revision;        // The Deployment's annotation, if it must change.
   std::optional<apps::Timestamp> recheck_at;  // When time alone will change the status.
+  bool has_fleeting_renewal = false;  // No later pass would renew the deadline in its place.
 };
 
 // The status as Kubernetes defines it. Conditions of other types are kept.

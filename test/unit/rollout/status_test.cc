@@ -160,8 +160,8 @@ TEST(StatusChange, NeverWaitsWithARenewalThatOnlyThisPassKnowsOf) {
   Scene drained("v2", 2, 0, 0);
   drained.deployment.recreate = true;
   drained.Add("v2", 2, 0);
-  drained.StoreProgressing(kReplicaSetUpdated, "v2");
   drained.deployment.status = drained.Status().status;
+  ASSERT_EQ(ProgressingOf(drained).reason, kReplicaSetUpdated);
   drained.facts.grew = true;
   EXPECT_EQ(CompareWithStored(drained.Status(kNow + seconds(599)), drained.deployment),
             StatusChange::kSignificant);
@@ -172,6 +172,21 @@ TEST(StatusChange, NeverWaitsWithARenewalThatOnlyThisPassKnowsOf) {
   empty.facts.created_current = true;
   EXPECT_EQ(CompareWithStored(empty.Status(kNow + seconds(1)), empty.deployment),
             StatusChange::kSignificant);
+}
+
+TEST(StatusChange, ARenewalThatTheProgressRecordKeepsMayWaitWhateverTheTime) {
+  Scene scene("v1", 3, 1, 0);
+  scene.Add("v1", 3, 1);
+  scene.deployment.status = scene.Status().status;
+  scene.hints.progress = std::make_shared<const ProgressRecord>(
+      ProgressRecord{.digest = scene.deployment.digest,
+                     .replica_set = scene.replica_sets.back().id.uid,
+                     .unreported = true});
+  ++scene.deployment.status.counts.unavailable;
+  for (const apps::Timestamp now : {kNow, kNow + seconds(1)}) {
+    EXPECT_EQ(ProgressingOf(scene, now).updated, now);
+    EXPECT_EQ(CompareWithStored(scene.Status(now), scene.deployment), StatusChange::kCountsOnly);
+  }
 }
 
 }  // namespace
