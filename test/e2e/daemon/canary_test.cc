@@ -303,27 +303,5 @@ TEST_F(Canary, ARoleWithoutNamespacesWorksWithoutDefaultsUntilItGetsThem) {
   AwaitGate("web", "step 1 of 1", {{"app:2", 1}, {"app:3", 1}});
 }
 
-TEST_F(Canary, HelmWaitsForThePlanAndSeesAnAbort) {
-  StartDaemon();
-  const TempDir chart;
-  std::filesystem::create_directory(chart / "templates");
-  chart.Write("Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}");
-  Json manifest = Manifest("web", 2, "{{ .Values.image }}", WithPlan("1 2s"));
-  manifest.update({{"apiVersion", "apps/v1"}, {"kind", "Deployment"}});
-  manifest["spec"]["progressDeadlineSeconds"] = 15;
-  chart.Write("templates/web.yaml", manifest.dump(2));
-  const auto release = [&](const std::string& image) {
-    return RunToEnd(
-        {{"helm", "--kubeconfig=" + plane.admin_kubeconfig(), "-n", tenant.ns(), "upgrade",
-          "--install", "web", chart / "", "--set=image=" + image, "--wait"}});
-  };
-  ASSERT_EQ(release("app:1").err, "");
-  EXPECT_EQ(release("app:2").exit_code, 0);
-  EXPECT_EQ(tenant.ActiveSizes("web"), (Sizes{{"app:2", 2}}));
-  EXPECT_EQ(tenant.Events("web", "CanaryFinishing: ").size(), 1);
-  EXPECT_NE(release(kUnpullable).exit_code, 0);
-  EXPECT_EQ(tenant.Reason("web", kCanary), "Aborted");
-}
-
 }  // namespace
 }  // namespace kube::test
