@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "kube/cache/internal/watch_pacer.h"
 #include "kube/util/error_handlers.h"
 #include "test/unit/cache/thing.h"
 
@@ -19,6 +20,7 @@ struct Answer {
   std::optional<ErrorCode> error;
   bool opens = true;
   Duration lasts{};
+  Duration between_events{};
   std::chrono::seconds retry_after{};
   EventType event_type = EventType::kModified;
   std::function<void()> meanwhile;
@@ -95,6 +97,7 @@ class ReflectorTest : public testing::Test, protected Informer<Thing> {
     last_watch_ = options;
     if (answer_.opens) options.on_open();
     for (const std::string& object : answer_.objects) {
+      clock_.Advance(answer_.between_events);
       const Result<Thing> thing = Thing::Decode(object);
       const api::ResourceVersion version = thing ? thing->id.version : api::ResourceVersion("99");
       if (Result<void> taken = on_event({answer_.event_type, object, version}); !taken)
@@ -121,6 +124,19 @@ TEST_F(ReflectorTest, ListsAndThenWatchesFromTheLastEventOrBookmark) {
   EXPECT_EQ(Heard(), (Lines{"add a/x@5", "relist", "update a/x@5 to 11", "delete a/x@12"}));
   EXPECT_EQ(last_watch_.label_selector, "app=web");
   EXPECT_EQ(last_watch_.idle_timeout, 5s);
+}
+
+TEST_F(ReflectorTest, SleepsWhileAWatchIsBusyAndLosesNoEvent) {
+  SyncAtVersion10({.batch_interval = 50ms});
+  Lines events;
+  for (int i = 0; i <= detail::WatchPacer::kFreeBatches; ++i)
+    events.push_back("a/x " + std::to_string(11 + i));
+
+  // The last event is the first that must wait for its turn, which comes 50 ms after the first.
+  const SteadyTime before = SystemClock().Steady();
+  Step({.objects = events, .between_events = 1ms});
+  EXPECT_GE(SystemClock().Steady() - before, 50ms - detail::WatchPacer::kFreeBatches * 1ms);
+  EXPECT_EQ(Heard().size(), events.size());
 }
 
 TEST_F(ReflectorTest, ListsAgainAfter410InEitherFormAndLogsNothing) {
