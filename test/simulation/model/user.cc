@@ -167,11 +167,15 @@ void MeddleWithReplicaSets(World& world, const std::string& ns) {
   table.Commit(*record, {kUser, "relabels"});
 }
 
+void DeleteKeepingReplicaSets(World& world, DeploymentRecord& deployment) {
+  deployment.object.deleting = deployment.orphaning = true;
+  world.server.CommitSpec(deployment, {kUser, "orphans"});
+}
+
 void ReplaceDeployment(World& world, DeploymentRecord& deployment) {
   DeploymentRecord copy{.object = deployment.object, .meaning = deployment.meaning};
   copy.object.status = {};
-  deployment.object.deleting = deployment.orphaning = true;
-  world.server.CommitSpec(deployment, {kUser, "orphans"});
+  DeleteKeepingReplicaSets(world, deployment);
   while (CollectGarbage(world)) continue;
   world.server.CreateDeployment(std::move(copy), {kUser, "creates"});
 }

@@ -27,6 +27,9 @@ void Autoscale(World& world, DeploymentRecord& deployment, int32_t fewest);
 // Deletes a ReplicaSet, relabels one, or creates one that has no owner.
 void MeddleWithReplicaSets(World& world, const std::string& ns);
 
+// As `kubectl delete --cascade=orphan`. The Deployment stays until the garbage is collected.
+void DeleteKeepingReplicaSets(World& world, DeploymentRecord& deployment);
+
 // As `kubectl replace --force --cascade=orphan`. The new Deployment has the same spec, and finds
 // the ReplicaSets without an owner. `deployment` is gone afterwards.
 void ReplaceDeployment(World& world, DeploymentRecord& deployment);

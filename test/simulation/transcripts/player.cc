@@ -146,10 +146,8 @@ class Player {
   }
 
   void DeleteAndOrphan() {
-    for (DeploymentRecord& each : world_.server.deployments.rows) {
-      each.object.deleting = each.orphaning = true;
-      world_.server.CommitSpec(each, {"user", "orphans"});
-    }
+    for (DeploymentRecord& each : world_.server.deployments.rows)
+      DeleteKeepingReplicaSets(world_, each);
     Wait(kPodTime);
     while (CollectGarbage(world_)) continue;
   }
