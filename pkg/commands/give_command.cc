@@ -29,8 +29,9 @@ constexpr std::chrono::seconds kWithdrawalGrace(20);
 struct Target {
   apps::ReplicaSet canary;
   CanaryRecord record;
-  int64_t generation = 0;  // Of the Deployment.
-  bool has_plan = false;   // An abort outlasts the plan's annotation.
+  int64_t generation = 0;   // Of the Deployment.
+  bool has_plan = false;    // An abort outlasts the plan's annotation.
+  bool is_earlier = false;  // It is not the canary of the present template.
 };
 
 Verb VerbOf(const cli::Options& options) {
@@ -44,6 +45,10 @@ kube::Result<Target> TargetIn(rollout::Snapshot snapshot, Verb verb) {
   explain::TakeStoredFindings(snapshot, kube::SystemClock().Wall());
   const rollout::Rollout rollout(snapshot);
   const std::optional<std::string> refusal = RefusalOf(verb, rollout);
+  if (const auto* earlier = refusal ? nullptr : EarlierCanaryFor(verb, rollout)) {
+    return Target{*earlier->replica_set, earlier->record, rollout.deployment.generation,
+                  rollout.policy.plan.has_value(), /*is_earlier=*/true};
+  }
   if (!refusal && rollout.canary.record) {
     return Target{*rollout.current, *rollout.canary.record, rollout.deployment.generation,
                   rollout.policy.plan.has_value()};
@@ -96,8 +101,10 @@ bool StatusShows(const kube::client::Client& client, const apps::Deployment& dep
     return true;
   const apps::Condition* canary = FindCondition(deployment.status.conditions, rollout::kCanary);
   const bool aborted = rollout::StoredCanaryState(deployment) == rollout::CanaryState::kAborted;
-  if (verb == Verb::kAbort)
-    return aborted || (canary == nullptr && deployment.generation > target.generation);
+  if (verb == Verb::kAbort) {
+    return aborted ||
+           (canary == nullptr && (target.is_earlier || deployment.generation > target.generation));
+  }
   if (verb != Verb::kRetry) {
     return canary == nullptr || aborted ||
            canary->message.find(target.record.StepText()) == std::string::npos;

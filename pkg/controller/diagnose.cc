@@ -89,9 +89,9 @@ Findings Diagnose(Pass& pass, const rollout::Rollout& rollout, apps::Timestamp n
 
   rollout::CauseState& state = pass.snapshot.hints.cause;
   if (state == rollout::CauseState::kRecorded && pass.write_policy.writes &&
-      !memory.unwritten_failure && diagnosis::CauseIsMissing(rollout) &&
-      diagnosis::DiagnoseAtOnce(rollout, previous, now).stall) {
-    state = rollout::CauseState::kToBeRecorded;
+      !memory.unwritten_failure && diagnosis::CauseIsMissing(rollout)) {
+    const auto late = diagnosis::DiagnoseAtOnce(rollout, previous, now).stall;
+    if (late && diagnosis::CanShowLate(*late)) state = rollout::CauseState::kToBeRecorded;
   }
   if (state == rollout::CauseState::kToBeRecorded) {
     const diagnosis::Diagnosis cause = diagnosis::DiagnoseAtOnce(rollout, previous, now);

@@ -23,31 +23,30 @@ std::string HeadlineOf(const rollout::Rollout& rollout) {
   if (failed == nullptr) {
     return "The new template, which never got a ReplicaSet, passed its progress deadline.";
   }
-  std::string text = "Revision " + std::to_string(rollout::RevisionOf(*failed).value_or(0)) +
-                     " (ReplicaSet \"" + failed->id.name + "\")";
   const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
-  if (!record || !AbortCauseOf(rollout.canary)) return text + " passed its progress deadline.";
+  if (record && AbortCauseOf(rollout.canary)) return record->AbortText(failed->id.name);
+  return "Revision " + std::to_string(rollout::RevisionOf(*failed).value_or(0)) +
+         " (ReplicaSet \"" + failed->id.name + "\") passed its progress deadline.";
+}
 
-  text += " was aborted at " + record->StepText();
-  if (record->place.attempt > 1) text += " of attempt " + std::to_string(record->place.attempt);
-  if (record->cause == AbortCause::kCommand) return text + " by the command abort.";
-  if (record->cause == AbortCause::kCheck) return text + ", because a check failed.";
-  return text + (record->cause == AbortCause::kCrashLoop
-                     ? ", because it crashes and the stable version does not."
-                     : ", because it passed its progress deadline.");
+bool AbortIsOlder(const rollout::Rollout& rollout) {
+  return rollout.canary.record && rollout.canary.record->abort_is_older;
 }
 
 // The stored condition, if it is about the present failure.
 const apps::Condition* RecordOfPresentFailure(const rollout::Rollout& rollout,
                                               const apps::Conditions& conditions) {
   const apps::Condition* stored = FindCondition(conditions, rollout::kLastFailure);
-  return stored != nullptr && stored->message.starts_with(HeadlineOf(rollout)) ? stored : nullptr;
+  if (stored == nullptr || AbortIsOlder(rollout)) return stored;
+  return stored->message.starts_with(HeadlineOf(rollout)) ? stored : nullptr;
 }
 
 // All failures without a ReplicaSet have the same headline, so only the time tells which of them
 // the stored condition is about.
-bool LacksCause(const rollout::Rollout& rollout, const apps::Condition& stored) {
-  if (rollout.current != nullptr) return CauseIsMissing(rollout);
+bool LacksCause(const rollout::Rollout& rollout, const apps::Condition& stored,
+                const Stall& cause) {
+  if (rollout.current != nullptr) return CauseIsMissing(rollout) && CanShowLate(cause);
+  if (AbortIsOlder(rollout)) return false;
   const apps::Condition* timeout =
       FindCondition(rollout.deployment.status.conditions, rollout::kProgressing);
   return stored.reason == rollout::kTimedOut || timeout == nullptr ||
@@ -83,13 +82,15 @@ bool CauseIsMissing(const rollout::Rollout& rollout) {
          rollout.current->size > 0;
 }
 
+bool CanShowLate(const Stall& cause) { return cause.reason != Reason::kPodsTerminating; }
+
 std::optional<apps::Condition> DescribeFailure(const rollout::Rollout& rollout,
                                                const std::optional<Stall>& cause,
                                                apps::Timestamp now) {
   // Once the recovery has begun to end the failed pods, there is less to find than was stored.
   const apps::Condition* stored =
       RecordOfPresentFailure(rollout, rollout.deployment.status.conditions);
-  if (stored != nullptr && !(cause && LacksCause(rollout, *stored))) return std::nullopt;
+  if (stored != nullptr && !(cause && LacksCause(rollout, *stored, *cause))) return std::nullopt;
   return MakeFailure(rollout, cause, now);
 }
 

@@ -23,6 +23,10 @@ std::optional<apps::Condition> DescribeFailure(const rollout::Rollout& rollout,
 // show one. That happens when a pause holds the recovery up.
 bool CauseIsMissing(const rollout::Rollout& rollout);
 
+// Whether `cause` may explain a failure that came before it was seen. A pod that outlasts its grace
+// period only afterwards does not, and the recovery itself may have ended it.
+bool CanShowLate(const Stall& cause);
+
 // For an aborted plan: the message of the condition in `conditions` or, until that is there, what
 // it would say about `cause`.
 std::string AbortMessage(const rollout::Rollout& rollout, const std::optional<Stall>& cause,

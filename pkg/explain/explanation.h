@@ -109,6 +109,7 @@ struct PlanProgress {
       hold_left;            // Empty for a manual hold, or one that is unknown.
   bool clock_runs = false;  // Whether `held` grows, and `hold_left` shrinks.
   std::string message;      // Of the stored Canary condition.
+  std::string stable_revision;
   bool can_promote = false;
   bool can_abort = false;
   bool can_retry = false;

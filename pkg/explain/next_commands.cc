@@ -47,14 +47,18 @@ class Kubectl {
 };
 
 // The revision is an annotation, so only a number from it goes into a command that may be pasted.
+std::optional<Command> UndoTo(const std::string& revision, const Kubectl& kubectl,
+                              const std::string& purpose) {
+  const std::optional<int64_t> number = rollout::ParseInteger(revision);
+  if (!number) return std::nullopt;
+  return Command{purpose, kubectl.Rollout("undo") + " --to-revision=" + std::to_string(*number)};
+}
+
 std::optional<Command> UndoToLastGood(const Explanation& e, const Kubectl& kubectl,
                                       const std::string& purpose) {
   const auto good = std::ranges::find_if(
       e.revisions, [](const Revision& each) { return each.last_good && !each.current; });
-  const auto revision =
-      good != e.revisions.end() ? rollout::ParseInteger(good->revision) : std::nullopt;
-  if (!revision) return std::nullopt;
-  return Command{purpose, kubectl.Rollout("undo") + " --to-revision=" + std::to_string(*revision)};
+  return good != e.revisions.end() ? UndoTo(good->revision, kubectl, purpose) : std::nullopt;
 }
 
 Command InspectTrouble(const Explanation& e, const Kubectl& kubectl) {
@@ -75,8 +79,8 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
   std::vector<Command> commands;
   if (progress.can_retry) {
     commands.push_back({"Release a fix, or start the plan again", kubectl.Ours("retry")});
-    if (auto undo = UndoToLastGood(e, kubectl,
-                                   "Or give it up, and put the stable revision into the spec")) {
+    if (auto undo = UndoTo(progress.stable_revision, kubectl,
+                           "Or give it up, and put the stable revision into the spec")) {
       commands.push_back(*std::move(undo));
     }
   }

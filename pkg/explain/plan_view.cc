@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rollout/annotations.h"
 #include "rollout/canary_command.h"
 #include "rollout/conditions.h"
 #include "rollout/route_rules.h"
@@ -50,6 +51,7 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
       .available = rollout.current != nullptr ? rollout.current->status.available : 0,
       .held = std::chrono::floor<seconds>(held),
       .clock_runs = record->held.since.has_value(),
+      .stable_revision = std::string(rollout.canary.stable->annotations.Get(rollout::kRevision)),
       .can_promote = !RefusalOf(Verb::kPromote, rollout),
       .can_abort = !RefusalOf(Verb::kAbort, rollout),
       .can_retry = !RefusalOf(Verb::kRetry, rollout)};

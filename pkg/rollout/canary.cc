@@ -4,8 +4,10 @@
 
 #include "rollout/annotations.h"
 #include "rollout/availability.h"
+#include "rollout/canary_status.h"
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
+#include "rollout/earlier_canary.h"
 #include "rollout/goal.h"
 #include "rollout/good_revisions.h"
 #include "rollout/route_state.h"
@@ -23,30 +25,19 @@ std::string ProblemOf(const Rollout& rollout, const Canary& canary) {
   return strategy.empty() ? RouteProblem(rollout, canary) : strategy;
 }
 
-// The record of the revision before the present one, if its plan had not ended.
-std::optional<CanaryRecord> EarlierCanary(const Rollout& rollout) {
-  const ReplicaSets others = rollout.Except(rollout.current);
-  const auto latest =
-      std::ranges::max_element(others, {}, [](const auto* each) { return RevisionOf(*each); });
-  std::optional<CanaryRecord> record;
-  if (latest != others.end()) record = CanaryRecordOf(**latest);
-  return record && record->phase != CanaryPhase::kNoPlan ? record : std::nullopt;
-}
-
 const apps::ReplicaSet* Usable(const apps::ReplicaSet* replica_set) {
   return replica_set != nullptr && !replica_set->deleting ? replica_set : nullptr;
 }
 
-// The result may be the current ReplicaSet, when the template has returned to it.
-const apps::ReplicaSet* ChooseStable(const Rollout& rollout,
-                                     const std::optional<CanaryRecord>& earlier) {
-  if (const auto* good = Usable(GoodRevisionsOf(rollout).last)) return good;
-  if (const auto* same = earlier ? Usable(rollout.Claimed(earlier->stable)) : nullptr) return same;
-  // A canary that never completed comes last, however many pods it has.
+bool IsHeldBack(const apps::ReplicaSet& replica_set) {
+  const std::optional<CanaryRecord> record = CanaryRecordOf(replica_set);
+  return record && record->HoldsBack();
+}
+
+// The old version with the most available pods. A canary that has not passed its steps comes last.
+const apps::ReplicaSet* MostServing(const Rollout& rollout) {
   const auto rank = [](const apps::ReplicaSet& each) {
-    const std::optional<CanaryRecord> record = CanaryRecordOf(each);
-    const bool unfinished = record && record->phase != CanaryPhase::kNoPlan;
-    return std::pair(!unfinished, LastingPods(each));
+    return std::pair(!IsHeldBack(each), LastingPods(each));
   };
   const apps::ReplicaSet* best = nullptr;
   for (const apps::ReplicaSet* each : rollout.Except(rollout.current)) {
@@ -54,6 +45,21 @@ const apps::ReplicaSet* ChooseStable(const Rollout& rollout,
     if (best == nullptr || rank(*each) > rank(*best)) best = each;
   }
   return best;
+}
+
+// The result may be the current ReplicaSet, when the template has returned to it.
+const apps::ReplicaSet* ChooseStable(const Rollout& rollout,
+                                     const std::optional<CanaryRecord>& earlier) {
+  const apps::ReplicaSet* good = Usable(GoodRevisionsOf(rollout).last);
+  const apps::ReplicaSet* same = earlier ? Usable(rollout.Claimed(earlier->stable)) : nullptr;
+  const apps::ReplicaSet* known = good != nullptr ? good : same;
+  if (known != nullptr && known->size > 0) return known;
+  const apps::ReplicaSet* serving = MostServing(rollout);
+  if (known == nullptr) return serving;
+  // A rolling update ends the old pods before the last new one is available, so the good revision
+  // may have gone while its successor is not good yet. The successor is then the one to protect.
+  if (same != nullptr && same->size > 0) return same;
+  return serving != nullptr && !IsHeldBack(*serving) ? serving : known;
 }
 
 // A plan that is added again leaves out the attempts that its revision has had before.
@@ -68,7 +74,7 @@ CanaryPlace FirstPlace(const apps::ReplicaSet* current, int64_t revision) {
 void StartRevision(const Rollout& rollout, bool inherited, Canary& canary) {
   const apps::ReplicaSet* current = rollout.current;
   if (current != nullptr && !OwnAnnotation(*current, kCanaryProven).empty()) return;
-  const std::optional<CanaryRecord> earlier = EarlierCanary(rollout);
+  const std::optional<CanaryRecord> earlier = PreviousRecord(rollout);
   const apps::ReplicaSet* stable = ChooseStable(rollout, earlier);
   if (current != nullptr && current == GoodRevisionsOf(rollout).last) return;
 
@@ -83,8 +89,7 @@ void StartRevision(const Rollout& rollout, bool inherited, Canary& canary) {
   const bool possible = rollout.desired > 0 && LastingPods(*stable) > 0 &&
                         (!inherited || StrategyProblem(rollout).empty());
   // Until the revision starts, scaling must not give the earlier canary every replica.
-  const bool guards_earlier =
-      canary.provisional && earlier && earlier->phase != CanaryPhase::kFinishing;
+  const bool guards_earlier = canary.provisional && earlier && earlier->HoldsBack();
   // Several versions that stand still share the replicas as in any pause. Were the plan to come and
   // go with stable's pods, the two rules would undo each other's sizes.
   const bool shares_replicas = canary.provisional && rollout.ActiveExcept(nullptr).size() > 1;
@@ -94,6 +99,8 @@ void StartRevision(const Rollout& rollout, bool inherited, Canary& canary) {
   // The deadline may have passed before the plan was added, or before a create was allowed.
   canary.record->phase =
       StoredTimeoutIsCurrent(rollout) ? CanaryPhase::kAborted : CanaryPhase::kStepping;
+  canary.record->abort_is_older = canary.phase() == CanaryPhase::kAborted &&
+                                  StoredCanaryState(rollout.deployment) == CanaryState::kAborted;
 }
 
 // We never report a success before the last step. So if one is stored, the built-in controller has
@@ -138,24 +145,8 @@ void FollowEdit(const CanaryPlan& plan, CanaryRecord& record) {
   record.overtime = false;
 }
 
-}  // namespace
-
-const CanaryStep* Canary::step() const {
-  if (!record || record->phase != CanaryPhase::kStepping || !problem.empty()) return nullptr;
-  return &steps[static_cast<size_t>(record->place.step) - 1];
-}
-
-std::string StrategyProblem(const Rollout& rollout) {
-  if (rollout.deployment.recreate) return "the strategy Recreate never runs two versions at once";
-  if (rollout.desired == 1 && rollout.max_surge == 0) {
-    return "with one replica, a canary needs a maxSurge of at least 1";
-  }
-  return "";
-}
-
-Canary CanaryOf(const Rollout& rollout) {
+Canary CanaryOfPresentTemplate(const Rollout& rollout) {
   Canary canary;
-  if (!rollout.policy.follows_plans) return canary;
   const apps::ReplicaSet* current = rollout.current;
   if (current != nullptr) canary.stored = CanaryRecordOf(*current);
   // A ReplicaSet that is about to get a new revision has the record of an earlier rollout.
@@ -183,6 +174,52 @@ Canary CanaryOf(const Rollout& rollout) {
       canary.phase() == CanaryPhase::kStepping || (canary.Applies() && !canary.stored);
   if (plan && follows && canary.record) FollowEdit(*plan, *canary.record);
   return canary;
+}
+
+}  // namespace
+
+const CanaryStep* Canary::step() const {
+  if (!record || record->phase != CanaryPhase::kStepping || !problem.empty()) return nullptr;
+  return &steps[static_cast<size_t>(record->place.step) - 1];
+}
+
+std::string StrategyProblem(const Rollout& rollout) {
+  if (rollout.deployment.recreate) return "the strategy Recreate never runs two versions at once";
+  if (rollout.desired == 1 && rollout.max_surge == 0) {
+    return "with one replica, a canary needs a maxSurge of at least 1";
+  }
+  return "";
+}
+
+Canary CanaryOf(const Rollout& rollout) {
+  if (!rollout.policy.follows_plans) return {};
+  Canary canary = CanaryOfPresentTemplate(rollout);
+  canary.earlier = FindEarlierCanary(rollout, canary);
+  return canary;
+}
+
+std::optional<CanaryRecord> PreviousRecord(const Rollout& rollout) {
+  const ReplicaSets others = rollout.Except(rollout.current);
+  const auto latest =
+      std::ranges::max_element(others, {}, [](const auto* each) { return RevisionOf(*each); });
+  std::optional<CanaryRecord> record;
+  if (latest != others.end()) record = CanaryRecordOf(**latest);
+  return record && record->phase != CanaryPhase::kNoPlan ? record : std::nullopt;
+}
+
+const apps::Pod* PodCrashingAlone(const Rollout& rollout, const apps::ReplicaSet& canary,
+                                  const apps::ReplicaSet& stable) {
+  const apps::Pod* crashing = nullptr;
+  for (const auto& pod : rollout.snapshot.pods) {
+    if (!pod->trouble || pod->terminating() || pod->finished) continue;
+    const apps::Trouble::Loop loop = pod->trouble->loop;
+    // What crashes both versions is an outage, even if stable is between two back-offs.
+    if (pod->owner == stable.id.uid && loop != apps::Trouble::Loop::kNone) return nullptr;
+    if (pod->owner == canary.id.uid && loop == apps::Trouble::Loop::kBackingOff) {
+      crashing = pod.get();
+    }
+  }
+  return crashing;
 }
 
 int64_t CanaryPodsOf(const Rollout& rollout, const CanaryStep& step) {

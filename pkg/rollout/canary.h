@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "apps/pod.h"
 #include "apps/replica_set.h"
 #include "rollout/canary_plan.h"
 #include "rollout/canary_record.h"
@@ -13,6 +14,13 @@
 namespace deployment_controller::rollout {
 
 struct Rollout;
+
+// An unfinished canary that still has replicas in a pause, although the template has moved on.
+struct EarlierCanary {
+  const apps::ReplicaSet* replica_set = nullptr;
+  const apps::ReplicaSet* stable = nullptr;
+  CanaryRecord record;
+};
 
 struct Canary {
   // The record that the canary's ReplicaSet has for its present revision.
@@ -25,6 +33,8 @@ struct Canary {
   bool provisional = false;
   // It is not null while the plan applies.
   const apps::ReplicaSet* stable = nullptr;
+  // It does not depend on whether a plan applies to the present template.
+  std::optional<EarlierCanary> earlier;
 
   // These are set whenever the Deployment has a plan, even at rest. The steps are empty if the plan
   // cannot be read.
@@ -35,7 +45,7 @@ struct Canary {
   CanaryPhase phase() const { return record ? record->phase : CanaryPhase::kNoPlan; }
   bool Applies() const { return phase() != CanaryPhase::kNoPlan; }
   // Whether the canary is kept from getting every replica.
-  bool HoldsBack() const { return Applies() && phase() != CanaryPhase::kFinishing; }
+  bool HoldsBack() const { return record && record->HoldsBack(); }
   // Null unless a step is under way, and the plan can be followed.
   const CanaryStep* step() const;
 };
@@ -45,6 +55,14 @@ std::string StrategyProblem(const Rollout& rollout);
 
 // The Rollout's constructor calls it, when all other fields are set.
 Canary CanaryOf(const Rollout& rollout);
+
+// The record of the revision before the present one, if its plan had not ended.
+std::optional<CanaryRecord> PreviousRecord(const Rollout& rollout);
+
+// A pod of `canary` that is in a crash loop. It is null if there is none, or if `stable` has one
+// too.
+const apps::Pod* PodCrashingAlone(const Rollout& rollout, const apps::ReplicaSet& canary,
+                                  const apps::ReplicaSet& stable);
 
 // The pods that `step` gives the canary, with a route or without.
 int64_t CanaryPodsOf(const Rollout& rollout, const CanaryStep& step);

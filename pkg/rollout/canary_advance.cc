@@ -15,22 +15,6 @@ namespace {
 using Verb = CanaryCommand::Verb;
 using Verdict = CheckFindings::Verdict;
 
-bool CanaryAloneCrashes(const Rollout& rollout) {
-  bool canary_crashes = false;
-  for (const auto& pod : rollout.snapshot.pods) {
-    if (!pod->trouble || pod->terminating() || pod->finished) continue;
-    const apps::Trouble::Loop loop = pod->trouble->loop;
-    // What crashes both versions is an outage, even if stable is between two back-offs.
-    if (pod->owner == rollout.canary.stable->id.uid && loop != apps::Trouble::Loop::kNone) {
-      return false;
-    }
-    if (pod->owner == UidOf(rollout.current) && loop == apps::Trouble::Loop::kBackingOff) {
-      canary_crashes = true;
-    }
-  }
-  return canary_crashes;
-}
-
 bool HasSizesOf(const Rollout& rollout, const CanaryStep& step) {
   if (rollout.policy.route) return RouteIsAt(rollout, step);
   const int64_t canary = step.PodsOf(rollout.desired);
@@ -54,8 +38,7 @@ class Advance {
   }
 
   void Obey(Verb verb) {
-    Announce("CanaryCommand",
-             "The command " + std::string(Describe(verb)) + " was given at " + record_.StepText());
+    events_.push_back(CommandEvent(verb, record_));
     if (verb == Verb::kAbort) return Abort(AbortCause::kCommand);
     if (verb == Verb::kRetry) {
       record_.place.attempt = ToCount(int64_t{record_.place.attempt} + 1);
@@ -66,13 +49,10 @@ class Advance {
   }
 
   void Abort(AbortCause cause) {
-    record_.phase = CanaryPhase::kAborted;
-    record_.cause = cause;
     const bool lacked_evidence = cause == AbortCause::kDeadline && record_.overtime &&
                                  record_.held.since && rollout_.policy.checks;
     if (cause == AbortCause::kCheck || lacked_evidence) record_.finding = SummaryOfChecks(rollout_);
-    record_.held.Run(false, now_);
-    record_.waited = {};
+    record_.Abort(cause, now_);
   }
 
   // Runs the right stopwatch, and passes the step if its hold is over.
@@ -186,15 +166,6 @@ class Advance {
   std::vector<Event> events_;
 };
 
-CanaryCommand::Outcome Judge(const CanaryCommand& command, const Rollout& rollout,
-                             kube::WallTime now) {
-  if (now > command.expires) return CanaryCommand::Outcome::kExpired;
-  const Canary& canary = rollout.canary;
-  const bool accepted =
-      !RefusalOf(command.verb, rollout) && canary.record && canary.record->place == command.place;
-  return accepted ? CanaryCommand::Outcome::kDone : CanaryCommand::Outcome::kRefused;
-}
-
 std::string DescribeRecord(const CanaryRecord& record) {
   switch (record.phase) {
     case CanaryPhase::kNoPlan:
@@ -240,15 +211,8 @@ Steps AdvanceCanary(const Rollout& rollout, kube::WallTime now) {
   if (rollout.current == nullptr || !rollout.policy.follows_plans) return {};
   if (Steps reads = LookForStable(rollout); !reads.empty()) return reads;
   const std::string& name = rollout.current->id.name;
-  Annotate write{.name = name, .description = "answer the command on ReplicaSet " + name};
-
-  std::optional<Verb> obeyed;
-  if (std::optional<CanaryCommand> command = CanaryCommandOf(*rollout.current);
-      command && command->outcome == CanaryCommand::Outcome::kPending) {
-    command->outcome = Judge(*command, rollout, now);
-    if (command->outcome == CanaryCommand::Outcome::kDone) obeyed = command->verb;
-    write.set.Set(kCanaryCommand, OwnAnnotationValue(name, command->ToString()));
-  }
+  Annotate write{.name = name};
+  const std::optional<Verb> obeyed = AnswerCommand(rollout, *rollout.current, now, write);
   if (!canary.record || canary.provisional) return DropRecord(rollout, std::move(write));
 
   Advance advance(rollout, *canary.record, now);
@@ -257,7 +221,7 @@ Steps AdvanceCanary(const Rollout& rollout, kube::WallTime now) {
   if (obeyed) {
     advance.Obey(*obeyed);
     reason = "a command asks for it";
-  } else if (running && CanaryAloneCrashes(rollout)) {
+  } else if (running && PodCrashingAlone(rollout, *rollout.current, *canary.stable) != nullptr) {
     if (!rollout.snapshot.facts.pods_are_live) {
       return {{ListPods{}, "the cache may show crashing pods that have gone"}};
     }

@@ -7,13 +7,13 @@
 #include "apps/replica_set.h"
 #include "kube/util/clock.h"
 #include "rollout/canary_record.h"
+#include "rollout/plan.h"
+#include "rollout/rollout.h"
 
 // How promote, abort and retry reach the daemon. The sender writes a command into the annotation
 // kCanaryCommand of the canary's ReplicaSet. The daemon changes the record and fills in the
 // command's outcome with one conditional write, so no command can act twice.
 namespace deployment_controller::rollout {
-
-struct Rollout;
 
 struct CanaryCommand {
   enum class Verb { kPromote, kPromoteFully, kAbort, kRetry };
@@ -44,8 +44,20 @@ std::optional<CanaryCommand> CanaryCommandOf(const apps::ReplicaSet& replica_set
 // As a user types it: "promote --full".
 std::string_view Describe(CanaryCommand::Verb verb);
 
-// Why the command has nothing to act on, as words for people. It is empty if it has. The rollout
-// then has a current ReplicaSet, with the record `canary.stored`.
+// The earlier canary, if the command goes to that one. Otherwise it goes to the present one.
+const EarlierCanary* EarlierCanaryFor(CanaryCommand::Verb verb, const Rollout& rollout);
+
+// Why the command has nothing to act on, as words for people. It is empty if it has. Unless it goes
+// to an earlier canary, the rollout then has a current ReplicaSet, with the record `canary.stored`.
 std::optional<std::string> RefusalOf(CanaryCommand::Verb verb, const Rollout& rollout);
+
+// If a command waits on `canary`, this adds its outcome to `write`. It returns the verb if the
+// command is accepted, and the caller must then add its effect to the same write.
+std::optional<CanaryCommand::Verb> AnswerCommand(const Rollout& rollout,
+                                                 const apps::ReplicaSet& canary, kube::WallTime now,
+                                                 Annotate& write);
+
+// The Event that records an accepted command. `record` is from before its effect.
+Event CommandEvent(CanaryCommand::Verb verb, const CanaryRecord& record);
 
 }  // namespace deployment_controller::rollout

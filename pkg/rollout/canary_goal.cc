@@ -11,8 +11,7 @@ namespace deployment_controller::rollout {
 namespace {
 
 // Stable serves, but some of its pods do not come up, as in a full cluster.
-bool StableIsShort(const Rollout& rollout) {
-  const apps::ReplicaSet& stable = *rollout.canary.stable;
+bool StableIsShort(const Rollout& rollout, const apps::ReplicaSet& stable) {
   return !InTrouble(rollout, stable) &&
          (HasFailingPod(rollout, stable) ||
           FindCondition(stable.status.conditions, kReplicaFailure) != nullptr);
@@ -55,54 +54,39 @@ int64_t CanarySize(const Rollout& rollout, bool may_grow) {
                                  std::max<int64_t>(rollout.Ceiling() - 1, 0)});
   const CanaryStep* step = rollout.canary.step();
   const int64_t wanted = step != nullptr ? step->PodsOf(rollout.desired) : most;
-  const int64_t size = rollout.current != nullptr ? rollout.current->size : 0;
-  return may_grow ? wanted : std::min(wanted, size);
+  return may_grow ? wanted : std::min<int64_t>(wanted, rollout.current->size);
 }
 
-// The sizes of all versions but stable. Earlier canaries go, unless the rollout stands still.
-Sizes SizesBesideStable(const Rollout& rollout, int64_t canary, bool standing_still) {
+// The sizes of all versions but stable. Earlier canaries go, unless the rollout stands still and
+// they have not been aborted.
+Sizes SizesBesideStable(const Rollout& rollout, const apps::ReplicaSet& stable, const Size& canary,
+                        bool standing_still) {
   Sizes sizes;
-  if (rollout.current != nullptr) {
-    sizes.push_back({rollout.current, canary, "the step asks for more canary pods"});
-  }
-  int64_t left = standing_still ? std::max<int64_t>(rollout.desired - 1, 1) - canary : 0;
+  if (canary.replica_set != nullptr) sizes.push_back(canary);
+  int64_t left = standing_still ? std::max<int64_t>(rollout.desired - 1, 1) - canary.replicas : 0;
   if (rollout.desired == 0 || rollout.Ceiling() == 1) left = 0;
-  for (const apps::ReplicaSet* other : rollout.ActiveExcept(rollout.canary.stable)) {
-    if (other == rollout.current) continue;
-    sizes.push_back({other, std::min<int64_t>(other->size, left)});
+  for (const apps::ReplicaSet* other : rollout.ActiveExcept(&stable)) {
+    if (other == canary.replica_set) continue;
+    const std::optional<CanaryRecord> record = CanaryRecordOf(*other);
+    const bool aborted = record && record->phase == CanaryPhase::kAborted;
+    sizes.push_back({other, aborted ? 0 : std::min<int64_t>(other->size, left)});
     left -= sizes.back().replicas;
   }
   return sizes;
 }
 
-}  // namespace
-
-std::optional<Wait> HoldOf(const Rollout& rollout) {
-  if (std::optional<Wait> standstill = Standstill(rollout)) return standstill;
-  const CanaryStep* step = rollout.canary.step();
-  if (step == nullptr) return wait_for::ValidPlan{};
-  if (rollout.desired == 0) return wait_for::Replicas{};
-  if (!step->hold) return wait_for::Promotion{};
-  const CanaryRecord& record = rollout.canary.record.value_or(CanaryRecord());
-  if (record.overtime) return wait_for::Evidence{};
-  // Findings wake the Deployment by themselves.
-  const kube::Duration extra = rollout.policy.checks ? kLastMeasurementTime : kube::Duration();
-  return wait_for::EndOfHold{record.held.Reaches(*step->hold + extra)};
-}
-
-Goal CanaryGoal(const Rollout& rollout) {
+// `current` is the present template's canary. It is null if that has no ReplicaSet, or no plan.
+Goal SideBySideGoal(const Rollout& rollout, const apps::ReplicaSet& stable,
+                    const apps::ReplicaSet* current) {
   const Canary& canary = rollout.canary;
-  if (canary.phase() == CanaryPhase::kAborted) return AbortGoal(rollout);
-  if (rollout.deployment.recreate) return RecreateGoal(rollout);
-
-  const apps::ReplicaSet& stable = *canary.stable;
-  const apps::ReplicaSet* current = rollout.current;
   const bool reached = canary.step() != nullptr && canary.record->reached;
   // A pause stops the way to a step's sizes. Sizes that have been reached still follow replicas.
   const bool standing_still = Standstill(rollout) && !reached;
   const bool may_grow = current != nullptr && canary.step() != nullptr && !standing_still;
-  const int64_t canary_size = CanarySize(rollout, may_grow);
-  Sizes sizes = SizesBesideStable(rollout, canary_size, standing_still);
+  const int64_t canary_size = current != nullptr ? CanarySize(rollout, may_grow) : 0;
+  Sizes sizes = SizesBesideStable(rollout, stable,
+                                  {current, canary_size, "the step asks for more canary pods"},
+                                  standing_still);
 
   // Stable stands in for every pod that the other versions do not have available. Without surge, it
   // makes room for the canary's next pods by as much as maxUnavailable allows.
@@ -128,12 +112,42 @@ Goal CanaryGoal(const Rollout& rollout) {
   sizes.insert(sizes.begin(),
                {&stable, stable_size, "stable has the replicas that the canary lacks"});
 
-  return {.target = current,
+  return {.target = rollout.current,
           .sizes = std::move(sizes),
           .pace = Pace::kSideBySide,
           // Pods that stable cannot start must not keep an earlier canary there for ever.
-          .floor = StableIsShort(rollout) ? rollout.Floor() : rollout.desired - may_lack,
+          .floor = StableIsShort(rollout, stable) ? rollout.Floor() : rollout.desired - may_lack,
           .hold = HoldOf(rollout)};
+}
+
+}  // namespace
+
+std::optional<Wait> HoldOf(const Rollout& rollout) {
+  if (std::optional<Wait> standstill = Standstill(rollout)) return standstill;
+  const CanaryStep* step = rollout.canary.step();
+  if (step == nullptr) return wait_for::ValidPlan{};
+  if (rollout.desired == 0) return wait_for::Replicas{};
+  if (!step->hold) return wait_for::Promotion{};
+  const CanaryRecord& record = rollout.canary.record.value_or(CanaryRecord());
+  if (record.overtime) return wait_for::Evidence{};
+  // Findings wake the Deployment by themselves.
+  const kube::Duration extra = rollout.policy.checks ? kLastMeasurementTime : kube::Duration();
+  return wait_for::EndOfHold{record.held.Reaches(*step->hold + extra)};
+}
+
+Goal CanaryGoal(const Rollout& rollout) {
+  const Canary& canary = rollout.canary;
+  if (canary.phase() == CanaryPhase::kAborted) return AbortGoal(rollout);
+  if (rollout.deployment.recreate) return RecreateGoal(rollout);
+
+  return SideBySideGoal(rollout, *canary.stable, rollout.current);
+}
+
+std::optional<Goal> EarlierCanaryGoal(const Rollout& rollout) {
+  const std::optional<EarlierCanary>& earlier = rollout.canary.earlier;
+  if (!earlier || !earlier->record.HoldsBack() || rollout.deployment.recreate) return std::nullopt;
+  const bool has_started = rollout.current != nullptr && rollout.current->size > 0;
+  return SideBySideGoal(rollout, has_started ? *rollout.current : *earlier->stable, nullptr);
 }
 
 }  // namespace deployment_controller::rollout

@@ -80,6 +80,7 @@ std::optional<CanaryRecord> CanaryRecord::Parse(std::string_view text) {
   record.overtime = fields.Text("overtime") == "true";
   record.outage = fields.Text("outage") == "true";
   record.finding = fields.Prose("finding");
+  record.abort_is_older = fields.Text("older") == "true";
   return record;
 }
 
@@ -101,12 +102,31 @@ std::string CanaryRecord::ToString() const {
   if (replicas != 0) fields.Set("replicas", replicas);
   if (overtime) fields.Set("overtime", "true");
   if (outage) fields.Set("outage", "true");
+  if (abort_is_older) fields.Set("older", "true");
   if (!finding.empty()) fields.SetProse("finding", finding);
   return fields.ToString();
 }
 
+void CanaryRecord::Abort(AbortCause why, kube::WallTime now) {
+  phase = CanaryPhase::kAborted;
+  cause = why;
+  held.Run(false, now);
+  waited = {};
+}
+
 std::string CanaryRecord::StepText() const {
   return "step " + std::to_string(place.step) + " of " + std::to_string(steps);
+}
+
+std::string CanaryRecord::AbortText(const std::string& replica_set) const {
+  std::string text = "Revision " + std::to_string(place.revision) + " (ReplicaSet \"" +
+                     replica_set + "\") was aborted at " + StepText();
+  if (place.attempt > 1) text += " of attempt " + std::to_string(place.attempt);
+  if (cause == AbortCause::kCommand) return text + " by the command abort.";
+  if (cause == AbortCause::kCheck) return text + ", because a check failed.";
+  return text + (cause == AbortCause::kCrashLoop
+                     ? ", because it crashes and the stable version does not."
+                     : ", because it passed its progress deadline.");
 }
 
 std::optional<CanaryRecord> CanaryRecordOf(const apps::ReplicaSet& replica_set) {

@@ -81,12 +81,23 @@ struct CanaryRecord {
   bool outage = false;
   // After an abort: the check that failed, or what the checks lacked at the deadline.
   std::string finding;
+  // The abort was recorded on an earlier ReplicaSet of this template, which somebody has deleted.
+  // Only the status knows its cause.
+  bool abort_is_older = false;
 
   // Nothing if the text is damaged, or has a version that we do not know.
   static std::optional<CanaryRecord> Parse(std::string_view text);
   std::string ToString() const;
 
+  // Whether the canary is kept from getting every replica.
+  bool HoldsBack() const {
+    return phase == CanaryPhase::kStepping || phase == CanaryPhase::kAborted;
+  }
+  void Abort(AbortCause why, kube::WallTime now);
+
   std::string StepText() const;  // "step 2 of 3"
+  // After an abort: the sentence that says where it came, and why.
+  std::string AbortText(const std::string& replica_set) const;
 
   bool operator==(const CanaryRecord&) const = default;
 };

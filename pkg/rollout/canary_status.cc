@@ -65,7 +65,15 @@ void RecordCanaryState(const Rollout& rollout, const std::string& abort_message,
   if (PlanIsEnding(rollout)) return;
   const std::optional<CanaryState> state = CanaryStateOf(rollout);
   if (!state || !rollout.canary.record) return RemoveCondition(conditions, kCanary);
-  if (rollout.canary.provisional) return;
+  if (rollout.canary.provisional) {
+    // The condition is still about the earlier canary. An abort of that is not this template's.
+    const std::optional<CanaryRecord> previous = PreviousRecord(rollout);
+    if (previous && previous->phase == CanaryPhase::kAborted &&
+        StoredCanaryState(rollout.deployment) != CanaryState::kAborted) {
+      RemoveCondition(conditions, kCanary);
+    }
+    return;
+  }
   if (*state == CanaryState::kAborted) {
     return KeepConditionCurrent(
         conditions, MakeCondition(kCanary, "False", ToString(*state), abort_message, now));

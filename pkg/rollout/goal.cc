@@ -85,6 +85,7 @@ Goal GoalOf(const Rollout& rollout) {
   goal.floor = rollout.Floor();
 
   if (std::optional<Wait> standstill = Standstill(rollout)) {
+    if (auto beside = goal.restoring ? std::nullopt : EarlierCanaryGoal(rollout)) return *beside;
     goal.hold = std::move(standstill);
     goal.sizes = strategy.scale(rollout, goal.target);
   } else if (RequestedRollback(rollout.deployment) && rollout.current == nullptr) {

@@ -3,6 +3,7 @@
 #include "rollout/canary_advance.h"
 #include "rollout/canary_goal.h"
 #include "rollout/completion.h"
+#include "rollout/earlier_canary.h"
 #include "rollout/good_revisions.h"
 #include "rollout/history.h"
 #include "rollout/lasting_settings.h"
@@ -81,6 +82,7 @@ Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
     return plan;
   }
   if (Steps steps = AdvanceCanary(rollout, now); !steps.empty()) return {std::move(steps)};
+  if (Steps steps = AdvanceEarlierCanary(rollout, now); !steps.empty()) return {std::move(steps)};
   // The sizes are safe whether or not the route's write is made. So that write comes after them,
   // and a refusal of it holds up no scaling. Only an abort takes the requests away first.
   Plan route = AdvanceRoute(rollout, now);

@@ -26,6 +26,7 @@ const Course* CanaryRules::HoldingBack() const {
 }
 
 void CanaryRules::Grown(const ReplicaSetRecord& grown) {
+  journal_.Require(courses_.HeldInPause(grown) == nullptr, "a pause releases nothing", grown);
   const Course* course = HoldingBack();
   const bool is_canary = grown.StandsFor(view_.meaning());
   if (course == nullptr) {

@@ -71,7 +71,7 @@ void CourseRules::Begin(ReplicaSetRecord& canary) {
                    "a plan applies only where it should", canary);
   journal_.Require(!canary.proven, "a return to a proven revision has no steps", canary);
   const ShownReplicaSet* undisputed = UndisputedStable(canary);
-  journal_.Require(undisputed == nullptr || undisputed == stable,
+  journal_.Require(undisputed == nullptr || undisputed == stable || undisputed->size == 0,
                    "the last good revision is the stable one", canary);
 
   Course& course = canary.course.emplace(Course{.revision = canary.revision()});
@@ -118,7 +118,8 @@ void CourseRules::Continue(ReplicaSetRecord& canary, Course& course, SentCommand
   auto note_move = [&, from = course.step]() mutable {
     if (std::exchange(from, course.step) != course.step) canary.visits.emplace_back();
   };
-  FollowEdit(course);
+  // An earlier canary can only be aborted, and follows no edit of the plan.
+  if (!IsEarlierCanary(canary)) FollowEdit(course);
   note_move();
 
   if (command != nullptr) {
@@ -298,12 +299,43 @@ const ShownReplicaSet* CourseRules::UndisputedStable(const ReplicaSetRecord& can
   return has_rival ? nullptr : shown;
 }
 
+// Whether the revision before the canary has passed all its steps, and alone has replicas.
+bool CourseRules::PromotedVersionServes(const ReplicaSetRecord& canary) const {
+  bool found = false;
+  for (const ShownReplicaSet& each : view_.replica_sets()) {
+    const ReplicaSetRecord* record = world_.server.replica_sets.Find(each.uid);
+    if (record == &canary || each.size == 0) continue;
+    const Course* course = record != nullptr ? record->RunningCourse() : nullptr;
+    if (course == nullptr || course->phase != Phase::kFinishing) return false;
+    found = found || each.Lasting() > 0;
+  }
+  return found;
+}
+
+bool CourseRules::IsEarlierCanary(const ReplicaSetRecord& canary) const {
+  return view_.deployment().paused && !canary.StandsFor(view_.meaning());
+}
+
+const Course* CourseRules::HeldInPause(const ReplicaSetRecord& canary) const {
+  const Course* course = IsEarlierCanary(canary) ? canary.RunningCourse() : nullptr;
+  if (course == nullptr || course->phase == Phase::kFinishing) return nullptr;
+  if (canary.good_at != 0 || canary.has_been_stable) return nullptr;
+  const ShownReplicaSet* shown = view_.Named(canary.object.id.name);
+  const bool only_two = std::ranges::all_of(view_.replica_sets(), [&](const auto& each) {
+    return (each.size > 0) == (&each == shown || each.name == course->stable);
+  });
+  return only_two && shown != nullptr && view_.Named(course->stable) != nullptr ? course : nullptr;
+}
+
 bool CourseRules::MayGoWithoutPlan(const ReplicaSetRecord& canary) const {
   const std::optional<Plan>& plan = view_.plan();
   if (!plan || (plan->inherited && !plan->suits_strategy)) return true;
   if (view_.deployment().replicas == 0 || canary.good_at != 0) return true;
   if (canary.has_been_stable && UndisputedStable(canary) == nullptr) return true;
-  if (const ShownReplicaSet* stable = UndisputedStable(canary)) return stable->Lasting() == 0;
+  if (const ShownReplicaSet* stable = UndisputedStable(canary)) {
+    return stable->Lasting() == 0 &&
+           (stable->size > 0 || canary.has_been_stable || !PromotedVersionServes(canary));
+  }
 
   bool another_serves = false;
   for (const ShownReplicaSet& each : view_.replica_sets()) {
@@ -323,6 +355,10 @@ void CourseRules::PassEnded(bool thorough, kube::Duration next_pass_in) {
   ReplicaSetRecord* present = thorough && !deployment.deleting ? view_.Present() : nullptr;
   for (ReplicaSetRecord& each : world_.server.replica_sets.rows) {
     if (!each.course || each.object.id.ns != deployment.id.ns) continue;
+    const Course* held = thorough && !deployment.deleting ? HeldInPause(each) : nullptr;
+    journal_.Require(
+        held == nullptr || held->phase == Phase::kAborted || !CrashesAlone(each, *held),
+        "a crashing canary is aborted at once", each);
     if (&each != present || each.course->timed_by != deployment.id.uid) {
       LoseTrackOfJumps(*each.course);
     }

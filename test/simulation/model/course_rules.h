@@ -25,6 +25,9 @@ class CourseRules {
   // Whether a revision that starts now, with this ReplicaSet, is excused from the plan.
   bool MayGoWithoutPlan(const ReplicaSetRecord& canary) const;
 
+  // The course of a canary that a paused template has left at a step, beside its stable version.
+  const Course* HeldInPause(const ReplicaSetRecord& canary) const;
+
  private:
   void Begin(ReplicaSetRecord& canary);
   void End(ReplicaSetRecord& canary);
@@ -41,6 +44,8 @@ class CourseRules {
   void EnterStep(int64_t step, Course& course) const;
   bool CrashesAlone(const ReplicaSetRecord& canary, const Course& course) const;
   const ShownReplicaSet* UndisputedStable(const ReplicaSetRecord& canary) const;
+  bool PromotedVersionServes(const ReplicaSetRecord& canary) const;
+  bool IsEarlierCanary(const ReplicaSetRecord& canary) const;
 
   World& world_;
   Journal& journal_;

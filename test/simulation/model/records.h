@@ -91,6 +91,9 @@ struct ReplicaSetRecord {
   int64_t revision() const;
   // The plan of its present revision, or null.
   Course* RunningCourse() { return course && course->revision == revision() ? &*course : nullptr; }
+  const Course* RunningCourse() const {
+    return course && course->revision == revision() ? &*course : nullptr;
+  }
   bool StandsFor(const Template& meaning) const {
     return meaning == submitted || meaning == stored;
   }

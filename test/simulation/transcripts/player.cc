@@ -104,6 +104,8 @@ class Player {
       world_.pods_flap = true;
     } else if (command == "delete, keeping the ReplicaSets") {
       DeleteAndOrphan();
+    } else if (command == "delete the empty ReplicaSets") {
+      DeleteEmptyReplicaSets();
     } else if (command == "install a sidecar webhook") {
       world_.server.InstallWebhook();
     } else if (command == "add a route") {
@@ -143,6 +145,14 @@ class Player {
     const DeploymentRecord* record = world_.server.deployments.Find("shop", "web");
     if (record != nullptr && GiveCommand(world_, *record, verb)) return {};
     return kube::Error{kube::ErrorCode::kNotFound, "there is no plan"};
+  }
+
+  void DeleteEmptyReplicaSets() {
+    Table<ReplicaSetRecord>& table = world_.server.replica_sets;
+    const auto is_empty = [](const ReplicaSetRecord& each) { return each.object.size == 0; };
+    while (std::ranges::any_of(table.rows, is_empty)) {
+      table.Remove(*std::ranges::find_if(table.rows, is_empty), {"user", "deletes"});
+    }
   }
 
   void DeleteAndOrphan() {
