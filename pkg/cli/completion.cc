@@ -26,8 +26,12 @@ Options ConnectionIn(const std::vector<std::string>& rewritten) {
                          .user = last("user"),
                          .home_before_pod = true},
           .credentials = {.token = last("token"),
+                          .certificate_file = last("client-certificate"),
+                          .key_file = last("client-key"),
+                          .tls_server_name = last("tls-server-name"),
                           .ca_file = last("certificate-authority"),
                           .as_user = last("as"),
+                          .as_uid = last("as-uid"),
                           .as_groups = ValuesIn(rewritten, "as-group")},
           .ns = last("namespace")};
 }

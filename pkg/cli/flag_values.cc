@@ -37,11 +37,17 @@ DEFINE_FLAG(string, user, "", kCredentials, "NAME",
             "The kubeconfig's user to use in place of the context's.");
 DEFINE_FLAG(string, token, "", kCredentials, "TOKEN",
             "A bearer token, in place of the user's token or login plugin.");
+DEFINE_FLAG(string, client_certificate, "", kCredentials, "FILE",
+            "A client certificate, in place of the user's.");
+DEFINE_FLAG(string, client_key, "", kCredentials, "FILE", "The client certificate's key.");
+DEFINE_FLAG(string, tls_server_name, "", kCredentials, "NAME",
+            "The name to expect in the apiserver's certificate.");
 DEFINE_FLAG(string, certificate_authority, "", kCredentials, "FILE",
             "The authority that signed the apiserver's certificate.");
 DEFINE_FLAG(bool, insecure_skip_tls_verify, false, kCredentials, "",
             "Do not check the apiserver's certificate.");
 DEFINE_FLAG(string, as, "", kCredentials, "USER", "The user to impersonate.");
+DEFINE_FLAG(string, as_uid, "", kCredentials, "UID", "The UID to impersonate. It needs --as.");
 DEFINE_FLAG(string, as_group, "", kCredentials, "GROUP",
             "A group to impersonate. It may be given several times, and needs --as.");
 
@@ -267,9 +273,13 @@ kube::Result<Options> ReadFlagValues() {
                      .cluster = FLAGS_cluster,
                      .user = FLAGS_user},
       .credentials = {.token = FLAGS_token,
+                      .certificate_file = FLAGS_client_certificate,
+                      .key_file = FLAGS_client_key,
+                      .tls_server_name = FLAGS_tls_server_name,
                       .ca_file = FLAGS_certificate_authority,
                       .insecure_skip_tls_verify = FLAGS_insecure_skip_tls_verify,
-                      .as_user = FLAGS_as},
+                      .as_user = FLAGS_as,
+                      .as_uid = FLAGS_as_uid},
       .ns = FLAGS_namespace,
       .mode = reader.OneOf<Mode>("mode", {{"manage", Mode::kManage},
                                           {"observe", Mode::kObserve},

@@ -32,9 +32,13 @@ enum class Shell { kBash, kZsh };
 // kubectl's flags that replace single settings of the kubeconfig. Holds a secret: never log it.
 struct CredentialOptions {
   std::string token;
+  std::string certificate_file;
+  std::string key_file;
+  std::string tls_server_name;
   std::string ca_file;
   bool insecure_skip_tls_verify = false;
   std::string as_user;
+  std::string as_uid;
   std::vector<std::string> as_groups;
 };
 

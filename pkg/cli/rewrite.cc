@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 #include <strings.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "cli/flag_reader.h"
@@ -24,6 +25,12 @@ bool NegatesASwitch(const std::string& name) {
   return flag && flag->IsSwitch();
 }
 
+std::optional<Flag> FlagWithLetter(char letter) {
+  const std::vector<Flag> flags = AllFlags();
+  const auto found = std::ranges::find(flags, letter, &Flag::letter);
+  return found != flags.end() ? std::optional(*found) : std::nullopt;
+}
+
 // gflags also takes a long name after one dash, so -node and -vmodule are no short forms.
 std::string ExpandShortForm(const std::string& argument) {
   if (argument == "-h") return "--help";
@@ -31,11 +38,15 @@ std::string ExpandShortForm(const std::string& argument) {
   if (name == "version" || (name.size() > 1 && FindFlag(name)) || NegatesASwitch(name)) {
     return argument;
   }
-  for (const Flag& flag : AllFlags()) {
-    if (flag.letter != argument[1]) continue;
-    return "--" + flag.name + (name.size() > 1 ? "=" : "") + argument.substr(2);
-  }
-  return argument;
+  const std::optional<Flag> flag = FlagWithLetter(argument[1]);
+  return flag ? "--" + flag->name + (name.size() > 1 ? "=" : "") + argument.substr(2) : argument;
+}
+
+// Whether a switch has another short form joined to it, as in -Al or -Aojson.
+bool JoinsShortForms(const std::string& argument) {
+  if (argument.size() < 3 || FindFlag(NameIn(argument))) return false;
+  const std::optional<Flag> first = FlagWithLetter(argument[1]);
+  return first && first->IsSwitch() && FlagWithLetter(argument[2]);
 }
 
 kube::Result<std::string> WithSeverityAsNumber(const Flag& flag, const std::string& argument) {
@@ -85,8 +96,11 @@ kube::Result<std::vector<std::string>> RewriteForGflags(
     std::span<const std::string_view> arguments) {
   std::vector<std::string> rewritten;
   while (!arguments.empty()) {
-    const std::string argument(arguments.front());
+    std::string argument(arguments.front());
     arguments = arguments.subspan(1);
+    for (; IsFlag(argument) && JoinsShortForms(argument); argument.erase(1, 1)) {
+      rewritten.push_back(ExpandShortForm(argument.substr(0, 2)));
+    }
     const kube::Result<std::string> each =
         IsFlag(argument) ? RewriteFlag(argument, arguments) : argument;
     if (!each) return each.error();

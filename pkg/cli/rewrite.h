@@ -12,8 +12,8 @@
 namespace deployment_controller::cli {
 
 // Rewrites the spellings that users of Kubernetes expect and gflags does not know. For example,
-// -v4 becomes --v=4, -nshop becomes --namespace=shop, and --minloglevel=ERROR becomes
-// --minloglevel=2.
+// -v4 becomes --v=4, -nshop becomes --namespace=shop, -Aojson becomes two flags, and
+// --minloglevel=ERROR becomes --minloglevel=2.
 //
 // Fails on the mistakes that gflags would accept in silence, such as `--leader-elect false`. Every
 // other mistake is left for gflags to report. `arguments` must not contain "--".

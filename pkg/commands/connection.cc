@@ -10,11 +10,15 @@ void Override(kube::client::Config& config, const cli::CredentialOptions& flags)
     config.token = flags.token;
     config.token_file = config.username = config.password = "";
   }
+  if (!flags.certificate_file.empty()) config.certificate = {.file = flags.certificate_file};
+  if (!flags.key_file.empty()) config.key = {.file = flags.key_file};
+  if (!flags.tls_server_name.empty()) config.tls_server_name = flags.tls_server_name;
   if (!flags.ca_file.empty() || flags.insecure_skip_tls_verify) {
     config.ca = {.file = flags.ca_file};
     config.insecure_skip_tls_verify = flags.insecure_skip_tls_verify;
   }
   if (!flags.as_user.empty()) config.impersonation = {.user = flags.as_user};
+  if (!flags.as_uid.empty()) config.impersonation.uid = flags.as_uid;
   if (!flags.as_groups.empty()) config.impersonation.groups = flags.as_groups;
 }
 

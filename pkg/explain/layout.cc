@@ -31,20 +31,22 @@ std::string Wrap(std::string_view line, size_t columns, size_t indent) {
 std::vector<std::string> Align(const std::vector<Row>& rows, size_t columns) {
   constexpr size_t kGap = 2;
   constexpr size_t kNarrowestColumn = 32;
+  constexpr size_t kWidestColumn = 63 + kGap;  // Every namespace's name fits.
   constexpr size_t kIndentBelow = 4;
 
   std::vector<size_t> widths(rows.front().size() - 1);
   for (const Row& row : rows) {
     for (size_t i = 0; i < widths.size(); ++i) {
-      widths[i] = std::max(widths[i], kube::Printable(row[i]).size() + kGap);
+      const size_t width = kube::Printable(row[i]).size() + kGap;
+      if (columns == 0 || width <= kWidestColumn) widths[i] = std::max(widths[i], width);
     }
   }
   std::vector<std::string> lines;
   for (const Row& row : rows) {
     std::string line;
     for (size_t i = 0; i < widths.size(); ++i) {
-      const size_t end = line.size() + widths[i];
-      line.append(kube::Printable(row[i])).resize(end, ' ');
+      const std::string cell = kube::Printable(row[i]);
+      line.append(cell).append(std::max(widths[i], cell.size() + kGap) - cell.size(), ' ');
     }
     const std::string last = kube::Printable(row.back(), kLongestText);
     const size_t start = line.size();

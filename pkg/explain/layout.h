@@ -19,7 +19,8 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 std::string Wrap(std::string_view line, size_t columns, size_t indent);
 
 // Returns a printable text for each row, with the cells in columns. A last cell that does not fit
-// is wrapped within its column or, if that column is narrow, on lines of its own below the row.
+// is wrapped within its column or, if that column is narrow, on lines of its own below the row. Any
+// other cell that is very long pushes its own row to the right, and does not widen its column.
 std::vector<std::string> Align(const std::vector<Row>& rows, size_t columns);
 
 // Roughly, as in kubectl's AGE column: "45s", "7m12s", "25m", "3h20m", "2d4h".

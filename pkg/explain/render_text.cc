@@ -214,7 +214,8 @@ std::string RenderTable(const std::vector<Explanation>& explanations, const Styl
   for (size_t i = 1; i < lines.size(); ++i) {
     const State state = explanations[i - 1].state;
     const std::string word(ToString(state));
-    lines[i].replace(column, word.size(), Paint(word, state, style.colour));
+    lines[i].replace(lines[i].find(' ' + word, column - 1) + 1, word.size(),
+                     Paint(word, state, style.colour));
   }
   return Join(lines, "\n") + '\n';
 }

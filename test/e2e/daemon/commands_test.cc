@@ -77,6 +77,21 @@ TEST_F(Commands, EachReturnsOnceTheStatusShowsIt) {
     EXPECT_EQ(write.resource, "replicasets/status");
 }
 
+TEST_F(Commands, AbortTakesBackACanaryThatAPausedTemplateHasLeft) {
+  ReachFirstGate();
+  tenant.Kubectl({"rollout", "pause", "deployment/web"});
+  tenant.SetImage("web", "app:3");
+
+  const Outcome aborted = RunToEnd(AsReleaser({"abort", "web"}));
+  EXPECT_EQ(aborted.out, "deployment.apps/web aborted at step 1 of 3\n");
+  EXPECT_EQ(aborted.err, "");
+  tenant.AwaitSizes("web", {{"app:1", 4}});
+  tenant.AwaitEvent("web", "CanaryAborted: ");
+
+  tenant.Kubectl({"rollout", "resume", "deployment/web"});
+  AwaitGate("web", "step 1 of 3", {{"app:1", 3}, {"app:3", 1}});
+}
+
 TEST_F(Commands, WithNothingToActOnTheyWriteNothing) {
   ReachFirstGate();
   Deploy("plain", 1);

@@ -129,8 +129,9 @@ TEST(CommandLine, ExplainTakesKubectlsHabits) {
 }
 
 TEST(CommandLine, ReadsTheFlagsOfListsAndWatches) {
-  for (const char* line : {"explain -A -l team=shop,tier", "explain -lteam=shop,tier -A",
-                           "explain --all-namespaces --selector=team=shop,tier"}) {
+  for (const char* line :
+       {"explain -A -l team=shop,tier", "explain -lteam=shop,tier -A", "explain -Al team=shop,tier",
+        "explain -Alteam=shop,tier", "explain --all-namespaces --selector=team=shop,tier"}) {
     EXPECT_TRUE(Parsed(line).explain.all_namespaces) << line;
     EXPECT_EQ(Parsed(line).explain.label_selector, "team=shop,tier") << line;
   }
@@ -143,7 +144,8 @@ TEST(CommandLine, TakesKubectlsCredentialFlagsInBothPrograms) {
   for (const Program program : {Program::kDaemon, Program::kPlugin}) {
     const Options options = Parsed(
         "promote deploy/web --full -s https://s --cluster=c --user=u --token t --as=bob "
-        "--as-group=cn=a,ou=b --as_group c",
+        "--as-group=cn=a,ou=b --as_group c --as-uid=7 --client-certificate=crt --client-key=key "
+        "--tls-server-name=api",
         program);
     EXPECT_EQ(options.command, Command::kPromote);
     EXPECT_EQ(options.name, "web");
@@ -151,6 +153,8 @@ TEST(CommandLine, TakesKubectlsCredentialFlagsInBothPrograms) {
     EXPECT_EQ(options.connection.server, "https://s");
     EXPECT_EQ(options.connection.cluster + options.connection.user, "cu");
     EXPECT_EQ(options.credentials.token + options.credentials.as_user, "tbob");
+    EXPECT_EQ(options.credentials.certificate_file + options.credentials.key_file, "crtkey");
+    EXPECT_EQ(options.credentials.tls_server_name + options.credentials.as_uid, "api7");
     EXPECT_EQ(options.credentials.as_groups, (std::vector<std::string>{"cn=a,ou=b", "c"}));
   }
 }

@@ -19,6 +19,17 @@ TEST(Override, ReplacesOnlyWhatTheFlagsName) {
                                               .insecure_skip_tls_verify = true,
                                               .token = "t",
                                               .impersonation = {.user = "bob"}}));
+
+  config = {.certificate = {.data = "old"}, .key = {.data = "old"}};
+  Override(config, {.certificate_file = "crt",
+                    .key_file = "key",
+                    .tls_server_name = "api",
+                    .as_user = "bob",
+                    .as_uid = "7"});
+  EXPECT_TRUE(config == (kube::client::Config{.tls_server_name = "api",
+                                              .certificate = {.file = "crt"},
+                                              .key = {.file = "key"},
+                                              .impersonation = {.user = "bob", .uid = "7"}}));
 }
 
 }  // namespace

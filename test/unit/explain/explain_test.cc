@@ -165,6 +165,16 @@ default    web   stalled  2m31s  1/2      2/2
 )");
 }
 
+TEST(Explain, OneVeryLongNameWidensNoOtherRow) {
+  const Explanation ordinary = Stalled("app:2");
+  Explanation long_name = ordinary;
+  long_name.name = std::string(253, 'x');
+  const Style style{.colour = true, .columns = 80};
+  const std::string alone = RenderTable({ordinary}, style, /*with_namespaces=*/true);
+  const std::string both = RenderTable({ordinary, long_name}, style, /*with_namespaces=*/true);
+  EXPECT_TRUE(both.starts_with(alone + "default    " + long_name.name + "  \033[")) << both;
+}
+
 TEST(Explain, CountsAStallFromItsCondition) {
   fixtures::Scene scene("v1", 1, 1, 0);
   scene.AddPod(scene.Add("v1", 1, 0), "v1-a").trouble = std::make_shared<apps::Trouble>(
