@@ -11,6 +11,7 @@
 #include "explain/stored_findings.h"
 #include "explain/verdict.h"
 #include "rollout/annotations.h"
+#include "rollout/canary_command.h"
 #include "rollout/completion.h"
 #include "rollout/conditions.h"
 #include "rollout/good_revisions.h"
@@ -219,6 +220,8 @@ Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& deta
   }
   explanation.plan = StepsOf(rollout);
   explanation.progress = ProgressOf(rollout, now);
+  explanation.can_abort_earlier =
+      rollout.canary.earlier && !RefusalOf(rollout::CanaryCommand::Verb::kAbort, rollout);
   // Whoever may not read the Namespace cannot tell whether checks are inherited.
   if (rollout.policy.checks || !namespace_read) explanation.checks = CheckResultsOf(rollout);
   explanation.traffic = TrafficOf(rollout);

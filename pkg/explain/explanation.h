@@ -99,7 +99,8 @@ struct Traffic {
 // Where the present revision stands in its plan.
 struct PlanProgress {
   rollout::CanaryState state = rollout::CanaryState::kAdvancing;
-  bool finishing = false;  // All steps are passed.
+  bool awaits_start = false;  // The revision cannot start yet, as in a pause.
+  bool finishing = false;     // All steps are passed.
   int32_t step = 1;
   int32_t steps = 1;
   int32_t attempt = 1;
@@ -139,6 +140,7 @@ struct Explanation {
   std::vector<Setting> settings;
   std::vector<PlanStep> plan;               // Empty if there is none, or if it cannot be read.
   std::optional<PlanProgress> progress;     // Empty unless a plan applies to the present revision.
+  bool can_abort_earlier = false;           // A paused template has left a canary that still runs.
   std::optional<analysis::Results> checks;  // Empty until that plan's checks have been measured.
   std::optional<Traffic> traffic;  // Empty unless the route has our weights, and may be read.
 

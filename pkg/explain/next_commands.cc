@@ -127,6 +127,8 @@ std::vector<Command> NextCommands(const Explanation& e, const Addressing& addres
   } else if (!e.paused) {
     commands.push_back(e.pod ? InspectTrouble(e, kubectl) : Follow(kubectl));
   }
+  if (e.can_abort_earlier && !e.progress)
+    commands.push_back({"Take the earlier canary back", kubectl.Ours("abort")});
   if (e.paused && e.state != State::kDeleting)
     commands.push_back({"Resume the Deployment", kubectl.Rollout("resume")});
   return commands;

@@ -30,6 +30,7 @@ std::string Activity(CanaryState state) {
 std::string StateOfStep(const PlanProgress& progress, int32_t number, const PlanStep& step) {
   if (progress.finishing || number < progress.step) return "passed";
   if (number > progress.step) return "";
+  if (progress.awaits_start) return "not started";
   if (progress.state == CanaryState::kAborted) return Activity(progress.state);
   return Activity(progress.state) + TimeInHold(progress) + "; " +
          std::to_string(progress.available) + " of " + std::to_string(step.pods) + " available";
@@ -38,6 +39,7 @@ std::string StateOfStep(const PlanProgress& progress, int32_t number, const Plan
 }  // namespace
 
 std::string PlaceInPlan(const PlanProgress& progress) {
+  if (progress.awaits_start) return "the plan has not started";
   if (progress.finishing) return "all steps passed, finishing";
   if (progress.state == CanaryState::kAborted) return "aborted at " + progress.StepText();
   return progress.StepText() + ", " + Activity(progress.state);

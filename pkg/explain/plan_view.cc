@@ -44,6 +44,7 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
   const kube::Duration held = record->held.Elapsed(now);
   PlanProgress progress{
       .state = *state,
+      .awaits_start = rollout.canary.provisional && *state != rollout::CanaryState::kAborted,
       .finishing = record->phase == rollout::CanaryPhase::kFinishing,
       .step = record->place.step,
       .steps = record->steps,

@@ -1,6 +1,7 @@
 #include "rollout/canary.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "rollout/annotations.h"
 #include "rollout/availability.h"
@@ -29,15 +30,13 @@ const apps::ReplicaSet* Usable(const apps::ReplicaSet* replica_set) {
   return replica_set != nullptr && !replica_set->deleting ? replica_set : nullptr;
 }
 
-bool IsHeldBack(const apps::ReplicaSet& replica_set) {
-  const std::optional<CanaryRecord> record = CanaryRecordOf(replica_set);
-  return record && record->HoldsBack();
-}
-
-// The old version with the most available pods. A canary that has not passed its steps comes last.
+// The old version with the most available pods. A canary that never completed comes last, however
+// many pods it has.
 const apps::ReplicaSet* MostServing(const Rollout& rollout) {
   const auto rank = [](const apps::ReplicaSet& each) {
-    return std::pair(!IsHeldBack(each), LastingPods(each));
+    const std::optional<CanaryRecord> record = CanaryRecordOf(each);
+    const bool unfinished = record && record->phase != CanaryPhase::kNoPlan;
+    return std::tuple(!unfinished, !IsUnreleased(each), LastingPods(each));
   };
   const apps::ReplicaSet* best = nullptr;
   for (const apps::ReplicaSet* each : rollout.Except(rollout.current)) {
@@ -47,19 +46,38 @@ const apps::ReplicaSet* MostServing(const Rollout& rollout) {
   return best;
 }
 
+bool HasCrashingPod(const Rollout& rollout, const apps::ReplicaSet& replica_set) {
+  return std::ranges::any_of(rollout.snapshot.pods, [&](const auto& pod) {
+    return pod->owner == replica_set.id.uid && !pod->terminating() && pod->trouble &&
+           pod->trouble->kind == apps::Trouble::Kind::kCrash;
+  });
+}
+
+// The version that has taken the place of `drained`, which has no replicas, or else null. `same` is
+// the previous plan's stable version, and may be null.
+const apps::ReplicaSet* SuccessorOf(const Rollout& rollout, const apps::ReplicaSet& drained,
+                                    const apps::ReplicaSet* same) {
+  if (same != nullptr && same->size > 0) return same;
+  const apps::ReplicaSet* serving = MostServing(rollout);
+  if (serving != nullptr && !IsUnreleased(*serving)) return serving;
+  return same != nullptr && RevisionOf(*same) > RevisionOf(drained) ? same : nullptr;
+}
+
 // The result may be the current ReplicaSet, when the template has returned to it.
 const apps::ReplicaSet* ChooseStable(const Rollout& rollout,
                                      const std::optional<CanaryRecord>& earlier) {
-  const apps::ReplicaSet* good = Usable(GoodRevisionsOf(rollout).last);
+  const GoodRevisions good = GoodRevisionsOf(rollout);
   const apps::ReplicaSet* same = earlier ? Usable(rollout.Claimed(earlier->stable)) : nullptr;
-  const apps::ReplicaSet* known = good != nullptr ? good : same;
-  if (known != nullptr && known->size > 0) return known;
-  const apps::ReplicaSet* serving = MostServing(rollout);
-  if (known == nullptr) return serving;
+  const apps::ReplicaSet* known = Usable(good.last) != nullptr ? good.last : same;
+  if (known == nullptr) return MostServing(rollout);
+  if (known->size > 0) return known;
+  if (same != nullptr && same == rollout.current) return same;
   // A rolling update ends the old pods before the last new one is available, so the good revision
-  // may have gone while its successor is not good yet. The successor is then the one to protect.
-  if (same != nullptr && same->size > 0) return same;
-  return serving != nullptr && !IsHeldBack(*serving) ? serving : known;
+  // may have gone while its successor is not good yet. Unless that is broken, it is stable then.
+  const apps::ReplicaSet* successor = SuccessorOf(rollout, *known, same);
+  const bool works =
+      successor != nullptr && successor != good.dropped && !HasCrashingPod(rollout, *successor);
+  return works ? successor : known;
 }
 
 // A plan that is added again leaves out the attempts that its revision has had before.
@@ -68,6 +86,12 @@ CanaryPlace FirstPlace(const apps::ReplicaSet* current, int64_t revision) {
   const std::optional<CanaryPlace> earlier = CanaryPlace::From(StoredFields::Parse(left));
   if (!earlier || earlier->revision != revision) return {revision};
   return {revision, ToCount(int64_t{earlier->attempt} + 1)};
+}
+
+bool StatusHasAbortOfReplicaSet(const apps::Deployment& deployment) {
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  return StoredCanaryState(deployment) == CanaryState::kAborted && progressing != nullptr &&
+         !NamedReplicaSet(*progressing).empty();
 }
 
 // The one decision on whether a plan applies to a revision.
@@ -99,8 +123,8 @@ void StartRevision(const Rollout& rollout, bool inherited, Canary& canary) {
   // The deadline may have passed before the plan was added, or before a create was allowed.
   canary.record->phase =
       StoredTimeoutIsCurrent(rollout) ? CanaryPhase::kAborted : CanaryPhase::kStepping;
-  canary.record->abort_is_older = canary.phase() == CanaryPhase::kAborted &&
-                                  StoredCanaryState(rollout.deployment) == CanaryState::kAborted;
+  canary.record->abort_is_older =
+      canary.phase() == CanaryPhase::kAborted && StatusHasAbortOfReplicaSet(rollout.deployment);
 }
 
 // We never report a success before the last step. So if one is stored, the built-in controller has

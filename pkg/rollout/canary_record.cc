@@ -137,4 +137,9 @@ std::optional<CanaryRecord> CanaryRecordOf(const apps::ReplicaSet& replica_set) 
   return record;
 }
 
+bool IsUnreleased(const apps::ReplicaSet& replica_set) {
+  const std::optional<CanaryRecord> record = CanaryRecordOf(replica_set);
+  return record && record->HoldsBack();
+}
+
 }  // namespace deployment_controller::rollout

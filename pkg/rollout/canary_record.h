@@ -105,4 +105,7 @@ struct CanaryRecord {
 // The record on a ReplicaSet, if it is about the revision that the ReplicaSet has now.
 std::optional<CanaryRecord> CanaryRecordOf(const apps::ReplicaSet& replica_set);
 
+// Whether it is a canary that has been aborted, or has not passed all its steps.
+bool IsUnreleased(const apps::ReplicaSet& replica_set);
+
 }  // namespace deployment_controller::rollout

@@ -30,7 +30,9 @@ std::optional<EarlierCanary> FindEarlierCanary(const Rollout& rollout, const Can
   for (const apps::ReplicaSet* each : rollout.ActiveExcept(rollout.current)) {
     const std::optional<CanaryRecord> record = CanaryRecordOf(*each);
     const apps::ReplicaSet* stable = record ? rollout.Claimed(record->stable) : nullptr;
-    if (!record || stable == nullptr || stable->deleting || each == present.stable) continue;
+    if (!record || stable == nullptr || stable->deleting) continue;
+    // A version that was finishing is stable only once the present template has started.
+    if (each == present.stable && (record->HoldsBack() || !present.provisional)) continue;
     // The built-in controller may have finished this rollout, and would have left the record.
     if (each == GoodRevisionsOf(rollout).last) continue;
     if (stable->size == 0 && record->phase == CanaryPhase::kStepping) continue;

@@ -29,10 +29,13 @@ constexpr Strategy kRollingUpdate = {
           return SharesReplicas(rollout) ? ScaleProportionally(rollout)
                                          : ScaleOneVersion(rollout, target);
         },
-    // A restore has nothing to share out: the good revision gets every replica anyway.
+    // A restore has nothing to share out: the good revision gets every replica anyway. Nor may a
+    // canary that is being taken back get a share.
     .scales_first =
         [](const Rollout& rollout, const Goal& goal) {
-          return !goal.restoring && (IsScalingEvent(rollout) || ScalesLastGoodFromZero(rollout));
+          return !goal.restoring && (IsScalingEvent(rollout) || ScalesLastGoodFromZero(rollout)) &&
+                 std::ranges::none_of(rollout.ActiveExcept(goal.target),
+                                      [](const auto* each) { return IsUnreleased(*each); });
         }};
 
 constexpr Strategy kRecreate = {

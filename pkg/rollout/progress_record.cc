@@ -23,7 +23,8 @@ ProgressRecord PresentCounts(const Rollout& rollout) {
     record.old_pods += each->status.replicas;
   if (const apps::ReplicaSet* current = rollout.current) {
     record.replica_set = current->id.uid;
-    record.size = current->size;
+    // Scaling in proportion may take it above replicas for a moment, and that is no progress.
+    record.size = ToCount(std::min<int64_t>(current->size, rollout.desired));
     record.updated = current->status.replicas;
     record.ready = current->status.ready;
     record.available = current->status.available;

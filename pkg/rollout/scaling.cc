@@ -26,6 +26,13 @@ bool IsSaturated(const apps::ReplicaSet* replica_set, const Rollout& rollout) {
          ReplicaAnnotation(*replica_set, kDesiredReplicas) == rollout.desired;
 }
 
+// If all are canaries, the oldest is the one that the others were tried against.
+const apps::ReplicaSet* NewestReleased(const Rollout& rollout) {
+  const auto found = std::find_if(rollout.all.rbegin(), rollout.all.rend(),
+                                  [](const auto* each) { return !IsUnreleased(*each); });
+  return found != rollout.all.rend() ? *found : rollout.all.front();
+}
+
 }  // namespace
 
 bool SizedForOtherReplicas(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
@@ -74,7 +81,7 @@ Sizes ScaleOneVersion(const Rollout& rollout, const apps::ReplicaSet* preferred)
     }
     return sizes;
   }
-  if (preferred == nullptr) preferred = rollout.all.back();
+  if (preferred == nullptr) preferred = NewestReleased(rollout);
   const apps::ReplicaSet* only = active.empty() ? preferred : active.front();
   // A stale annotation is rewritten even at the right size, or the scaling event would never end.
   if (only->size == rollout.desired && !IsScalingEvent(rollout)) return {};

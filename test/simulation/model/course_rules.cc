@@ -307,7 +307,7 @@ bool CourseRules::PromotedVersionServes(const ReplicaSetRecord& canary) const {
     if (record == &canary || each.size == 0) continue;
     const Course* course = record != nullptr ? record->RunningCourse() : nullptr;
     if (course == nullptr || course->phase != Phase::kFinishing) return false;
-    found = found || each.Lasting() > 0;
+    found = found || (each.Lasting() > 0 && !each.troubled);
   }
   return found;
 }

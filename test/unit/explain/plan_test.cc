@@ -128,6 +128,18 @@ TEST_F(ExplainPlan, CountsDownOnlyWhileTheHoldsClockRuns) {
   EXPECT_THAT(RenderText(Aged(Explained(nullptr), 1h), {}), HasSubstr("7m12s left (stopped)"));
 }
 
+TEST_F(ExplainPlan, OffersToAbortACanaryThatAPausedTemplateHasLeft) {
+  scene.deployment.annotations.Set(rollout::kCanaryPlan, kThreeSteps);
+  scene.deployment.paused = true;
+  scene.ChangeImage("v3");
+  const std::string waiting = RenderText(Explained(nullptr), {});
+  EXPECT_THAT(waiting, HasSubstr("paused: the plan has not started"));
+  EXPECT_THAT(waiting, HasSubstr("Take the canary back"));
+
+  scene.ChangeImage("v1");
+  EXPECT_THAT(RenderText(Explained(nullptr), {}), HasSubstr("Take the earlier canary back"));
+}
+
 TEST_F(ExplainPlan, MakesNothingUpAboutAPlanThatItCannotRead) {
   const Explanation explanation = Explained(nullptr);
   EXPECT_TRUE(explanation.next.empty()) << "an ordinary rollout would scale the canary up";
