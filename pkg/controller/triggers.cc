@@ -21,6 +21,8 @@ bool HasPendingCommand(const apps::ReplicaSet& replica_set) {
 // A crash may abort a running plan. So may the end of a crash, if that pod was a stable one.
 bool MayAbortPlan(const apps::Pod& pod, const apps::Deployment& owner) {
   if (!pod.trouble || pod.trouble->loop == apps::Trouble::Loop::kNone) return false;
+  // The status does not show a canary that a paused template has left.
+  if (owner.paused && owner.status.counts.updated < owner.status.counts.replicas) return true;
   const std::optional<rollout::CanaryState> state = rollout::StoredCanaryState(owner);
   return state && *state != rollout::CanaryState::kAborted;
 }

@@ -299,17 +299,17 @@ const ShownReplicaSet* CourseRules::UndisputedStable(const ReplicaSetRecord& can
   return has_rival ? nullptr : shown;
 }
 
-// Whether the revision before the canary has passed all its steps, and alone has replicas.
+// Whether one other version alone has replicas, has passed all its steps, and works.
 bool CourseRules::PromotedVersionServes(const ReplicaSetRecord& canary) const {
-  bool found = false;
-  for (const ShownReplicaSet& each : view_.replica_sets()) {
-    const ReplicaSetRecord* record = world_.server.replica_sets.Find(each.uid);
-    if (record == &canary || each.size == 0) continue;
-    const Course* course = record != nullptr ? record->RunningCourse() : nullptr;
-    if (course == nullptr || course->phase != Phase::kFinishing) return false;
-    found = found || (each.Lasting() > 0 && !each.troubled);
-  }
-  return found;
+  const auto is_active = [&](const ShownReplicaSet& each) {
+    return each.size > 0 && each.uid != canary.object.id.uid;
+  };
+  if (std::ranges::count_if(view_.replica_sets(), is_active) != 1) return false;
+  const ShownReplicaSet& shown = *std::ranges::find_if(view_.replica_sets(), is_active);
+  const ReplicaSetRecord* record = world_.server.replica_sets.Find(shown.uid);
+  const Course* course = record != nullptr ? record->RunningCourse() : nullptr;
+  return course != nullptr && course->phase == Phase::kFinishing && shown.Lasting() > 0 &&
+         !shown.troubled;
 }
 
 bool CourseRules::IsEarlierCanary(const ReplicaSetRecord& canary) const {
