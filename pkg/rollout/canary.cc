@@ -11,6 +11,7 @@
 #include "rollout/earlier_canary.h"
 #include "rollout/goal.h"
 #include "rollout/good_revisions.h"
+#include "rollout/new_replica_set.h"
 #include "rollout/route_state.h"
 #include "rollout/stored_progress.h"
 #include "rollout/stored_sentences.h"
@@ -88,10 +89,15 @@ CanaryPlace FirstPlace(const apps::ReplicaSet* current, int64_t revision) {
   return {revision, ToCount(int64_t{earlier->attempt} + 1)};
 }
 
-bool StatusHasAbortOfReplicaSet(const apps::Deployment& deployment) {
-  const apps::Condition* progressing = StoredProgressing(deployment);
-  return StoredCanaryState(deployment) == CanaryState::kAborted && progressing != nullptr &&
-         !NamedReplicaSet(*progressing).empty();
+// Whether the status tells of an abort of the ReplicaSet that the template has, or would get again.
+bool StatusHasThisAbort(const Rollout& rollout) {
+  const apps::Deployment& deployment = rollout.deployment;
+  const apps::Condition* failure = FindCondition(deployment.status.conditions, kLastFailure);
+  if (failure == nullptr || StoredCanaryState(deployment) != CanaryState::kAborted) return false;
+  const std::string hash = TemplateHash(deployment.digest, deployment.status.collision_count);
+  return NamedReplicaSet(*failure) == (rollout.current != nullptr
+                                           ? rollout.current->id.name
+                                           : ReplicaSetName(deployment.id.name, hash));
 }
 
 // The one decision on whether a plan applies to a revision.
@@ -124,7 +130,7 @@ void StartRevision(const Rollout& rollout, bool inherited, Canary& canary) {
   canary.record->phase =
       StoredTimeoutIsCurrent(rollout) ? CanaryPhase::kAborted : CanaryPhase::kStepping;
   canary.record->abort_is_older =
-      canary.phase() == CanaryPhase::kAborted && StatusHasAbortOfReplicaSet(rollout.deployment);
+      canary.phase() == CanaryPhase::kAborted && StatusHasThisAbort(rollout);
 }
 
 // We never report a success before the last step. So if one is stored, the built-in controller has
