@@ -20,9 +20,14 @@ bool HasPendingCommand(const apps::ReplicaSet& replica_set) {
 
 // A crash may abort a running plan. So may the end of a crash, if that pod was a stable one.
 bool MayAbortPlan(const apps::Pod& pod, const apps::Deployment& owner) {
-  if (!pod.trouble || pod.trouble->loop == apps::Trouble::Loop::kNone) return false;
-  // The status does not show a canary that a paused template has left.
-  if (owner.paused && owner.status.counts.updated < owner.status.counts.replicas) return true;
+  if (!pod.trouble) return false;
+  const bool loops = pod.trouble->loop != apps::Trouble::Loop::kNone;
+  // The status does not show a canary that a paused template has left. A first crash may already
+  // change which version is stable beside it.
+  if (owner.paused && owner.status.counts.updated < owner.status.counts.replicas) {
+    return loops || pod.trouble->kind == apps::Trouble::Kind::kCrash;
+  }
+  if (!loops) return false;
   const std::optional<rollout::CanaryState> state = rollout::StoredCanaryState(owner);
   return state && *state != rollout::CanaryState::kAborted;
 }

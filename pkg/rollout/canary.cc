@@ -58,6 +58,7 @@ bool HasCrashingPod(const Rollout& rollout, const apps::ReplicaSet& replica_set)
 // the previous plan's stable version, and may be null.
 const apps::ReplicaSet* SuccessorOf(const Rollout& rollout, const apps::ReplicaSet& drained,
                                     const apps::ReplicaSet* same) {
+  if (same != nullptr && IsUnreleased(*same)) same = nullptr;
   if (same != nullptr && same->size > 0) return same;
   const apps::ReplicaSet* serving = MostServing(rollout);
   if (serving != nullptr && !IsUnreleased(*serving)) return serving;
