@@ -6,6 +6,7 @@
 
 #include "diagnosis/diagnosis.h"
 #include "diagnosis/last_failure.h"
+#include "rollout/stored_progress.h"
 
 namespace deployment_controller::controller {
 namespace {
@@ -97,7 +98,8 @@ Findings Diagnose(Pass& pass, const rollout::Rollout& rollout, apps::Timestamp n
     const diagnosis::Diagnosis cause = diagnosis::DiagnoseAtOnce(rollout, previous, now);
     // The wait for the cause has no steps, so it cannot meet a refused write again.
     const bool refused = previous && previous->reason == diagnosis::Reason::kWriteRefused;
-    findings = {.stall = previous, .cause = refused ? previous : cause.stall};
+    const bool is_to_blame = refused && !rollout::TemplateChanged(rollout);
+    findings = {.stall = previous, .cause = is_to_blame ? previous : cause.stall};
     // A pass that could not compare the templates has lost sight of the failed ReplicaSet.
     const bool sees_failure = rollout::UidOf(rollout.current) == pass.snapshot.hints.cause_is_of;
     findings.cause_is_known =

@@ -53,6 +53,11 @@ std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout&
   const apps::Condition* before = FindCondition(conditions, rollout::kLastFailure);
   if (diagnosis::FailureIsOver(rollout)) {
     rollout::RemoveCondition(conditions, rollout::kLastFailure);
+    // After failed reads the hints are still about that failure, and the template may return to it.
+    rollout::Hints& hints = pass.snapshot.hints;
+    if (hints.cause_is_of != rollout::UidOf(rollout.current)) {
+      hints.cause = rollout::CauseState::kNoRecovery;
+    }
   } else if (failure != nullptr && (before == nullptr || before->message != failure->message)) {
     const bool aborted = rollout.canary.phase() == rollout::CanaryPhase::kAborted;
     warnings.push_back({aborted ? "CanaryAborted" : failure->reason, failure->message});

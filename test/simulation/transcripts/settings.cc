@@ -58,6 +58,8 @@ kube::Result<void> ApplySetting(std::string_view word, DeploymentRecord& deploym
 
   if (const std::optional<int> image = ImageNamed(value); image && key == "image") {
     deployment.meaning = {*image};
+  } else if (word == "debug=true") {
+    deployment.meaning.debug = true;
   } else if (word == "strategy=Recreate" || word == "strategy=RollingUpdate") {
     spec.recreate = value == "Recreate";
   } else if (word == "paused=true" || word == "paused=false") {
