@@ -78,7 +78,12 @@ controller::Report Daemon::Reconcile(const std::string& key) {
   }
   const auto may_write = [&] { return deployment && !other_.ActiveIn(deployment->id.ns); };
   const bool began_writing = may_write();
+  const kube::SteadyTime endpoints_changed_at = world_.endpoints_changed_at;
   controller::Report report = reconciler_.Reconcile(key);
+  // A slow pass may have missed that change, and the second until its next read begins only now.
+  if (world_.endpoints_changed_at != endpoints_changed_at) {
+    world_.endpoints_changed_at = world_.clock.Steady();
+  }
   SetTimers(queue_, key, report);
   queue_.Done(key);
   const Outcome outcome = report.outcome;

@@ -45,6 +45,7 @@ void PassView::Begin(const apps::Deployment& deployment,
   route_sides_ = {};
   endpoints_.clear();
   replica_sets_.clear();
+  troubled_pods_.clear();
   pods_listed_at_.reset();
 }
 
@@ -129,10 +130,8 @@ void PassView::ShowReply(const apps::StoredReplicaSet& replica_set) {
 }
 
 void PassView::ShowReply(const std::vector<apps::Pod>& pods) {
-  for (ShownReplicaSet& each : replica_sets_) {
-    each.troubled = false;
-    each.loop = apps::Trouble::Loop::kNone;
-  }
+  troubled_pods_.clear();
+  for (ShownReplicaSet& each : replica_sets_) CopyTroubleTo(each);
   for (const apps::Pod& pod : pods) NoteTrouble(pod);
 }
 
@@ -160,6 +159,7 @@ ShownReplicaSet* PassView::Remember(const apps::ReplicaSet& replica_set) {
   }
   if (shown == replica_sets_.end()) shown = replica_sets_.insert(shown, {replica_set.id.uid});
   shown->name = replica_set.id.name;
+  CopyTroubleTo(*shown);
   shown->revision = rollout::RevisionOf(replica_set).value_or(0);
   const auto stored = [&](std::string_view field) {
     return FieldOf(replica_set, rollout::kCanaryState, field);
@@ -197,10 +197,20 @@ ShownReplicaSet* PassView::Remember(const apps::ReplicaSet& replica_set) {
 void PassView::NoteTrouble(const apps::Pod& pod) {
   if (!pod.trouble || pod.finished) return;
   if (auto* owner = world_.server.replica_sets.Find(pod.owner)) owner->seen_in_trouble = true;
+  if (pod.terminating()) return;
+  troubled_pods_.emplace_back(pod.owner, pod.trouble->loop);
   const auto shown = std::ranges::find(replica_sets_, pod.owner, &ShownReplicaSet::uid);
-  if (shown == replica_sets_.end() || pod.terminating()) return;
-  shown->troubled = true;
-  shown->loop = std::max(shown->loop, pod.trouble->loop);
+  if (shown != replica_sets_.end()) CopyTroubleTo(*shown);
+}
+
+void PassView::CopyTroubleTo(ShownReplicaSet& shown) const {
+  shown.troubled = false;
+  shown.loop = apps::Trouble::Loop::kNone;
+  for (const auto& [owner, loop] : troubled_pods_) {
+    if (owner != shown.uid) continue;
+    shown.troubled = true;
+    shown.loop = std::max(shown.loop, loop);
+  }
 }
 
 void PassView::CompareRenderings(ShownReplicaSet& shown) {

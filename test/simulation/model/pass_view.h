@@ -108,6 +108,7 @@ class PassView {
  private:
   ShownReplicaSet* Remember(const apps::ReplicaSet& replica_set);
   void NoteTrouble(const apps::Pod& pod);
+  void CopyTroubleTo(ShownReplicaSet& shown) const;
   void CompareRenderings(ShownReplicaSet& shown);
 
   World& world_;
@@ -120,6 +121,8 @@ class PassView {
   std::shared_ptr<const apps::Namespace> namespace_;
   std::optional<Plan> plan_;
   std::vector<ShownReplicaSet> replica_sets_;
+  // The owner and the crash loop of each pod in trouble. The pass may adopt that owner later.
+  std::vector<std::pair<kube::api::Uid, apps::Trouble::Loop>> troubled_pods_;
   std::optional<uint64_t> pods_listed_at_;
   std::shared_ptr<const rollout::CheckFindings> findings_;
   bool lacks_route_ = false;
