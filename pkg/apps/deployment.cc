@@ -102,6 +102,7 @@ void TakeDeploymentSpec(std::string_view bytes, Deployment& deployment) {
   const std::optional<TemplateDigest> digest = DigestTemplate(deployment.pod_template);
   if (!digest || deployment.pod_template.empty()) throw wire::Malformed();
   deployment.digest = *digest;
+  deployment.config_use = ConfigUse(deployment.pod_template, *digest);
 }
 
 Condition DeploymentConditionOf(std::string_view bytes) {

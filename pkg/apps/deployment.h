@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "apps/config_use.h"
 #include "apps/managed_fields.h"
 #include "apps/meta.h"
 #include "apps/pod_template.h"
@@ -75,6 +76,7 @@ struct Deployment {
   // dropped them, and whoever needs them must then read the Deployment. The digest is always there.
   std::string pod_template;
   TemplateDigest digest;
+  ConfigUse config_use;
   bool recreate = false;  // The strategy is Recreate, and not RollingUpdate.
   CountOrPercent max_surge;
   CountOrPercent max_unavailable;

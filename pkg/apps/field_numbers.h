@@ -180,6 +180,7 @@ struct Container {
     kArgs = 4,
     kEnv = 7,
     kResources = 8,
+    kEnvFrom = 19,
     kRestartPolicy = 24
   };
 };
@@ -193,7 +194,23 @@ struct EnvVar {
 };
 
 struct EnvVarSource {
-  enum : uint32_t { kResourceFieldRef = 2 };
+  enum : uint32_t { kResourceFieldRef = 2, kConfigMapKeyRef = 3 };
+};
+struct EnvFromSource {
+  enum : uint32_t { kConfigMapRef = 2 };
+};
+// The field `optional` of ConfigMapEnvSource, of ConfigMapKeySelector, and of ConfigMapVolumeSource
+// and ConfigMapProjection. All four begin with the reference.
+struct ConfigMapSource {
+  enum : uint32_t {
+    kLocalObjectReference = 1,
+    kEnvIsOptional = 2,
+    kKeyIsOptional = 3,
+    kFilesAreOptional = 4
+  };
+};
+struct LocalObjectReference {
+  enum : uint32_t { kName = 1 };
 };
 
 struct ResourceFieldSelector {
@@ -210,7 +227,13 @@ struct Volume {
 };
 
 struct VolumeSource {
-  enum : uint32_t { kEmptyDir = 2, kDownwardApi = 16, kProjected = 26, kEphemeral = 29 };
+  enum : uint32_t {
+    kEmptyDir = 2,
+    kDownwardApi = 16,
+    kConfigMap = 19,
+    kProjected = 26,
+    kEphemeral = 29
+  };
 };
 
 struct EmptyDirVolumeSource {
@@ -231,7 +254,7 @@ struct ProjectedVolumeSource {
 };
 
 struct VolumeProjection {
-  enum : uint32_t { kDownwardApi = 2 };
+  enum : uint32_t { kDownwardApi = 2, kConfigMap = 3 };
 };
 
 struct EphemeralVolumeSource {
@@ -290,6 +313,10 @@ struct ContainerStateRunning {
 
 struct ContainerStateTerminated {
   enum : uint32_t { kExitCode = 1, kReason = 3, kMessage = 4, kStartedAt = 5, kFinishedAt = 6 };
+};
+
+struct ConfigMap {
+  enum : uint32_t { kData = 2, kBinaryData = 3, kImmutable = 4 };
 };
 
 // The messages of core/v1 that make up an Event.

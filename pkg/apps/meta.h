@@ -35,4 +35,8 @@ using Conditions = std::vector<Condition>;
 
 const Condition* FindCondition(const Conditions& conditions, std::string_view type);
 
+// Whether a user has typed `word`, which is in lower case. Letter case and spaces around it make no
+// difference.
+bool IsWord(std::string_view typed, std::string_view word);
+
 }  // namespace deployment_controller::apps

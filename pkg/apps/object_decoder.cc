@@ -52,6 +52,7 @@ StringMap MapOf(std::string_view message, uint32_t number, std::string_view exce
 }  // namespace
 
 void SplitObject(std::string_view bytes, Object& object) {
+  object.bytes = bytes;
   ForEachField(bytes, [&](const Field& field) {
     if (field.number == proto::Object::kMetadata) {
       object.metadata = field.Bytes();

@@ -28,6 +28,7 @@ struct Object {
   Timestamp created;
   Timestamp deletion;
   OwnerReference controller;
+  std::string_view bytes;  // All of it.
   std::string_view metadata;
   std::string_view spec;
   std::string_view status;

@@ -1,5 +1,5 @@
-// The bytes in which the caches hold pods and ReplicaSets. They never leave the process, so the
-// format may change freely, and unpacking trusts it.
+// The bytes in which the caches hold pods, ReplicaSets and ConfigMaps. They never leave the
+// process, so the format may change freely, and unpacking trusts it.
 
 #include <array>
 #include <bit>
@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "apps/config_map.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
 
@@ -63,9 +64,15 @@ void ListFields(ConstOrNot<TemplateDigest> auto& digest, auto& visit) {
 
 void ListFields(ConstOrNot<ReplicaSet> auto& replica_set, auto& visit) {
   auto& [id, generation, created, deleting, undecodable, owner, labels, annotations, size,
-         min_ready_seconds, digest, template_edited, sized_by_another, status] = replica_set;
+         min_ready_seconds, digest, copies, template_edited, sized_by_another, status] =
+      replica_set;
   visit(id.uid, id.version, generation, created, deleting, undecodable, owner, labels, annotations,
-        size, min_ready_seconds, digest, template_edited, sized_by_another, status);
+        size, min_ready_seconds, digest, copies, template_edited, sized_by_another, status);
+}
+
+void ListFields(ConstOrNot<ConfigMap> auto& config_map, auto& visit) {
+  auto& [id, undecodable, content, opted_out, deployments, other_owners] = config_map;
+  visit(id.uid, id.version, undecodable, content, opted_out, deployments, other_owners);
 }
 
 template <typename T>
@@ -113,9 +120,10 @@ class Packer {
     Put(trouble != nullptr);
     if (trouble) Put(*trouble);
   }
-  void Put(const Conditions& conditions) {
-    Put(conditions.size());
-    for (const Condition& each : conditions) Put(each);
+  template <typename T>
+  void Put(const std::vector<T>& items) {
+    Put(items.size());
+    for (const T& each : items) Put(each);
   }
 
   std::string bytes_;
@@ -167,9 +175,10 @@ class Unpacker {
     Take(*taken);
     trouble = std::move(taken);
   }
-  void Take(Conditions& conditions) {
-    conditions.resize(Number());
-    for (Condition& each : conditions) Take(each);
+  template <typename T>
+  void Take(std::vector<T>& items) {
+    items.resize(Number());
+    for (T& each : items) Take(each);
   }
 
   const char* at_;
@@ -191,6 +200,8 @@ T UnpackFields(std::string_view packed) {
 
 }  // namespace
 
+std::string ConfigMap::Pack() const { return PackFields(*this); }
+ConfigMap ConfigMap::Unpack(std::string_view packed) { return UnpackFields<ConfigMap>(packed); }
 std::string Pod::Pack() const { return PackFields(*this); }
 Pod Pod::Unpack(std::string_view packed) { return UnpackFields<Pod>(packed); }
 

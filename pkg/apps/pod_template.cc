@@ -1,15 +1,16 @@
 #include "apps/pod_template.h"
 
-#include <openssl/evp.h>
-
 #include <algorithm>
 #include <charconv>
 #include <protozero/varint.hpp>
 
+#include "apps/config_references.h"
+#include "apps/copy_name.h"
 #include "apps/field_numbers.h"
 #include "apps/meta.h"
 #include "apps/object_decoder.h"
 #include "apps/quantity.h"
+#include "apps/short_sha256.h"
 
 namespace deployment_controller::apps {
 namespace {
@@ -151,29 +152,25 @@ struct CanonicalForm {
   }
 };
 
-// The first 128 bits of SHA-256.
-std::array<uint64_t, 2> ShortSha256(std::string_view bytes) {
-  // Looking the algorithm up by name costs more than the hashing, so it is done only once.
-  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
-  if (EVP_Digest(bytes.data(), bytes.size(), sum.data(), nullptr, algorithm, nullptr) != 1) {
-    throw wire::Malformed();
-  }
-  std::array<uint64_t, 2> words{};
-  for (size_t i = 0; i < 16; ++i) words[i / 8] = words[i / 8] << 8U | sum[i];
-  return words;
-}
-
 constexpr size_t kDigitsPerWord = 16;
+
+std::optional<TemplateDigest> DigestWithCopies(std::string_view pod_template) {
+  const std::vector<std::string> names = NamesOf(ConfigReferencesOf(pod_template));
+  const std::optional<TemplateDigest> plain = DigestWithStems(pod_template, names);
+  return plain ? std::optional(plain->With(names)) : std::nullopt;
+}
 
 }  // namespace
 
 std::string TemplateDigest::ToString() const {
-  std::string text;
-  for (const uint64_t word : {outline, whole[0], whole[1]}) {
-    for (size_t i = kDigitsPerWord; i-- > 0;) text += "0123456789abcdef"[word >> (4 * i) & 0xfU];
-  }
-  return text;
+  return ToHex(outline) + ToHex(whole[0]) + ToHex(whole[1]);
+}
+
+TemplateDigest TemplateDigest::With(const std::vector<std::string>& words) const {
+  std::string joined;
+  for (const std::string& word : words) joined.append(word).append("/");
+  const std::array<uint64_t, 2> sum = ShortSha256(joined);
+  return {outline ^ sum[0], {whole[0] ^ sum[0], whole[1] ^ sum[1]}};
 }
 
 std::optional<TemplateDigest> TemplateDigest::Parse(std::string_view text) {
@@ -189,6 +186,7 @@ std::optional<TemplateDigest> TemplateDigest::Parse(std::string_view text) {
 
 std::optional<TemplateDigest> DigestTemplate(std::string_view pod_template) {
   try {
+    if (!CopiesNamedBy(pod_template).empty()) return DigestWithCopies(pod_template);
     CanonicalForm form;
     form.whole.reserve(pod_template.size() + 128);
     form.Add(Message::kTemplate, pod_template);
@@ -196,6 +194,12 @@ std::optional<TemplateDigest> DigestTemplate(std::string_view pod_template) {
   } catch (const wire::Malformed&) {
     return std::nullopt;
   }
+}
+
+std::optional<TemplateDigest> DigestWithStems(std::string_view pod_template,
+                                              std::vector<std::string> names) {
+  for (std::string& name : names) name = StemOf(name);
+  return DigestTemplate(WithConfigMaps(pod_template, names));
 }
 
 std::string_view TemplateOf(std::string_view object) {

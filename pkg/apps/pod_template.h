@@ -24,13 +24,23 @@ struct TemplateDigest {
 
   std::string ToString() const;
   static std::optional<TemplateDigest> Parse(std::string_view text);
+  // Another digest, which also depends on `words`. Its outline does too.
+  TemplateDigest With(const std::vector<std::string>& words) const;
 
   bool operator==(const TemplateDigest&) const = default;
 };
 
 // Returns nothing for bad bytes. The digest relies on the apiserver writing fields and map entries
 // in a fixed order.
+//
+// For a template that names copies of ConfigMaps, it is DigestWithStems, With the names of all its
+// ConfigMaps. So the digest for any other set of copies can be worked out without the bytes.
 std::optional<TemplateDigest> DigestTemplate(std::string_view pod_template);
+
+// The digest that the template would have if each of `names`, which are those of its ConfigMaps,
+// were cut to its stem.
+std::optional<TemplateDigest> DigestWithStems(std::string_view pod_template,
+                                              std::vector<std::string> names);
 
 // Finds the template in the bytes of a ReplicaSet or Deployment. Returns nothing for bad bytes.
 std::string_view TemplateOf(std::string_view object);

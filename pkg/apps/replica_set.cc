@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <protozero/pbf_writer.hpp>
 
+#include "apps/config_references.h"
 #include "apps/field_numbers.h"
 #include "apps/managed_fields.h"
 #include "apps/object_decoder.h"
@@ -49,7 +50,10 @@ void TakeReplicaSetSpec(std::string_view bytes, ReplicaSet& replica_set) {
   std::optional<TemplateDigest> digest;
   ForEachField(bytes, [&](const Field& field) {
     if (field.number == Fields::kReplicas) replica_set.size = std::max(field.Int32(), 0);
-    if (field.number == Fields::kTemplate) digest = DigestTemplate(field.Bytes());
+    if (field.number == Fields::kTemplate) {
+      digest = DigestTemplate(field.Bytes());
+      replica_set.copies = CopiesNamedBy(field.Bytes());
+    }
     if (field.number == Fields::kMinReadySeconds) replica_set.min_ready_seconds = field.Int32();
   });
   if (!digest) throw wire::Malformed();

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "apps/deployment.h"
 #include "apps/meta.h"
 #include "apps/pod_template.h"
@@ -49,6 +50,7 @@ struct ReplicaSet {
   int32_t size = 0;  // spec.replicas
   int32_t min_ready_seconds = 0;
   TemplateDigest digest;
+  std::vector<std::string> copies;  // The copies of ConfigMaps that the template names, sorted.
   bool template_edited = false;  // managedFields show an edit of the template after its creation.
   // When another controller last wrote to it, if that controller has set its present size.
   Timestamp sized_by_another;

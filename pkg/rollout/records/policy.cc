@@ -10,12 +10,14 @@
 namespace deployment_controller::rollout {
 namespace {
 
+bool IsInheritable(std::string_view key) { return key != kRoute && key != kGroup; }
+
 // What is wrong with one annotation, or an empty text. The plan has a Warning of its own.
 std::string FaultOf(std::string_view key, const Setting& setting) {
-  if (std::ranges::count(kSettings, key) == 0 || (setting.inherited && key == kRoute)) {
+  if (std::ranges::count(kSettings, key) == 0 || (setting.inherited && !IsInheritable(key))) {
     std::string valid;
     for (const std::string_view each : kSettings) {
-      if (setting.inherited && each == kRoute) continue;
+      if (setting.inherited && !IsInheritable(each)) continue;
       valid.append(valid.empty() ? "valid keys are " : ", ").append(each);
     }
     return valid;
@@ -54,16 +56,12 @@ void WarnOfTemplateKeys(const apps::Deployment& deployment, std::vector<Event>& 
 
 }  // namespace
 
-bool Setting::IsNone() const {
-  std::string word(value);
-  absl::StripAsciiWhitespace(&word);
-  return absl::AsciiStrToLower(word) == "none";
-}
+bool Setting::IsNone() const { return apps::IsWord(value, "none"); }
 
 std::optional<Setting> SettingOf(std::string_view key, const apps::Deployment& deployment,
                                  const apps::Namespace* ns) {
   if (const auto own = deployment.annotations.Find(key)) return Setting{*own};
-  if (ns == nullptr || key == kRoute) return std::nullopt;
+  if (ns == nullptr || !IsInheritable(key)) return std::nullopt;
   if (const auto inherited = ns->annotations.Find(key)) return Setting{*inherited, true};
   return std::nullopt;
 }
@@ -79,11 +77,29 @@ Policy PolicyOf(const apps::Deployment& deployment, const apps::Namespace* ns) {
   Policy policy{.count_terminating_pods = value_of(kPodReplacementPolicy) == "TerminationComplete",
                 .plan = unless_none(kCanaryPlan),
                 .checks = unless_none(kChecks),
-                .route = unless_none(kRoute)};
+                .route = unless_none(kRoute),
+                .config = unless_none(kConfig),
+                .group = unless_none(kGroup)};
   const std::string_view on_failure = value_of(kOnFailure);
   if (on_failure == "restore") policy.on_failure = OnFailure::kRestore;
   if (on_failure == "undo") policy.on_failure = OnFailure::kUndo;
   return policy;
+}
+
+std::string GroupOf(const apps::Deployment& deployment) {
+  const Setting setting{deployment.annotations.Get(kGroup)};
+  if (setting.value.empty() || setting.IsNone()) return "";
+  std::string name(setting.value);
+  absl::StripAsciiWhitespace(&name);
+  return IsGroupName(name) ? name : "";
+}
+
+bool IsGroupName(std::string_view name) {
+  const auto is_allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  return !name.empty() && name.size() <= 63 && std::ranges::all_of(name, is_allowed) &&
+         absl::ascii_isalnum(name.front()) && absl::ascii_isalnum(name.back());
 }
 
 bool WaitsForOldPods(const apps::Deployment& deployment, const Policy& policy) {

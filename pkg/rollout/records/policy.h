@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "apps/config_map.h"
 #include "apps/deployment.h"
 #include "apps/namespace.h"
 #include "rollout/records/event.h"
@@ -15,17 +16,20 @@ namespace deployment_controller::rollout {
 inline constexpr std::string_view kCanaryPlan = "deployment-controller.io/canary";
 inline constexpr std::string_view kChecks = "deployment-controller.io/checks";
 inline constexpr std::string_view kRoute = "deployment-controller.io/route";
+inline constexpr std::string_view kConfig = apps::kConfigSetting;
+inline constexpr std::string_view kGroup = "deployment-controller.io/group";
 inline constexpr std::string_view kOnFailure = "deployment-controller.io/on-failure";
 inline constexpr std::string_view kPodReplacementPolicy =
     "deployment-controller.io/pod-replacement-policy";
 
-// Every key that a user may set. A Namespace may set all but kRoute.
-inline constexpr std::string_view kSettings[] = {kCanaryPlan, kChecks, kRoute, kOnFailure,
-                                                 kPodReplacementPolicy};
+// Every key that a user may set. A Namespace may set all but kRoute and kGroup.
+inline constexpr std::string_view kSettings[] = {
+    kCanaryPlan, kChecks, kRoute, kConfig, kGroup, kOnFailure, kPodReplacementPolicy};
 
 // The settings that an undo must not change. `kubectl rollout undo` takes all annotations from the
 // ReplicaSet that it returns to, so every ReplicaSet has their present values.
-inline constexpr std::string_view kLastingSettings[] = {kCanaryPlan, kChecks, kRoute, kOnFailure};
+inline constexpr std::string_view kLastingSettings[] = {kCanaryPlan, kChecks, kRoute,
+                                                        kConfig,     kGroup,  kOnFailure};
 
 struct Setting {
   std::string_view value;  // It points into the Deployment or the Namespace.
@@ -48,12 +52,18 @@ struct Policy {
   std::optional<Setting> plan;
   std::optional<Setting> checks;
   std::optional<Setting> route;
+  std::optional<Setting> config;
+  std::optional<Setting> group;
   // False where another controller runs the rollout. No plan applies there, not even one that has
   // already begun.
   bool follows_plans = true;
 };
 
 Policy PolicyOf(const apps::Deployment& deployment, const apps::Namespace* ns);
+
+// The name of the Deployment's group. It is empty if it has none, or if the name is not valid.
+std::string GroupOf(const apps::Deployment& deployment);
+bool IsGroupName(std::string_view name);
 
 // Whether new pods wait for old ones to end: under Recreate, or by annotation.
 bool WaitsForOldPods(const apps::Deployment& deployment, const Policy& policy);
