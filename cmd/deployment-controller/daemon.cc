@@ -46,14 +46,16 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
   const kube::client::Client& client = manager.client();
   kube::metrics::Registry& registry = manager.registry();
   controller::OtherController other(/*expected=*/options.mode == Mode::kCoexist);
-  const auto cluster = controller::MakeApiCluster(
-      client, {.event_client = client.WithBudget(options.qps, options.burst),
-               .may_write_in = [&](const std::string& ns) { return !other.ActiveIn(ns); },
-               .stop = manager.term()});
-
+  const controller::ApiClusterOptions requests{
+      .event_client = client.WithBudget(options.qps, options.burst),
+      .may_write_in = [&](const std::string& ns) { return !other.ActiveIn(ns); },
+      .stop = manager.term()};
+  const auto cluster = controller::MakeApiCluster(client, requests);
   Sources sources(manager.informers(), options);
   std::unique_ptr<traffic::NetworkApi> network;
+  std::unique_ptr<controller::ConfigStore> config_maps;
   if (policy.RunsRollouts()) {
+    config_maps = controller::MakeApiConfigStore(client, requests, manager.informers().defaults());
     network = traffic::MakeServerNetwork(client, manager.informers().defaults(), manager.term());
   }
   std::unique_ptr<analysis::Checker> checker;
@@ -80,7 +82,8 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
        {.fence = sources.fence(),
         .checks = checks ? &*checks : nullptr,
         .network = network.get(),
-        .routing = {options.route_drain_time, options.copied_service_metadata}}});
+        .routing = {options.route_drain_time, options.copied_service_metadata},
+        .config_maps = config_maps.get()}});
   const kube::metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });
@@ -90,6 +93,7 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
   if (checker) checker->Start();
   kube::Result<void> ran = manager.Run(stop);
   if (checker) checker->Stop();
+  config_maps.reset();  // Its watches wake the controller.
   return ran;
 }
 

@@ -13,6 +13,7 @@
 #include "cli/rewrite.h"
 #include "cli/version.h"
 #include "kube/api/object_names.h"
+#include "rollout/records/policy.h"
 
 namespace deployment_controller::cli {
 namespace {
@@ -99,8 +100,9 @@ kube::Result<std::string> TakeDeploymentName(Command command, std::vector<std::s
   words.erase(words.begin());
   if (const size_t slash = name.find('/'); slash != std::string::npos) {
     if (!MeansDeployments(name.substr(0, slash))) {
-      return kube::Error{.message = "cannot " + std::string(CommandWord(command)) + " \"" + name +
-                                    "\": write NAME or deploy/NAME, and a namespace with -n"};
+      return kube::Error{.message =
+                             "cannot " + std::string(CommandWord(command)) + " \"" + name +
+                             "\": write NAME, deploy/NAME or group/NAME, and a namespace with -n"};
     }
     name.erase(0, slash + 1);
   }
@@ -110,17 +112,34 @@ kube::Result<std::string> TakeDeploymentName(Command command, std::vector<std::s
   return name;
 }
 
+// Takes "group/NAME" or nothing off the front of `words`.
+kube::Result<std::string> TakeGroupName(std::vector<std::string>& words) {
+  constexpr std::string_view kPrefix = "group/";
+  if (words.empty() || !words.front().starts_with(kPrefix)) return std::string();
+  std::string name = words.front().substr(kPrefix.size());
+  words.erase(words.begin());
+  if (!rollout::IsGroupName(name))
+    return kube::Error{.message = "\"" + name + "\" cannot be the name of a group"};
+  return name;
+}
+
 // Some requests are about one Deployment, and others about a list.
 kube::Result<void> CheckNameAgainstFlags(const Options& options) {
   const ExplainOptions& explain = options.explain;
-  if (options.name.empty() && (options.command != Command::kExplain || explain.watch)) {
+  const bool is_named = !options.name.empty() || !options.group.empty();
+  if (!is_named && (options.command != Command::kExplain || explain.watch)) {
     const std::string what(explain.watch ? "--watch" : CommandWord(options.command));
     return kube::Error{.message = what + " needs the name of a Deployment"};
   }
   if (options.revision && options.command == Command::kExplain && !explain.watch) {
     return kube::Error{.message = "explain takes --revision only with --watch"};
   }
-  if (!options.name.empty() && (explain.all_namespaces || !explain.label_selector.empty())) {
+  if (options.revision && !options.group.empty()) {
+    return kube::Error{.message =
+                           "each member of a group has its own revisions, so --revision needs the "
+                           "name of one of them"};
+  }
+  if (is_named && (explain.all_namespaces || !explain.label_selector.empty())) {
     return kube::Error{.message = "--all-namespaces and --selector make a list, and take no name"};
   }
   return {};
@@ -128,7 +147,11 @@ kube::Result<void> CheckNameAgainstFlags(const Options& options) {
 
 kube::Result<void> TakeArguments(std::vector<std::string>& words, Options& options) {
   if (IsAboutDeployments(options.command)) {
-    const kube::Result<std::string> name = TakeDeploymentName(options.command, words);
+    const kube::Result<std::string> group = TakeGroupName(words);
+    if (!group) return group.error();
+    options.group = *group;
+    const kube::Result<std::string> name =
+        group->empty() ? TakeDeploymentName(options.command, words) : std::string();
     if (!name) return name.error();
     options.name = *name;
     return CheckNameAgainstFlags(options);

@@ -75,7 +75,7 @@ Usage:
 the namespace's unfinished and stalled Deployments. Only reads.
 
 Usage:
-  $PROGRAM explain [NAME | deploy/NAME | deployment NAME] [flags]
+  $PROGRAM explain [NAME | deploy/NAME | deployment NAME | group/NAME] [flags]
 
 Examples:
   # Say why web is stuck, or which step of its plan it has reached
@@ -91,9 +91,10 @@ Examples:
       return R"(Passes the present step of a canary's plan, whatever its hold. Returns once the
 controller has acted. Exits with 1 if there is no step to pass, or if no
 controller answers within 10 seconds; the command then has no effect later.
+A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM promote (NAME | deploy/NAME | deployment NAME) [flags]
+  $PROGRAM promote (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
 
 Examples:
   # Let the canary of web go on to its next step
@@ -104,15 +105,19 @@ Examples:
 
   # Skip the rest of the plan, as for an urgent fix
   $PROGRAM promote web --full
+
+  # Pass the earliest step that a member of the group shop is at
+  $PROGRAM promote group/shop
 )";
     case Command::kAbort:
       return R"(Takes a canary back: the stable revision gets every replica again, and the spec
 stays as it is. Returns once the controller has acted. Exits with 1 if no plan
 is under way, or if no controller answers within 10 seconds; the command then
 has no effect later.
+A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM abort (NAME | deploy/NAME | deployment NAME) [flags]
+  $PROGRAM abort (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
 
 Examples:
   # Take back the canary of web, in the namespace shop
@@ -122,9 +127,10 @@ Examples:
       return R"(Starts an aborted plan again at step 1, with the same template. Returns once the
 controller has acted. Exits with 1 if no plan is aborted, or if no controller
 answers within 10 seconds; the command then has no effect later.
+A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM retry (NAME | deploy/NAME | deployment NAME) [flags]
+  $PROGRAM retry (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
 
 Examples:
   # Try the canary of web again, now that its database is back

@@ -90,6 +90,7 @@ struct Options {
 
   // The Deployment that a subcommand is about. Without one, explain makes a list.
   std::string name;
+  std::string group;                // Set by group/NAME, in place of `name`.
   std::optional<int64_t> revision;  // If set, a command or a watch refuses any other revision.
   ExplainOptions explain;
   bool promote_fully = false;

@@ -8,9 +8,10 @@
 
 namespace deployment_controller::commands {
 
-// Watches one object on a thread of its own, and says when it is worth reading again. The start and
-// the end of a watch count as a change. So while the object cannot be watched, because the
-// apiserver is away or the user lacks the right, the caller reads it every few seconds.
+// Watches one object, or all of a namespace, on a thread of its own, and says when it is worth
+// reading again. The start and the end of a watch count as a change. So while the object cannot be
+// watched, because the apiserver is away or the user lacks the right, the caller reads it every few
+// seconds.
 //
 // Thread-safe.
 class ChangeSignal {

@@ -219,9 +219,9 @@ class Sender {
 }  // namespace
 
 kube::Result<Answer> Exchange(const kube::client::Client& client, const apps::ReplicaSet& canary,
-                              CanaryCommand::Verb verb, const rollout::CanaryPlace& place,
-                              const std::stop_token& stop) {
-  return Sender(client, canary, {.id = RandomId(), .verb = verb, .place = place}).Run(stop);
+                              CanaryCommand command, const std::stop_token& stop) {
+  command.id = RandomId();
+  return Sender(client, canary, std::move(command)).Run(stop);
 }
 
 bool ShowsEffect(const rollout::CanaryRecord& record, const CanaryCommand& command) {
@@ -231,9 +231,11 @@ bool ShowsEffect(const rollout::CanaryRecord& record, const CanaryCommand& comma
   const bool passed_all = record.stage == Stage::kFinishing || record.stage == Stage::kDone;
   switch (command.verb) {
     case CanaryCommand::Verb::kPromote:
-      return !retried && (passed_all || record.place.step > command.place.step);
+      return !retried &&
+             (passed_all || record.place.step > command.place.step ||
+              (record.place == command.place && record.clearance >= rollout::Clearance::kPromoted));
     case CanaryCommand::Verb::kPromoteFully:
-      return !retried && passed_all;
+      return !retried && (passed_all || record.clearance == rollout::Clearance::kPromotedFully);
     case CanaryCommand::Verb::kAbort:
       return record.stage == Stage::kAborted;
     case CanaryCommand::Verb::kRetry:

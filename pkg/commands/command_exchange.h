@@ -21,12 +21,11 @@ enum class Answer {
   kUnanswered,  // It is withdrawn, because the time was up or `stop` fired.
 };
 
-// Writes a command for `place` onto the canary's ReplicaSet, and waits for the daemon's answer. It
-// never overwrites another sender's command that may still act. If the fate of the command cannot
-// be found out, the error says so.
+// Gives the command an id and an expiry, writes it onto the canary's ReplicaSet, and waits for the
+// daemon's answer. It never overwrites another sender's command that may still act. If the fate of
+// the command cannot be found out, the error says so.
 kube::Result<Answer> Exchange(const kube::client::Client& client, const apps::ReplicaSet& canary,
-                              rollout::CanaryCommand::Verb verb, const rollout::CanaryPlace& place,
-                              const std::stop_token& stop);
+                              rollout::CanaryCommand command, const std::stop_token& stop);
 
 // Whether `record` has come to where `command` would have taken it, or further.
 bool ShowsEffect(const rollout::CanaryRecord& record, const rollout::CanaryCommand& command);

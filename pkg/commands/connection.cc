@@ -35,6 +35,11 @@ kube::Result<Connection> Connect(const cli::Options& options) {
                                    .context = options.connection.context}};
 }
 
+std::string SubjectOf(const Connection& connection, const cli::Options& options) {
+  return options.group.empty() ? connection.ns + '/' + options.name
+                               : "group " + options.group + " in " + connection.ns;
+}
+
 bool IsTransient(const kube::Error& error) {
   using enum kube::ErrorCode;
   return error.code == kUnavailable || error.code == kTimeout || error.code == kServerError ||

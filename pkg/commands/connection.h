@@ -19,6 +19,9 @@ struct Connection {
 // Sends nothing yet.
 kube::Result<Connection> Connect(const cli::Options& options);
 
+// What the command line names, for messages: "shop/web", or "group payments in shop".
+std::string SubjectOf(const Connection& connection, const cli::Options& options);
+
 // Puts kubectl's credential flags in the place of the kubeconfig's settings.
 void Override(kube::client::Config& config, const cli::CredentialOptions& flags);
 

@@ -24,7 +24,8 @@ std::string NothingToList(const snapshot::SurveyScope& scope, bool any_deploymen
 kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options& options) {
   const snapshot::SurveyScope scope{.ns = options.explain.all_namespaces ? "" : connection.ns,
                                     .name = options.name,
-                                    .label_selector = options.explain.label_selector};
+                                    .label_selector = options.explain.label_selector,
+                                    .group = options.group};
   const bool named = !scope.name.empty();
   std::vector<explain::Explanation> found;
   bool any_deployments = false;
@@ -32,7 +33,8 @@ kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options&
     any_deployments = true;
     explain::Explanation explanation =
         ExplainSnapshot(std::move(snapshot), details, connection.addressing);
-    if (named || NeedsAttention(explanation)) found.push_back(std::move(explanation));
+    if (named || !scope.group.empty() || NeedsAttention(explanation))
+      found.push_back(std::move(explanation));
   };
   if (auto done = snapshot::Survey(connection.client, scope, explain_one); !done) return done;
 
@@ -40,6 +42,8 @@ kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options&
     std::cout << (named ? RenderJson(found.front()) : RenderJson(found));
   } else if (named) {
     std::cout << RenderText(found.front(), StyleOfOutput());
+  } else if (!scope.group.empty()) {
+    std::cout << RenderGroup(found, StyleOfOutput());
   } else if (found.empty()) {
     std::cout << NothingToList(scope, any_deployments);
   } else {

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <map>
 #include "commands/change_signal.h"
 #include "commands/explain_snapshot.h"
 #include "commands/terminal.h"
@@ -29,12 +30,15 @@ constexpr seconds kPatienceAtStart(10);
 constexpr seconds kPatienceWithRefusals(30);
 
 struct Reading {
-  explain::Explanation explanation;
-  kube::api::Uid uid;
+  Explanations explanations;
+  kube::api::Uid uid;  // It is empty for a group, whose members may come and go.
   kube::SteadyTime taken;
 
-  explain::Explanation AsOfNow() const {
-    return Aged(explanation, std::chrono::floor<seconds>(kube::SystemClock().Steady() - taken));
+  Explanations AsOfNow() const {
+    Explanations aged = explanations;
+    for (explain::Explanation& each : aged)
+      each = Aged(each, std::chrono::floor<seconds>(kube::SystemClock().Steady() - taken));
+    return aged;
   }
 };
 
@@ -42,7 +46,10 @@ class Follower {
  public:
   Follower(const Connection& connection, const cli::Options& options, std::stop_token stop)
       : connection_(connection),
-        scope_{.ns = connection.ns, .name = options.name, .stop = std::move(stop)},
+        scope_{.ns = connection.ns,
+               .name = options.name,
+               .group = options.group,
+               .stop = std::move(stop)},
         revision_(options.revision) {}
 
   // Returns early, and with an open verdict, if the stop token fires.
@@ -64,9 +71,10 @@ class Follower {
   kube::Result<Reading> Read() {
     Reading reading;
     const auto visit = [&](rollout::Snapshot snapshot, const snapshot::PodDetails& details) {
-      reading.uid = snapshot.deployment->id.uid;
-      reading.explanation = ExplainSnapshot(std::move(snapshot), details, connection_.addressing);
-      if (revision_) reading.explanation.verdict = VerdictOn(*revision_, reading.explanation);
+      if (scope_.group.empty()) reading.uid = snapshot.deployment->id.uid;
+      explain::Explanation& added = reading.explanations.emplace_back(
+          ExplainSnapshot(std::move(snapshot), details, connection_.addressing));
+      if (revision_) added.verdict = VerdictOn(*revision_, added);
       reading.taken = Now();
     };
     const kube::Result<void> done = snapshot::Survey(connection_.client, scope_, visit);
@@ -85,13 +93,13 @@ class Follower {
   }
 
   kube::Result<Verdict> FollowFrom(Reading& latest, WatchOutput& output) {
-    baseline_ = latest.explanation;
-    output.Show(latest.explanation, trouble_);
-    if (latest.explanation.verdict.kind != Verdict::Kind::kOpen) return latest.explanation.verdict;
+    for (const explain::Explanation& each : latest.explanations) baselines_[each.name] = each;
+    output.Show(latest.explanations, trouble_);
+    if (VerdictOf(latest).kind != Verdict::Kind::kOpen) return VerdictOf(latest);
 
     ChangeSignal changes(connection_.client, {apps::Deployment::kResource, scope_.ns, scope_.name});
     kube::SteadyTime tried = latest.taken;
-    while (latest.explanation.verdict.kind == Verdict::Kind::kOpen) {
+    while (VerdictOf(latest).kind == Verdict::Kind::kOpen) {
       if (!kube::wait::Sleep(kTick, scope_.stop)) break;
       const kube::Duration waited = Now() - tried;
       const bool due = trouble_.empty() ? changes.Take() || waited >= kQuietReadPeriod
@@ -102,7 +110,12 @@ class Follower {
       }
       output.Show(latest.AsOfNow(), trouble_);
     }
-    return latest.explanation.verdict;
+    return VerdictOf(latest);
+  }
+
+  Verdict VerdictOf(const Reading& reading) const {
+    return scope_.group.empty() ? reading.explanations.front().verdict
+                                : VerdictOfGroup(reading.explanations);
   }
 
   // Replaces `latest`, if the cluster can be read. Fails only if there is no point in going on.
@@ -112,14 +125,21 @@ class Follower {
         reading ? reading->uid != latest.uid : reading.error().code == kube::ErrorCode::kNotFound;
     if (gone) {
       trouble_.clear();
-      latest.explanation.state = explain::State::kDeleting;
-      latest.explanation.verdict = {Verdict::Kind::kFailed, "the Deployment has been deleted"};
+      for (explain::Explanation& each : latest.explanations) {
+        each.state = explain::State::kDeleting;
+        each.verdict = {Verdict::Kind::kFailed, scope_.group.empty()
+                                                    ? "the Deployment has been deleted"
+                                                    : "it has been deleted, or has left the group"};
+      }
       return {};
     }
     if (reading) {
       latest = *reading;
-      latest.explanation.verdict = VerdictAfter(baseline_, latest.explanation);
-      if (latest.explanation.observed) baseline_ = latest.explanation;
+      for (explain::Explanation& each : latest.explanations) {
+        explain::Explanation& baseline = baselines_.try_emplace(each.name, each).first->second;
+        each.verdict = VerdictAfter(baseline, each);
+        if (each.observed) baseline = each;
+      }
     }
     if (reading || IsTransient(reading.error())) {
       refused_since_ = kube::SteadyTime::max();
@@ -133,8 +153,9 @@ class Follower {
   const Connection& connection_;
   const snapshot::SurveyScope scope_;
   const std::optional<int64_t> revision_;  // If empty, it follows each new template.
-  // The first explanation, and then the last one about an edit that a controller had observed.
-  explain::Explanation baseline_;
+  // For each Deployment the first explanation, and then the last one about an edit that a
+  // controller had observed.
+  std::map<std::string, explain::Explanation> baselines_;
   std::string trouble_;
   kube::SteadyTime refused_since_ = kube::SteadyTime::max();  // The maximum: not being refused.
 };
@@ -152,7 +173,7 @@ kube::Result<void> Watch(const Connection& connection, const cli::Options& optio
   const kube::Result<Verdict> verdict = follower.Follow(*output);
   if (!verdict && !timeout.expired()) return verdict.error();
 
-  const std::string subject = "the rollout of " + connection.ns + '/' + options.name;
+  const std::string subject = "the rollout of " + SubjectOf(connection, options);
   if (!verdict || verdict->kind == Verdict::Kind::kOpen) {
     const std::string& trouble = follower.trouble();
     return kube::Error{kube::ErrorCode::kTimeout,

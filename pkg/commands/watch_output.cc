@@ -4,6 +4,7 @@
 #include <iostream>
 #include <utility>
 
+#include <map>
 #include "commands/terminal.h"
 #include "explain/layout.h"
 #include "explain/render.h"
@@ -18,30 +19,31 @@ std::string TroubleLine(const std::string& trouble) {
 
 class TerminalOutput final : public WatchOutput {
  public:
-  void Show(const explain::Explanation& explanation, const std::string& trouble) override {
+  void Show(const Explanations& explanations, const std::string& trouble) override {
     const WindowSize window = OutputWindow().value_or(WindowSize());
     std::string text;
     if (!trouble.empty()) text = explain::Wrap(TroubleLine(trouble), window.columns, 0) + "\n\n";
     // The cursor needs a row of its own.
     const size_t taken = explain::Height(text, window.columns) + 1;
-    text += Render(explanation, std::max(window.rows, taken + 1) - taken);
+    text += Render(explanations, std::max(window.rows, taken + 1) - taken);
     // A text that stays as it is can be selected with the mouse.
     if (std::exchange(shown_, text) != text)
       std::cout << redrawer_.Draw(text, window) << std::flush;
   }
 
   // The last text stays in the scrollback, so it is not cut to the window.
-  void Finish(const explain::Explanation& explanation) override {
-    std::cout << redrawer_.Erase(OutputWindow().value_or(WindowSize())) << Render(explanation)
+  void Finish(const Explanations& explanations) override {
+    std::cout << redrawer_.Erase(OutputWindow().value_or(WindowSize())) << Render(explanations)
               << std::flush;
   }
 
  private:
-  static std::string Render(const explain::Explanation& explanation, size_t rows = 0) {
+  static std::string Render(const Explanations& explanations, size_t rows = 0) {
     explain::Style style = StyleOfOutput();
     style.brief = true;
     style.rows = rows;
-    return RenderText(explanation, style);
+    return explanations.size() == 1 ? RenderText(explanations.front(), style)
+                                    : RenderGroup(explanations, style);
   }
 
   Redrawer redrawer_;
@@ -53,29 +55,31 @@ class LineOutput final : public WatchOutput {
   LineOutput(std::ostream& out, std::ostream& err, bool json, const kube::Clock& clock)
       : out_(out), err_(err), json_(json), clock_(clock) {}
 
-  void Show(const explain::Explanation& explanation, const std::string& trouble) override {
+  void Show(const Explanations& explanations, const std::string& trouble) override {
     const std::string time = kube::api::FormatTimestamp(kube::api::ToTimestamp(clock_.Wall()));
     const bool had_trouble = std::exchange(in_trouble_, !trouble.empty());
     if (in_trouble_ != had_trouble) {
       err_ << time << ' ' << (in_trouble_ ? TroubleLine(trouble) : "The cluster can be read again")
            << std::endl;
     }
-    const std::string summary = RenderSummary(explanation);
-    const bool changed = std::exchange(summary_, summary) != summary;
-    // A script must get the verdict, even if it comes with no other change.
-    const bool ended = json_ && explanation.verdict.kind != explain::Verdict::Kind::kOpen;
-    if (!changed && !ended) return;
-    out_ << (json_ ? RenderJsonLine(explanation) : time + ' ' + summary + '\n') << std::flush;
+    for (const explain::Explanation& each : explanations) {
+      const std::pair shown(RenderSummary(each), each.verdict.kind);
+      const auto before = std::exchange(shown_[each.name], shown);
+      // A script must get the verdict, even if it comes with no other change.
+      if (json_ ? before == shown : before.first == shown.first) continue;
+      out_ << (json_ ? RenderJsonLine(each) : time + ' ' + shown.first + '\n') << std::flush;
+    }
   }
 
-  void Finish(const explain::Explanation&) override {}
+  void Finish(const Explanations&) override {}
 
  private:
   std::ostream& out_;
   std::ostream& err_;
   const bool json_;
   const kube::Clock& clock_;
-  std::string summary_;
+  // The summary and the verdict of each Deployment, as they were last written.
+  std::map<std::string, std::pair<std::string, explain::Verdict::Kind>> shown_;
   bool in_trouble_ = false;
 };
 

@@ -4,9 +4,13 @@
 #include <ostream>
 #include <string>
 
+#include <vector>
 #include "explain/explanation.h"
 
 namespace deployment_controller::commands {
+
+// There is one, or one for each member of a group.
+using Explanations = std::vector<explain::Explanation>;
 
 // Where `explain --watch` shows a rollout.
 class WatchOutput {
@@ -15,10 +19,10 @@ class WatchOutput {
 
   // Called about once a second, whether or not anything has changed. `trouble` is why the cluster
   // cannot be read just now, or empty.
-  virtual void Show(const explain::Explanation& explanation, const std::string& trouble) = 0;
+  virtual void Show(const Explanations& explanations, const std::string& trouble) = 0;
 
   // Called once at the end, with what was shown last.
-  virtual void Finish(const explain::Explanation& explanation) = 0;
+  virtual void Finish(const Explanations& explanations) = 0;
 };
 
 // Redraws the explanation in place, on the terminal of standard output.

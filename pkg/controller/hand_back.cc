@@ -33,6 +33,8 @@ rollout::Steps DropRecords(const rollout::Rollout& rollout) {
 
 bool NeedsTouch(const apps::Deployment& deployment, const HandOver& state) {
   if (FindCondition(deployment.status.conditions, rollout::kCanary) != nullptr) return true;
+  // Its ReplicaSets name copies, so the built-in controller has a rollout to make.
+  if (deployment.annotations.Find(rollout::kObservedConfig)) return true;
   if (rollout::IsComplete(deployment, deployment.status)) return false;
   if (state.was_ours || deployment.observed_by == apps::kFieldManager) return true;
   // It may have been edited behind the fence while no daemon ran.
@@ -45,6 +47,7 @@ rollout::StatusUpdate Touched(const rollout::Rollout& rollout, apps::Timestamp n
   rollout::StatusUpdate update{rollout.deployment.status};
   apps::Conditions& conditions = update.status.conditions;
   rollout::RemoveCondition(conditions, rollout::kCanary);
+  if (rollout.deployment.annotations.Find(rollout::kObservedConfig)) update.observed_config = "";
   apps::Condition renewed =
       rollout::Availability(rollout.deployment.status.counts.available >= rollout.Floor(), now);
   if (const apps::Condition* progressing = rollout::StoredProgressing(rollout.deployment)) {

@@ -3,6 +3,7 @@
 #include "controller/hand_back.h"
 #include "controller/lanes.h"
 #include "controller/leave_route.h"
+#include "controller/pass/config_maps.h"
 #include "controller/pass/marks.h"
 #include "controller/pass/status_writer.h"
 #include "controller/pass/steps.h"
@@ -61,6 +62,7 @@ void Reconciler::Start() {
   if (extensions_.checks != nullptr)
     extensions_.checks->Start(wake, [this] { triggers_.WakeAll(); });
   if (steering_) steering_->Start(wake);
+  if (extensions_.config_maps != nullptr) extensions_.config_maps->Start(wake);
   triggers_.Start();
 }
 
@@ -90,13 +92,15 @@ Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) 
   Memory& memory = memories_[key];
   if (memory.uid != uid) {
     barriers_.Forget(memory.uid);
-    memory = {.uid = uid, .checking = memory.checking};
+    memory = {
+        .uid = uid, .checking = memory.checking, .reads_config_maps = memory.reads_config_maps};
   }
   return memory;
 }
 
 void Reconciler::Forget(const std::string& key) {
   if (extensions_.checks != nullptr) extensions_.checks->Follow(key, std::nullopt);
+  if (extensions_.config_maps != nullptr) extensions_.config_maps->Forget(key);
   const kube::MutexLock lock(mutex_);
   if (const auto forgotten = memories_.extract(key)) barriers_.Forget(forgotten.mapped().uid);
 }
@@ -107,6 +111,7 @@ rollout::Snapshot Reconciler::SnapshotOf(const kube::cache::Ptr<apps::Deployment
   snapshot.holds_traffic = steering_ && steering_->Holds(deployment->id.Key(), is_releasing);
   snapshot.route_drain_time = extensions_.routing.drain_time;
   LookUpChecks(extensions_.checks, snapshot);
+  snapshot.group = triggers_.GroupOf(*deployment);
   return snapshot;
 }
 
@@ -173,12 +178,14 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .version_skew = version_skew_,
             .checks = extensions_.checks,
             .steering = steering_ ? &*steering_ : nullptr,
+            .config_maps = extensions_.config_maps,
             .write_policy = PolicyIn(deployment->id.ns, ours),
             .fencing = fencing,
             .lane = LaneOf(*deployment),
             .snapshot = std::move(snapshot),
             .memory = memory};
   Recall(pass);
+  AdoptDeployment(pass, deployment);
   LeaveRouteToOthers(pass);
   Executor executor(pass);
   const bool may_go_on = ours || HandBack(pass, executor);

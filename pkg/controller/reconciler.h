@@ -35,6 +35,7 @@ struct Extensions {
   // Set in the modes that run rollouts.
   traffic::NetworkApi* network = nullptr;
   traffic::Settings routing;
+  ConfigStore* config_maps = nullptr;
 };
 
 // The controller without its threads. The informers' handlers fill the queue. Whoever takes a key

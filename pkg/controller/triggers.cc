@@ -1,6 +1,7 @@
 #include "controller/triggers.h"
 
 #include "controller/lanes.h"
+#include "rollout/records/annotations.h"
 #include "rollout/records/canary_command.h"
 #include "rollout/records/policy.h"
 #include "rollout/status/canary_status.h"
@@ -20,7 +21,9 @@ bool MayAbortPlan(const apps::Pod& pod, const apps::Deployment& owner) {
       pod.trouble->loop != apps::Trouble::Loop::kNone || pod.trouble->exits.count > 1;
   // The status does not show a canary that a paused template has left. A first crash may already
   // change which version is stable beside it.
-  if (owner.paused && owner.status.counts.updated < owner.status.counts.replicas) {
+  const bool stands_still =
+      owner.paused || owner.annotations.Get(rollout::kObservedConfig) == rollout::kAwaitedConfig;
+  if (stands_still && owner.status.counts.updated < owner.status.counts.replicas) {
     return loops || pod.trouble->kind == apps::Trouble::Kind::kCrash;
   }
   if (!loops) return false;
@@ -33,7 +36,7 @@ bool MayAbortPlan(const apps::Pod& pod, const apps::Deployment& owner) {
 Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches& caches,
                    kube::workqueue::WorkQueue& queue, OtherController* other, Fence* fence,
                    const kube::Clock& clock)
-    : caches_(caches), queue_(queue), other_(other), fence_(fence) {
+    : caches_(caches), queue_(queue), other_(other), fence_(fence), groups_(caches) {
   using apps::Deployment;
   using apps::Pod;
   using apps::ReplicaSet;
@@ -89,6 +92,8 @@ Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches&
 
 void Triggers::Start() {
   started_ = true;
+  // Every group is whole before any of its members is queued.
+  for (const auto& deployment : caches_.deployments.List()) groups_.Refresh(*deployment);
   WakeAll();
 }
 
@@ -131,7 +136,21 @@ void Triggers::DeploymentDeleted(const apps::Deployment& deployment) {
 }
 
 void Triggers::DeploymentChanged(const apps::Deployment& deployment) {
-  if (started_) queue_.Add(deployment.id.Key(), LaneOf(deployment));
+  if (!started_) return;
+  RefreshGroup(deployment);
+  queue_.Add(deployment.id.Key(), LaneOf(deployment));
+}
+
+void Triggers::RefreshGroup(const apps::Deployment& deployment) {
+  const snapshot::Groups::Wakes wakes = groups_.Refresh(deployment);
+  for (const std::string& key : wakes.at_once) queue_.Add(key, Lane::kCritical);
+  for (const std::string& key : wakes.later) queue_.AddAfter(key, wakes.delay, Lane::kBackground);
+}
+
+rollout::GroupView Triggers::GroupOf(const apps::Deployment& deployment) {
+  if (!deployment.annotations.Find(rollout::kGroup)) return {};
+  RefreshGroup(deployment);
+  return groups_.ViewFor(deployment);
 }
 
 void Triggers::ReplicaSetChanged(const apps::ReplicaSet* before, const apps::ReplicaSet* after) {

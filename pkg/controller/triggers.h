@@ -7,6 +7,7 @@
 #include "kube/util/clock.h"
 #include "kube/workqueue/work_queue.h"
 #include "snapshot/caches.h"
+#include "snapshot/groups.h"
 
 namespace deployment_controller::controller {
 
@@ -29,7 +30,11 @@ class Triggers {
   // For a Deployment that may no longer exist.
   void WakeUrgently(const std::string& key) { queue_.Add(key, kube::workqueue::Lane::kUrgent); }
 
+  // The Deployment's group, with the Deployment itself as the caches have it now.
+  rollout::GroupView GroupOf(const apps::Deployment& deployment);
+
  private:
+  void RefreshGroup(const apps::Deployment& deployment);
   bool IsOurs(const std::string& ns) const;
   bool OnlyWeMayWrite(const apps::Deployment& deployment) const;
   void NamespaceChanged(const std::string& ns);
@@ -43,6 +48,7 @@ class Triggers {
   kube::workqueue::WorkQueue& queue_;
   OtherController* const other_;
   Fence* const fence_;
+  snapshot::Groups groups_;
   std::atomic<bool> started_ = false;
   bool replica_sets_listed_ = false;  // Only the ReplicaSet handlers' thread uses it.
 };

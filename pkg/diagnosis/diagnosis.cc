@@ -65,6 +65,55 @@ void CheckOutage(const DiagnosisInput& input, Diagnosis& diagnosis) {
                          "the outage, change the limit, or give the command promote or abort."};
 }
 
+std::optional<Stall> UnreadableConfig(const DiagnosisInput& input) {
+  const rollout::ConfigSources& sources = input.rollout.snapshot.config.sources;
+  if (sources.is_unknown) {
+    const bool was_about_config = input.previous &&
+                                  input.previous->reason >= Reason::kConfigMissing &&
+                                  input.previous->reason <= Reason::kConfigChanging;
+    return was_about_config ? input.previous : std::nullopt;
+  }
+  const std::string& problem = sources.problem;
+  return Stall{
+      Reason::kConfigUnreadable,
+      "No revision can start, and no edit of a ConfigMap is noticed, because the ConfigMaps "
+      "cannot be read: " +
+          (problem.empty() ? "one of them cannot be decoded" : kube::Printable(problem))};
+}
+
+std::optional<Stall> AwaitedConfig(const DiagnosisInput& input) {
+  const rollout::Rollout& rollout = input.rollout;
+  using Until = rollout::wait_for::ConfigMaps::Until;
+  const rollout::Config& config = rollout.snapshot.config;
+  if (!config.wait || config.wait->until == Until::kSettled || rollout.deployment.paused)
+    return std::nullopt;
+  if (config.wait->until == Until::kReadable) return UnreadableConfig(input);
+  if (config.wait->until == Until::kCreated) {
+    return Stall{Reason::kConfigMissing, "No revision can start, because ConfigMap \"" +
+                                             kube::Printable(config.wait->name, 300) +
+                                             "\" does not exist."};
+  }
+  return Stall{
+      Reason::kConfigChanging,
+      "No revision can start, because the template or one of its ConfigMaps changes all the time. "
+      "If a program "
+      "keeps writing a ConfigMap, give that the annotation deployment-controller.io/config: none."};
+}
+
+std::optional<Stall> BlockedGroup(const rollout::Rollout& rollout) {
+  const rollout::GroupView& group = rollout.snapshot.group;
+  const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
+  if (!rollout.canary.AwaitsGroup() || !record || !group.blocker ||
+      group.blocker->cleared >= record->place.step)
+    return std::nullopt;
+  return Stall{Reason::kGroupBlocked,
+               "Revision " + std::to_string(record->place.revision) + " waits at " +
+                   record->StepText() + " for " + group.blocker->name + " in group " + group.name +
+                   (group.blocker_is_paused ? ", which is paused. Resume that Deployment."
+                                            : ", which is aborted. Release a fix of it, roll it "
+                                              "back, or give the command retry.")};
+}
+
 Diagnosis Examine(const DiagnosisInput& input) {
   Diagnosis diagnosis;
   const rollout::Rollout& rollout = input.rollout;
@@ -72,6 +121,7 @@ Diagnosis Examine(const DiagnosisInput& input) {
   if (const auto& failed = rollout.snapshot.hints.failed_write) {
     return {Stall{Reason::kWriteRefused, kube::Printable(failed->message)}};
   }
+  if (std::optional<Stall> config = AwaitedConfig(input)) return {std::move(config)};
   if (HeldByInvalidPlan(rollout.canary)) {
     const bool inherited =
         rollout.policy.plan ? rollout.policy.plan->inherited : rollout.canary.plan_is_hidden;
@@ -85,6 +135,9 @@ Diagnosis Examine(const DiagnosisInput& input) {
   }
   CheckRoute(input, diagnosis);
   if (!diagnosis.stall) CheckOutage(input, diagnosis);
+  if (!diagnosis.stall) diagnosis.stall = BlockedGroup(rollout);
+  if (!diagnosis.stall && rollout.snapshot.config.is_blind)
+    diagnosis.stall = UnreadableConfig(input);
   return diagnosis;
 }
 

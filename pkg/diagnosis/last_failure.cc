@@ -67,6 +67,9 @@ apps::Condition MakeFailure(const rollout::Rollout& rollout, std::optional<Stall
                                   abort == AbortCause::kCheck ? "CheckFailed" : "EvidenceLacking",
                                   HeadlineOf(rollout) + ' ' + finding, now);
   }
+  if (abort == AbortCause::kGroup)
+    return rollout::MakeCondition(rollout::kLastFailure, "True", "GroupAborted",
+                                  HeadlineOf(rollout), now);
   std::string reason = cause ? cause->ReasonName() : std::string(rollout::kTimedOut);
   if (abort == AbortCause::kCrashLoop && !cause) reason = rollout::kStalledByCrashLoop;
   if (abort == AbortCause::kCommand) {

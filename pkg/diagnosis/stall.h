@@ -14,6 +14,9 @@ namespace deployment_controller::diagnosis {
 // If several apply to one revision, the first is reported.
 enum class Reason {
   kWriteRefused,
+  kConfigMissing,
+  kConfigUnreadable,
+  kConfigChanging,
   kInvalidPlan,
   kFailedCreate,
   kImagePullBackOff,
@@ -29,10 +32,14 @@ enum class Reason {
   kNotReady,
   kRouteNotAccepted,
   kStableBeyondLimit,
+  kGroupBlocked,
 };
 
 // As conditions, Events and metrics spell the reasons, in the same order.
 inline constexpr std::string_view kReasonNames[] = {rollout::kStalledByWrite,
+                                                    "ConfigMissing",
+                                                    "ConfigUnreadable",
+                                                    "ConfigChanging",
                                                     "InvalidPlan",
                                                     "FailedCreate",
                                                     "ImagePullBackOff",
@@ -47,7 +54,8 @@ inline constexpr std::string_view kReasonNames[] = {rollout::kStalledByWrite,
                                                     rollout::kStalledByTermination,
                                                     "NotReady",
                                                     "RouteNotAccepted",
-                                                    "StableBeyondLimit"};
+                                                    "StableBeyondLimit",
+                                                    "GroupBlocked"};
 
 struct Stall {
   Reason reason = Reason::kNotReady;

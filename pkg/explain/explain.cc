@@ -4,6 +4,7 @@
 
 #include "diagnosis/pod_events.h"
 #include "explain/check_view.h"
+#include "explain/config_view.h"
 #include "explain/management.h"
 #include "explain/next_commands.h"
 #include "explain/plan_view.h"
@@ -95,6 +96,11 @@ void AddDiagnosis(const rollout::Rollout& rollout, rollout::Snapshot& snapshot,
       !snapshot.facts.router) {
     found.stall = stored;
   }
+  // Only the daemon knows its own rights, and how long a ConfigMap has been changing.
+  if (stored && !found.stall &&
+      (stored->reason == diagnosis::Reason::kConfigUnreadable ||
+       stored->reason == diagnosis::Reason::kConfigChanging))
+    found.stall = stored;
   explanation.stall = found.stall;
   if (found.stall) {
     if (found.named != nullptr) explanation.pod = DescribePod(*found.named, details);
@@ -219,6 +225,13 @@ Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& deta
   // Whoever may not read the Namespace cannot tell whether checks are inherited.
   if (rollout.policy.checks || !namespace_read) explanation.checks = CheckResultsOf(rollout);
   explanation.traffic = TrafficOf(rollout);
+  explanation.config_changes = ConfigChangesOf(rollout);
+  if (!snapshot.group.name.empty()) {
+    const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
+    const bool follows =
+        record && rollout.canary.IsAborted() && record->cause == rollout::AbortCause::kGroup;
+    explanation.membership = {snapshot.group.name, follows ? record->origin : ""};
+  }
   explanation.since = StuckSince(rollout, explanation, second);
   // The user's clock may be behind the cluster's.
   if (explanation.since) explanation.stuck_for = second - std::min(*explanation.since, second);

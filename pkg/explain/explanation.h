@@ -124,6 +124,20 @@ struct PlanProgress {
   std::string StepText() const;  // "step 2 of 3"
 };
 
+// How one ConfigMap differs between the version that serves and the present template. It has only
+// the names of keys.
+struct ConfigChange {
+  std::string config_map;
+  std::vector<std::string> added;
+  std::vector<std::string> changed;
+  std::vector<std::string> removed;
+};
+
+struct Membership {
+  std::string group;
+  std::string aborted_with;  // The member whose abort has caused this one's, or an empty text.
+};
+
 struct Explanation {
   std::string ns;
   std::string name;
@@ -150,6 +164,9 @@ struct Explanation {
   std::optional<int64_t> earlier_canary;
   std::optional<analysis::Results> checks;  // Empty until that plan's checks have been measured.
   std::optional<Traffic> traffic;  // Empty unless the route has our weights, and may be read.
+
+  std::vector<ConfigChange> config_changes;  // Empty if the ConfigMaps may not be read.
+  std::optional<Membership> membership;
 
   bool recreate = false;
   int64_t desired = 0;

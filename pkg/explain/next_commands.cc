@@ -43,6 +43,9 @@ class Kubectl {
            " --revision=" + std::to_string(revision) + ' ' + scope_;
   }
 
+  std::string ExplainGroup(const std::string& group) const {
+    return addressing_.program + " explain group/" + group + ' ' + scope_;
+  }
   std::string Helm(const std::string& subcommand, const Applier& applier) const {
     return "helm " + subcommand + ' ' + applier.release + ' ' +
            Scope(applier.release_ns, "--kube-context");
@@ -134,6 +137,8 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
                          kubectl.Ours("promote", revision)};
   if (progress.can_promote && e.stall && e.stall->reason == diagnosis::Reason::kStableBeyondLimit) {
     commands.push_back(overrule);
+  } else if (progress.state == rollout::CanaryState::kAwaitingGroup && e.membership && !e.pod) {
+    commands.push_back({"See the whole group", kubectl.ExplainGroup(e.membership->group)});
   } else if (e.stall || e.pod) {
     commands.push_back(InspectTrouble(e, kubectl));
   } else if (progress.can_promote && e.desired == 0) {

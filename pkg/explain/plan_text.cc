@@ -22,6 +22,8 @@ std::string Activity(CanaryState state) {
       return "awaiting promotion";
     case CanaryState::kAwaitingEvidence:
       return "waiting for the checks";
+    case CanaryState::kAwaitingGroup:
+      return "waiting for its group";
     case CanaryState::kAborted:
       return "aborted";
   }

@@ -22,6 +22,8 @@ std::string RenderText(const Explanation& explanation, const Style& style);
 std::string RenderTable(const std::vector<Explanation>& explanations, const Style& style,
                         bool with_namespaces);
 
+// A table of all members, and the commands for the one that most needs a person.
+std::string RenderGroup(const std::vector<Explanation>& members, const Style& style);
 // One line without its end, for a log. It does not change with time alone.
 std::string RenderSummary(const Explanation& explanation);
 

@@ -73,6 +73,13 @@ Json ToJson(const PlanProgress& progress) {
           {"message", TextOrNull(progress.message)}};
 }
 
+Json ToJson(const ConfigChange& change) {
+  return {{"configMap", change.config_map},
+          {"added", change.added},
+          {"changed", change.changed},
+          {"removed", change.removed}};
+}
+
 Json ToJson(const Explanation& e) {
   Json json = {{"namespace", e.ns}, {"name", e.name}, {"state", ToString(e.state)}};
   json["since"] = e.since ? Json(kube::api::FormatTimestamp(*e.since)) : Json();
@@ -86,6 +93,11 @@ Json ToJson(const Explanation& e) {
   json["canary"] = e.progress ? ToJson(*e.progress) : Json();
   json["checks"] = e.checks ? ChecksToJson(*e.checks) : Json();
   json["traffic"] = e.traffic ? ToJson(*e.traffic) : Json();
+  json["configChanges"] = Json::array();
+  for (const ConfigChange& each : e.config_changes) json["configChanges"].push_back(ToJson(each));
+  json["group"] = e.membership ? Json{{"name", e.membership->group},
+                                      {"abortedWith", TextOrNull(e.membership->aborted_with)}}
+                               : Json();
   json["stall"] =
       e.stall ? Json{{"reason", e.stall->ReasonName()}, {"message", e.stall->message}} : Json();
   json["pod"] = e.pod ? ToJson(*e.pod) : Json();

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "explain/check_view.h"
+#include "explain/config_view.h"
 #include "explain/layout.h"
 #include "explain/plan_text.h"
 #include "explain/render.h"
@@ -71,6 +72,7 @@ std::vector<Row> ProgressRows(const Explanation& e) {
           {"", "The canary alone is behind Service " + Join(e.traffic->canary_services, " and ")});
     for (const std::string& bypass : e.traffic->bypasses) rows.push_back({"", bypass});
   }
+  std::ranges::move(ConfigRows(e.config_changes), std::back_inserter(rows));
   if (!e.observed) rows.push_back({"Note", "no controller has observed the latest edit yet"});
   for (const std::string& warning : e.warnings) rows.push_back({"Warning", warning});
   if (!e.progress_reason.empty()) {
@@ -239,6 +241,24 @@ std::string RenderTable(const std::vector<Explanation>& explanations, const Styl
                      Paint(word, state, style.colour));
   }
   return Join(lines, "\n") + '\n';
+}
+
+std::string RenderGroup(const std::vector<Explanation>& members, const Style& style) {
+  const auto urgency = [](const Explanation& e) {
+    const bool follows = e.membership && !e.membership->aborted_with.empty();
+    const bool waits = e.progress && e.progress->state == rollout::CanaryState::kAwaitingGroup;
+    const bool is_at_gate =
+        e.progress && e.progress->state == rollout::CanaryState::kAwaitingPromotion;
+    return std::tuple(waits, e.state, follows, e.progress ? e.progress->step : 0, !is_at_gate);
+  };
+  const std::string table = RenderTable(members, style, /*with_namespaces=*/false);
+  const auto first = std::ranges::min_element(members, {}, urgency);
+  if (first->state == State::kComplete) return table;
+  const std::string commands = CommandsOf(*first, style);
+  if (style.rows == 0) return table + commands;
+  return Shorten(table, style.columns,
+                 style.rows - std::min(Height(commands, style.columns), style.rows - 1)) +
+         commands;
 }
 
 std::string RenderSummary(const Explanation& e) {

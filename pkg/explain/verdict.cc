@@ -1,5 +1,7 @@
 #include "explain/verdict.h"
 
+#include <map>
+
 #include <algorithm>
 
 #include "rollout/records/conditions.h"
@@ -44,13 +46,29 @@ Verdict VerdictOf(const rollout::Rollout& rollout, const std::optional<diagnosis
       IsAboutCurrent(FindCondition(conditions, rollout::kLastGoodRevision), rollout)) {
     return Failure("it was undone. " + failure->message);
   }
-  if (complete) return {Verdict::Kind::kComplete};
+  if (complete && !rollout.snapshot.config.wait) return {Verdict::Kind::kComplete};
   if (!rollout::StoredTimeoutIsCurrent(rollout)) return {};
 
   if (canary != nullptr && rollout::StoredCanaryState(deployment) == rollout::CanaryState::kAborted)
     return Failure(canary->message);
   if (IsAboutCurrent(failure, rollout)) return Failure(failure->message);
   return Failure("it has passed its progress deadline" + (stall ? ". " + stall->message : ""));
+}
+
+Verdict VerdictOfGroup(const std::vector<Explanation>& members) {
+  std::map<std::string, Verdict::Kind> kinds;
+  for (const Explanation& each : members) kinds[each.name] = each.verdict.kind;
+  Verdict verdict{Verdict::Kind::kComplete};
+  for (const Explanation& each : members) {
+    const auto origin = kinds.find(each.membership.value_or(Membership()).aborted_with);
+    // The origin has a failure of its own to tell, or a new release that will start this one again.
+    const bool follows = origin != kinds.end() && origin->first != each.name &&
+                         origin->second != Verdict::Kind::kComplete;
+    if (each.verdict.kind == Verdict::Kind::kFailed && !follows)
+      return Failure(each.name + ": " + each.verdict.cause);
+    if (each.verdict.kind != Verdict::Kind::kComplete) verdict = {};
+  }
+  return verdict;
 }
 
 Verdict VerdictAfter(const Explanation& earlier, const Explanation& later) {

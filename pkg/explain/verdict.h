@@ -16,4 +16,7 @@ Verdict VerdictOf(const rollout::Rollout& rollout, const std::optional<diagnosis
 // explanations, the release has failed, however well that template rolls out.
 Verdict VerdictAfter(const Explanation& earlier, const Explanation& later);
 
+// A group has failed once a member has, and is complete once all are.
+Verdict VerdictOfGroup(const std::vector<Explanation>& members);
+
 }  // namespace deployment_controller::explain

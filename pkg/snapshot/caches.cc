@@ -97,6 +97,16 @@ rollout::Snapshot Caches::SnapshotOf(kube::cache::Ptr<apps::Deployment> deployme
   return snapshot;
 }
 
+rollout::Snapshot Caches::SnapshotWithoutPods(kube::cache::Ptr<apps::Deployment> deployment) const {
+  rollout::Snapshot snapshot{
+      .ns = namespaces.Get("", deployment->id.ns),
+      .replica_sets = replica_sets.ByIndex(kByOwner, deployment->id.uid.ToString())};
+  std::erase_if(snapshot.replica_sets,
+                [&](const auto& each) { return each->id.ns != deployment->id.ns; });
+  snapshot.deployment = std::move(deployment);
+  return snapshot;
+}
+
 std::vector<kube::cache::Ptr<apps::ReplicaSet>> Caches::OrphansFor(
     const apps::Deployment& deployment) const {
   if (replica_sets.CountByIndex(kOrphansByLabel, deployment.id.ns) == 0) return {};

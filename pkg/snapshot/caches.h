@@ -30,6 +30,8 @@ class Caches {
   explicit Caches(const Informers& informers);
 
   rollout::Snapshot SnapshotOf(kube::cache::Ptr<apps::Deployment> deployment) const;
+  // It has only the Deployment, its Namespace and the ReplicaSets that it owns.
+  rollout::Snapshot SnapshotWithoutPods(kube::cache::Ptr<apps::Deployment> deployment) const;
 
   // Null unless the owner is a Deployment in the cache.
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;

@@ -2,14 +2,17 @@
 
 #include <unordered_map>
 
+#include <set>
 #include "apps/stored_replica_set.h"
 #include "kube/cache/manual_informer.h"
 #include "rollout/planner/view.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/policy.h"
 #include "snapshot/caches.h"
+#include "snapshot/groups.h"
 #include "snapshot/list_objects.h"
 #include "snapshot/pod_events.h"
+#include "snapshot/surveyed_config.h"
 #include "traffic/live_network.h"
 #include "traffic/position.h"
 #include "traffic/subject_of.h"
@@ -47,6 +50,28 @@ kube::Result<std::vector<apps::Deployment>> ReadDeployments(const kube::client::
   return found ? found : found.error().Wrap("get deployment " + scope.name + " in " + scope.ns);
 }
 
+// Adds the members of their groups that the scope has left out. Returns whether there are any.
+kube::Result<bool> AddOtherMembers(const kube::client::Client& client, const SurveyScope& scope,
+                                   std::vector<apps::Deployment>& deployments) {
+  if (scope.name.empty() && scope.label_selector.empty()) return false;
+  std::set<std::pair<std::string, std::string>> groups;
+  std::set<std::string> known;
+  for (const apps::Deployment& each : deployments) {
+    known.insert(each.id.Key());
+    if (std::string group = rollout::GroupOf(each); !group.empty())
+      groups.emplace(each.id.ns, std::move(group));
+  }
+  if (groups.empty()) return false;
+  auto all =
+      List<apps::Deployment>(client, {apps::Deployment::kResource, scope.ns}, {.stop = scope.stop});
+  if (!all) return all.error();
+  for (apps::Deployment& each : *all) {
+    if (!known.contains(each.id.Key()) && groups.contains({each.id.ns, rollout::GroupOf(each)}))
+      deployments.push_back(std::move(each));
+  }
+  return deployments.size() > known.size();
+}
+
 // A user who may not read Namespaces gets none. Without that right there is also no telling whether
 // the namespace exists, because a list in a missing namespace is empty, and not an error.
 kube::Result<std::vector<apps::Namespace>> ReadNamespaces(const kube::client::Client& client,
@@ -67,7 +92,9 @@ kube::Result<std::vector<apps::Namespace>> ReadNamespaces(const kube::client::Cl
 class EventSource {
  public:
   EventSource(const kube::client::Client& client, const SurveyScope& scope)
-      : client_(client), whole_namespace_(scope.name.empty()), stop_(scope.stop) {}
+      : client_(client),
+        whole_namespace_(scope.name.empty() && scope.group.empty()),
+        stop_(scope.stop) {}
 
   std::shared_ptr<const apps::PodEvents> operator()(const apps::Pod& pod) {
     if (!whole_namespace_) {
@@ -110,11 +137,13 @@ void Fill(kube::cache::ManualInformer<T>& informer, std::vector<T> objects) {
   informer.Process();
 }
 
-// Puts the objects into caches like the daemon's, so that both join them in the same way.
+// Puts the objects into caches like the daemon's, so that both join them in the same way. It
+// visits the Deployments whose keys are in `wanted`.
 void VisitSnapshots(std::vector<apps::Namespace> namespaces,
                     std::vector<apps::Deployment> deployments,
                     std::vector<apps::StoredReplicaSet> stored,
-                    std::vector<apps::PodWithMessage> listed_pods, const EventSource& events,
+                    std::vector<apps::PodWithMessage> listed_pods,
+                    const std::set<std::string>& wanted, const EventSource& events,
                     const SurveyVisitor& visit) {
   std::unordered_map<std::string, std::string> messages;
   std::vector<apps::Pod> pods;
@@ -141,8 +170,13 @@ void VisitSnapshots(std::vector<apps::Namespace> namespaces,
   Fill(replica_set_cache, std::move(replica_sets));
   Fill(pod_cache, std::move(pods));
 
+  Groups groups(caches);
+  for (const auto& deployment : caches.deployments.List()) groups.Refresh(*deployment);
+
   for (const auto& deployment : caches.deployments.List()) {
+    if (!wanted.contains(deployment->id.Key())) continue;
     rollout::Snapshot snapshot = caches.SnapshotOf(deployment);
+    snapshot.group = groups.ViewFor(*deployment);
     snapshot.facts = {
         .deployment_is_live = true, .pods_are_live = true, .templates_compared = true};
     for (const auto& each : snapshot.replica_sets) {
@@ -164,13 +198,27 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   auto namespaces = ReadNamespaces(client, scope);
   if (!namespaces) return namespaces.error();
   if (!deployments) return deployments.error();
+  if (!scope.group.empty()) {
+    std::erase_if(*deployments, [&](const apps::Deployment& each) {
+      return rollout::GroupOf(each) != scope.group;
+    });
+    if (deployments->empty())
+      return kube::Error{kube::ErrorCode::kNotFound,
+                         "no Deployment in " + ns + " has the annotation " +
+                             std::string(rollout::kGroup) + ": " + scope.group};
+  }
   if (deployments->empty()) return {};
 
+  std::set<std::string> wanted;
+  for (const apps::Deployment& each : *deployments) wanted.insert(each.id.Key());
   const kube::client::ListOptions selected{
       .label_selector = scope.name.empty() ? "" : deployments->front().selector.ToString(),
       .stop = scope.stop};
-  auto replica_sets =
-      List<apps::StoredReplicaSet>(client, {apps::ReplicaSet::kResource, ns}, selected);
+  const kube::Result<bool> has_peers = AddOtherMembers(client, scope, *deployments);
+  if (!has_peers) return has_peers.error();
+  auto replica_sets = List<apps::StoredReplicaSet>(
+      client, {apps::ReplicaSet::kResource, ns},
+      *has_peers ? kube::client::ListOptions{.stop = scope.stop} : selected);
   if (!replica_sets) return replica_sets.error();
   auto pods = scope.with_pods
                   ? List<apps::PodWithMessage>(client, {apps::Pod::kResource, ns}, selected)
@@ -178,8 +226,11 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   if (!pods) return pods.error();
 
   VisitSnapshots(*std::move(namespaces), *std::move(deployments), *std::move(replica_sets),
-                 *std::move(pods), EventSource(client, scope),
+                 *std::move(pods), wanted, EventSource(client, scope),
                  [&](rollout::Snapshot snapshot, const PodDetails& details) {
+                   AddRolledOutTemplate(client, scope.stop,
+                                        /*reads=*/!scope.name.empty() || !scope.group.empty(),
+                                        snapshot);
                    if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
                    visit(std::move(snapshot), details);
                  });

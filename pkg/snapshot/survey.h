@@ -34,6 +34,7 @@ struct SurveyScope {
   std::string ns;    // If empty, all namespaces.
   std::string name;  // If empty, every Deployment that `label_selector` selects.
   std::string label_selector;
+  std::string group;      // If set, only the members of this group. It must have one.
   bool with_pods = true;  // And with the route that a plan is using.
   std::stop_token stop;
 };
@@ -43,6 +44,9 @@ struct SurveyScope {
 // number of Deployments. Each snapshot has the templates of the Deployment's ReplicaSets, and is
 // marked as read from the server. It has the Namespace if the user may read that. A namespace that
 // does not exist is then an error.
+//
+// A snapshot has the view of its group, and the template that is rolled out. ConfigMaps are read
+// only for a scope with a name or a group. A list goes by what the daemon has stored.
 kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope& scope,
                           const SurveyVisitor& visit);
 

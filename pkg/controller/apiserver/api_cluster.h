@@ -6,6 +6,8 @@
 #include <string>
 
 #include "controller/ports/cluster.h"
+#include "controller/ports/config_store.h"
+#include "kube/cache/informer_options.h"
 #include "kube/client/client.h"
 
 namespace deployment_controller::controller {
@@ -20,5 +22,10 @@ struct ApiClusterOptions {
 
 // The Cluster behind a real apiserver.
 std::unique_ptr<Cluster> MakeApiCluster(kube::client::Client client, ApiClusterOptions options);
+
+// The ConfigStore behind a real apiserver, for the namespace of `scope` or for all.
+std::unique_ptr<ConfigStore> MakeApiConfigStore(kube::client::Client client,
+                                                ApiClusterOptions options,
+                                                kube::cache::InformerOptions scope);
 
 }  // namespace deployment_controller::controller

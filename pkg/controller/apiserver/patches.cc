@@ -17,6 +17,22 @@ Json PatchOf(const kube::api::Identity& id) {
   return patch;
 }
 
+// Returns the new reference.
+Json& AddOwner(const apps::CopyOwner& owner, Json& patch) {
+  Json& reference = patch["metadata"]["ownerReferences"].emplace_back();
+  reference["apiVersion"] = "apps/v1";
+  reference["kind"] = owner.kind;
+  reference["name"] = owner.name;
+  reference["uid"] = owner.uid.ToString();
+  return reference;
+}
+
+void RemoveOwner(const kube::api::Uid& owner, Json& patch) {
+  Json& reference = patch["metadata"]["ownerReferences"].emplace_back();
+  reference["$patch"] = "delete";
+  reference["uid"] = owner.ToString();
+}
+
 Json JsonOf(const apps::Conditions& conditions) {
   Json list = Json::array();
   for (const apps::Condition& condition : conditions) {
@@ -59,19 +75,21 @@ std::string EncodeReplicaSetPatch(const apps::ReplicaSet& replica_set,
     json["metadata"]["annotations"][std::string(key)] = nullptr;
   }
   if (patch.adopt_by != nullptr) {
-    Json& owner = json["metadata"]["ownerReferences"].emplace_back();
-    owner["apiVersion"] = "apps/v1";
-    owner["kind"] = "Deployment";
-    owner["name"] = patch.adopt_by->id.name;
-    owner["uid"] = patch.adopt_by->id.uid.ToString();
+    Json& owner = AddOwner(
+        {apps::Deployment::kResource.kind, patch.adopt_by->id.name, patch.adopt_by->id.uid}, json);
     owner["controller"] = true;
     owner["blockOwnerDeletion"] = true;
   }
-  if (patch.release_by != nullptr) {
-    Json& owner = json["metadata"]["ownerReferences"].emplace_back();
-    owner["$patch"] = "delete";
-    owner["uid"] = patch.release_by->id.uid.ToString();
-  }
+  if (patch.release_by != nullptr) RemoveOwner(patch.release_by->id.uid, json);
+  return Dump(json);
+}
+
+std::string EncodeOwnersPatch(const kube::api::Identity& copy,
+                              const std::vector<apps::CopyOwner>& new_owners,
+                              const kube::api::Uid& former_owner) {
+  Json json = PatchOf(copy);
+  for (const apps::CopyOwner& each : new_owners) AddOwner(each, json);
+  if (!former_owner.empty()) RemoveOwner(former_owner, json);
   return Dump(json);
 }
 
@@ -82,9 +100,10 @@ std::string EncodeStatusPatch(const apps::Deployment& deployment,
   if (update.revision) {
     json["metadata"]["annotations"][std::string(rollout::kRevision)] = *update.revision;
   }
-  if (update.mark) {
-    json["metadata"]["annotations"][std::string(apps::kHeldMark)] =
-        update.mark->empty() ? Json() : Json(*update.mark);
+  for (const auto& [key, value] : {std::pair(apps::kHeldMark, update.mark),
+                                   std::pair(rollout::kObservedConfig, update.observed_config)}) {
+    if (value)
+      json["metadata"]["annotations"][std::string(key)] = value->empty() ? Json() : Json(*value);
   }
   const auto put = [&](const char* key, std::optional<int64_t> from, std::optional<int64_t> to) {
     if (from != to) json["status"][key] = to ? Json(*to) : Json();

@@ -13,6 +13,11 @@ namespace deployment_controller::controller {
 std::string EncodeReplicaSetPatch(const apps::ReplicaSet& replica_set,
                                   const ReplicaSetPatch& patch);
 
+// A strategic merge patch of a copy of a ConfigMap. `former_owner` may be empty.
+std::string EncodeOwnersPatch(const kube::api::Identity& copy,
+                              const std::vector<apps::CopyOwner>& new_owners,
+                              const kube::api::Uid& former_owner);
+
 // A merge patch of what differs from the stored status.
 std::string EncodeStatusPatch(const apps::Deployment& deployment,
                               const rollout::StatusUpdate& update);

@@ -1,6 +1,7 @@
 #include "controller/metrics/rollout_metrics.h"
 
 #include "diagnosis/last_failure.h"
+#include "rollout/records/annotations.h"
 #include "rollout/status/phase.h"
 
 namespace deployment_controller::controller {
@@ -35,6 +36,11 @@ bool Track(std::map<std::string, std::string>& map, const std::string& key,
   if (value) return map.insert_or_assign(key, *value).second;
   map.erase(key);
   return false;
+}
+
+// An edit of a ConfigMap shows in the Deployment only by this.
+bool AwaitsConfig(const apps::Deployment& deployment) {
+  return deployment.annotations.Get(rollout::kObservedConfig) == rollout::kAwaitedConfig;
 }
 
 }  // namespace
@@ -100,7 +106,9 @@ void RolloutMetrics::Changed(const apps::Deployment* before, const apps::Deploym
   if (after.undecodable) return;
   // An upgraded apiserver may change the digest, but never the generation with it.
   const bool new_template =
-      before != nullptr && before->generation != after.generation && before->digest != after.digest;
+      before != nullptr &&
+      ((before->generation != after.generation && before->digest != after.digest) ||
+       (AwaitsConfig(after) && !AwaitsConfig(*before)));
   const bool begins = (new_template && !after.paused) ||
                       (IsMidRollout(after) && (before == nullptr || !IsMidRollout(*before)));
   const std::string key = after.id.Key();

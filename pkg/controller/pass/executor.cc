@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "apps/fence.h"
+#include "controller/pass/config_maps.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/sizing/pod_list_record.h"
 #include "traffic/subject_of.h"
@@ -14,13 +15,6 @@ using Cause = UnsettledWrite::Cause;
 using rollout::Kind;
 
 rollout::ObjectRef ReplicaSetRef(const std::string& name) { return {Kind::kReplicaSet, name}; }
-
-// An object of the snapshot that is gone shows, as a conflict does, that the snapshot is out of
-// date.
-kube::Error NotFoundAsConflict(kube::Error error) {
-  if (error.code == kube::ErrorCode::kNotFound) error.code = kube::ErrorCode::kConflict;
-  return error;
-}
 
 }  // namespace
 
@@ -43,7 +37,9 @@ kube::Result<void> Executor::Settle() {
 }
 
 kube::Result<void> Executor::Take(const rollout::Action& action) {
-  return std::visit([this](const auto& each) { return Apply(each); }, action);
+  kube::Result<void> done = std::visit([this](const auto& each) { return Apply(each); }, action);
+  RollOutAgain(pass_);
+  return done;
 }
 
 kube::Result<void> Executor::PatchStatus(const rollout::StatusUpdate& update) {
@@ -230,6 +226,18 @@ kube::Result<void> Executor::Apply(const rollout::MarkDeployment& write) {
   return kube::Error{kube::ErrorCode::kInvalid, "admission undid the change"};
 }
 
+kube::Result<void> Executor::Apply(const rollout::CopyConfigMap& write) {
+  return WriteCopy(pass_, write);
+}
+
+kube::Result<void> Executor::Apply(const rollout::OwnCopy& write) {
+  return WriteCopy(pass_, write);
+}
+
+kube::Result<void> Executor::Apply(const rollout::DeleteCopy& write) {
+  return WriteCopy(pass_, write);
+}
+
 kube::Result<void> Executor::Apply(const rollout::ReadTraffic& /*read*/) {
   if (pass_.steering == nullptr)
     return kube::Error{kube::ErrorCode::kInvalid, "this mode shifts no requests"};
@@ -317,16 +325,17 @@ kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
   if (!reply) return NotFoundAsConflict(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
-  const bool edited = reply->generation != snapshot_.deployment->generation;
-  if (!edited && reply->digest != snapshot_.deployment->digest)
-    pass_.version_skew.Saw(pass_.clock.Steady());
-  if (edited && reply->digest != snapshot_.deployment->digest) {
+  const apps::Deployment& before =
+      snapshot_.config.applied ? *snapshot_.config.applied : *snapshot_.deployment;
+  const bool edited = reply->generation != before.generation;
+  if (!edited && reply->digest != before.digest) pass_.version_skew.Saw(pass_.clock.Steady());
+  if (edited && reply->digest != before.digest) {
     snapshot_.facts.created_current = false;
     snapshot_.facts.templates_compared = false;
   }
   if (edited) snapshot_.hints.failed_write.reset();
   pass_.barriers.Require(reply->id.uid, Kind::kDeployment, reply->id.version);
-  snapshot_.deployment = std::make_shared<const apps::Deployment>(std::move(*reply));
+  AdoptDeployment(pass_, std::make_shared<const apps::Deployment>(std::move(*reply)));
   if (edited) LookUpChecks(pass_.checks, snapshot_);
   return {};
 }

@@ -42,6 +42,9 @@ class Executor {
   kube::Result<void> Apply(const rollout::MarkDeployment& write);
   kube::Result<void> Apply(const rollout::ReadTraffic& read);
   kube::Result<void> Apply(const rollout::Steer& write);
+  kube::Result<void> Apply(const rollout::CopyConfigMap& write);
+  kube::Result<void> Apply(const rollout::OwnCopy& write);
+  kube::Result<void> Apply(const rollout::DeleteCopy& write);
 
   kube::Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
   kube::Result<void> TellAdmissionFromUpgrade(const std::string& name,

@@ -82,8 +82,8 @@ bool HasMarkedReplicaSet(const rollout::Snapshot& snapshot) {
 bool MarksStillKeep(const rollout::Rollout& rollout) {
   if (!HasMarkedReplicaSet(rollout.snapshot)) return false;
   // In a pause, the built-in controller would not start a new template, but would scale the canary.
-  return HasMarkedTemplate(rollout) || rollout.deployment.paused || AwaitsComparison(rollout) ||
-         rollout.snapshot.Undecodable();
+  return HasMarkedTemplate(rollout) || rollout.deployment.paused || rollout.snapshot.config.wait ||
+         AwaitsComparison(rollout) || rollout.snapshot.Undecodable();
 }
 
 rollout::Steps MarkBeforeSteps(const rollout::Rollout& rollout, Fencing fencing) {

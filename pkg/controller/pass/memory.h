@@ -71,6 +71,13 @@ struct HandOver {
   int64_t let_go_at = 0;
 };
 
+// What a request has shown of a copy of a ConfigMap, which the cache may not know yet.
+struct CopyReply {
+  std::shared_ptr<const apps::ConfigMap> copy;
+  bool is_deleted = false;
+  kube::SteadyTime at;
+};
+
 // What one Deployment's passes tell the next. It is dropped when the Deployment is deleted, and a
 // restart loses it. There is one for every Deployment, so what is rare is held by a pointer.
 struct Memory {
@@ -100,12 +107,16 @@ struct Memory {
   std::unique_ptr<PodEventReads> pod_events;
   // The LastFailure condition, from when its cause is known until a status write has stored it.
   std::unique_ptr<const apps::Condition> unwritten_failure;
+  // Each write of a copy adds one, and each pass drops those that the cache has caught up with.
+  std::vector<CopyReply> copy_replies;
   // In coexist mode, each pass behind the fence starts it afresh, and those outside move it on.
   HandOver hand_over;
   // The batches of writes of the passes just before, which ended only because their turn was over.
   uint8_t write_batches = 0;
   // Whether the CheckSource has a request for it.
   bool checking = false;
+  // Whether the ConfigStore wakes it.
+  bool reads_config_maps = false;
   // Whether the latest goal was a restore, so that each restore is announced once. Each plan sets
   // it.
   bool restoring = false;

@@ -88,8 +88,9 @@ std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout&
     warnings.push_back({aborted ? "CanaryAborted" : failure->reason, failure->message});
     rollout::RenewCondition(conditions, *failure);
   }
-  RecordCanaryState(rollout, diagnosis::AbortMessage(rollout, findings.cause, conditions), now,
-                    conditions);
+  const std::string abort_message = diagnosis::AbortMessage(rollout, findings.cause, conditions);
+  pass.WakeAt(RecordCanaryState(rollout, abort_message, now, conditions),
+              kube::workqueue::Lane::kBackground);
   return warnings;
 }
 

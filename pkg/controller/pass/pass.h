@@ -11,6 +11,7 @@
 #include "controller/pass/version_skew.h"
 #include "controller/ports/check_source.h"
 #include "controller/ports/cluster.h"
+#include "controller/ports/config_store.h"
 #include "controller/ports/listener.h"
 #include "kube/util/clock.h"
 #include "mode/mode.h"
@@ -46,9 +47,10 @@ struct Pass {
   Barriers& barriers;
   PodEventReader& pod_events;
   VersionSkew& version_skew;
-  // These two may be null. See Extensions in reconciler.h.
+  // These three may be null. See Extensions in reconciler.h.
   CheckSource* checks = nullptr;
   traffic::Steering* steering = nullptr;
+  ConfigStore* config_maps = nullptr;
   const WritePolicy write_policy;
   const Fencing fencing = Fencing::kNone;
   const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.

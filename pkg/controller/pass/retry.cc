@@ -54,6 +54,11 @@ Failure Classify(const kube::Error& error) {
   return refused ? Failure::kRefused : Failure::kTransient;
 }
 
+kube::Error NotFoundAsConflict(kube::Error error) {
+  if (error.code == kube::ErrorCode::kNotFound) error.code = kube::ErrorCode::kConflict;
+  return error;
+}
+
 bool MayHaveBeenApplied(const kube::Error& error) {
   return error.code == ErrorCode::kConflict || error.http_status < 400 || error.http_status >= 500;
 }

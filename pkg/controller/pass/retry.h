@@ -29,6 +29,10 @@ enum class Failure {
 
 Failure Classify(const kube::Error& error);
 
+// An object of the snapshot that is gone shows, as a conflict does, that the snapshot is out of
+// date.
+kube::Error NotFoundAsConflict(kube::Error error);
+
 // Whether the server may have applied a write that failed like this. That includes a conflict: a
 // proxy may resend a request whose reply was lost, and the second then conflicts with the first.
 bool MayHaveBeenApplied(const kube::Error& error);

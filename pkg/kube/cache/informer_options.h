@@ -34,6 +34,8 @@ struct InformerOptions {
   // While events come more often than this, they are read in batches, which takes far less CPU. An
   // event then waits for up to this long, or a second if that is less. A short burst does not wait.
   Duration batch_interval{0};
+  // The objects in one page of a list. A smaller page spares the server where objects are large.
+  int page_size = 500;
 
   bool operator==(const InformerOptions&) const = default;
 };

@@ -1,6 +1,34 @@
 #include "rollout/identity/ownership.h"
 
+#include <algorithm>
+#include <tuple>
+
+#include "rollout/records/annotations.h"
+
 namespace deployment_controller::rollout {
+
+ReplicaSets ClaimedIn(const Snapshot& snapshot) {
+  const apps::Deployment& deployment = *snapshot.deployment;
+  ReplicaSets claimed;
+  for (const auto& each : snapshot.replica_sets) {
+    if (each->owner == deployment.id.uid && deployment.selector.Matches(each->labels)) {
+      claimed.push_back(each.get());
+    }
+  }
+  std::sort(claimed.begin(), claimed.end(),
+            [](const apps::ReplicaSet* a, const apps::ReplicaSet* b) {
+              return std::tie(a->created, a->id.name) < std::tie(b->created, b->id.name);
+            });
+  return claimed;
+}
+
+const apps::ReplicaSet* LatestOf(const ReplicaSets& claimed) {
+  const apps::ReplicaSet* latest = nullptr;
+  for (const apps::ReplicaSet* each : claimed) {
+    if (latest == nullptr || RevisionOf(*each) >= RevisionOf(*latest)) latest = each;
+  }
+  return latest;
+}
 
 Steps Claim(const Snapshot& snapshot) {
   const apps::Deployment& deployment = *snapshot.deployment;

@@ -47,6 +47,10 @@ struct Canary {
   bool IsAborted() const { return stage() == Stage::kAborted; }
   bool IsUnderWay() const { return Applies() && record && record->IsUnderWay(); }
   bool HasReachedStep() const { return step() != nullptr && record && record->HasReachedStep(); }
+  // Whether it would pass its step, if the rest of its group were ready too.
+  bool AwaitsGroup() const {
+    return step() != nullptr && record && record->clearance != Clearance::kNone;
+  }
   // Whether the canary is kept from getting every replica.
   bool HoldsBack() const { return Applies() && stage() != Stage::kFinishing; }
   // The number of steps in the plan, or else in the last one that could be read.

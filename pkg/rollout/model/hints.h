@@ -129,6 +129,15 @@ struct ContainerRuns {
   apps::Timestamp previous_began;  // The epoch if this process has not seen that run.
 };
 
+// The template and the ConfigMaps as they were last seen, while they have no revision yet.
+struct ConfigChange {
+  int64_t generation = 0;
+  apps::TemplateDigest digest;
+  std::vector<std::string> names;  // They stand for the contents.
+  kube::SteadyTime last;           // When any of that last changed.
+  kube::SteadyTime first;          // The first of the changes that have had no rest between them.
+};
+
 struct PodListRecord;
 
 // A recovery waits until a pass has found the cause of the failure, and has tried to store it.
@@ -174,6 +183,9 @@ struct Hints {
   std::optional<apps::TemplateDigest> progressing_template;
   kube::api::Uid progressing_replica_set;
   int64_t progressing_generation = 0;
+
+  // RollOutConfig sets it, and clears it once the latest revision has the template.
+  std::shared_ptr<const ConfigChange> config_change;
 
   // When the executor last resized or adopted a ReplicaSet. It is only ever replaced.
   kube::WallTime last_resize;

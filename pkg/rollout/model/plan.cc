@@ -40,6 +40,13 @@ struct Describer {
     return "look at the routes and Services";
   }
   std::string operator()(const Steer& write) const { return write.description; }
+  std::string operator()(const CopyConfigMap& write) const {
+    return "copy ConfigMap " + write.original + " to " + write.name;
+  }
+  std::string operator()(const OwnCopy& write) const {
+    return "set the owners of ConfigMap " + write.name;
+  }
+  std::string operator()(const DeleteCopy& write) const { return "delete ConfigMap " + write.name; }
   std::string operator()(const Delete& write) const { return "delete ReplicaSet " + write.name; }
   std::string operator()(const RollBack& write) const {
     return write.name.empty() ? "drop the rollback request"

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "apps/config_map.h"
 #include "apps/replica_set.h"
 #include "apps/string_map.h"
 #include "kube/util/clock.h"
@@ -100,9 +101,25 @@ struct Steer {
   std::string description;  // As Describe returns it.
 };
 
-using Action = std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt,
-                            Release, Create, Resize, Refresh, RecordTemplates, Annotate, Delete,
-                            RollBack, ReturnFields, MarkDeployment, ReadTraffic, Steer>;
+// In these three, `name` is that of a copy of a ConfigMap.
+struct CopyConfigMap {
+  std::string name;
+  std::string original;
+  std::vector<apps::CopyOwner> owners;
+};
+struct OwnCopy {
+  std::string name;
+  std::vector<apps::CopyOwner> new_owners;
+  bool without_deployment = false;  // The Deployment stops being an owner.
+};
+struct DeleteCopy {
+  std::string name;
+};
+
+using Action =
+    std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt, Release, Create,
+                 Resize, Refresh, RecordTemplates, Annotate, Delete, RollBack, ReturnFields,
+                 MarkDeployment, ReadTraffic, Steer, CopyConfigMap, OwnCopy, DeleteCopy>;
 
 struct Step {
   Action action;

@@ -15,6 +15,8 @@
 #include "apps/pod_event.h"
 #include "apps/replica_set.h"
 #include "rollout/model/check_findings.h"
+#include "rollout/model/config.h"
+#include "rollout/model/group.h"
 #include "rollout/model/hints.h"
 #include "rollout/model/object_ref.h"
 #include "rollout/model/router.h"
@@ -42,6 +44,9 @@ struct PassFacts {
   int deployment_rereads_left = 0;
   // The ReplicaSet of the present template has been created. It is cleared like templates_compared.
   bool created_current = false;
+  // The template has turned out not to be the latest revision's, even with that revision's copies
+  // of the ConfigMaps. It is cleared like templates_compared.
+  bool left_latest = false;
   // Some ReplicaSet has been scaled up, or created with replicas.
   bool grew = false;
   // ReturnFields has been taken.
@@ -68,7 +73,10 @@ struct ObjectVersion {
 // All that a decision about one Deployment rests on. pkg/snapshot builds it from the caches, and
 // the executor replaces an object whenever a reply brings a newer version.
 struct Snapshot {
+  // It has the template that is rolled out, which may differ from that of `config.applied`.
   std::shared_ptr<const apps::Deployment> deployment;
+  Config config;
+  GroupView group;
   // Its Namespace, which may have defaults. Null where Namespaces may not be read.
   std::shared_ptr<const apps::Namespace> ns;
   // The ReplicaSets that it owns, the orphans that it selects, and any that this pass has read.

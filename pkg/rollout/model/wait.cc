@@ -22,6 +22,15 @@ std::string TextOf(wait_for::Route wait) {
                                                            : "the route's last change to drain";
 }
 
+std::string TextOf(const wait_for::ConfigMaps& wait) {
+  using Until = wait_for::ConfigMaps::Until;
+  if (wait.until == Until::kCreated) return "ConfigMap " + wait.name + " to be created";
+  return wait.until == Until::kReadable ? "its ConfigMaps"
+                                        : "the template and its ConfigMaps to stop changing";
+}
+
+std::string TextOf(const wait_for::Group& wait) { return wait.members + " in its group"; }
+
 std::string TextOf(const wait_for::Retry& wait) {
   return "a new template or a retry; ReplicaSet " + wait.stable + " serves meanwhile";
 }

@@ -31,6 +31,19 @@ struct Retry {
 };
 
 // These end with time, or through the work of other components.
+struct ConfigMaps {
+  enum class Until {
+    kSettled,
+    kQuiet,  // The same, but the changes have been going on for long.
+    kCreated,
+    kReadable,
+  };
+  Until until = Until::kSettled;
+  std::string name;  // For kCreated.
+};
+struct Group {
+  std::string members;  // "api and web"
+};
 
 struct Decodable {
   ObjectRef object;
@@ -71,7 +84,8 @@ using Wait =
                  wait_for::CauseOfFailure, wait_for::AvailablePods, wait_for::TerminatingPods,
                  wait_for::SurplusPods, wait_for::OldPods, wait_for::SizeConfirmation,
                  wait_for::ValidPlan, wait_for::Replicas, wait_for::Promotion, wait_for::Retry,
-                 wait_for::EndOfHold, wait_for::Evidence, wait_for::Route>;
+                 wait_for::EndOfHold, wait_for::Evidence, wait_for::Route, wait_for::ConfigMaps,
+                 wait_for::Group>;
 
 // The moment at which the wait ends even if nothing happens, if it has one.
 std::optional<kube::WallTime> EndOf(const Wait& wait);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include "rollout/group/member.h"
 #include "rollout/identity/standstill.h"
 #include "rollout/records/annotations.h"
 #include "rollout/release/canary_checks.h"
@@ -44,7 +45,12 @@ Observation Observe(const Rollout& rollout, const KnownRelease& release, kube::W
   Observation seen{.stands_still = Standstill(rollout).has_value(),
                    .replicas = rollout.desired,
                    .deadline = rollout.deployment.deadline,
-                   .has_template = own == rollout.current};
+                   .has_template = own == rollout.current,
+                   .group = rollout.snapshot.group};
+  // The view of the group lacks what this pass has written.
+  if (!seen.group.name.empty())
+    seen.group.next_round =
+        std::max(seen.group.next_round, MemberOf(rollout.snapshot, seen.group.name).next_round);
   const apps::ReplicaSet* stable =
       seen.has_template ? rollout.canary.stable : rollout.Claimed(release.record.stable);
   if (stable != nullptr) seen.stable = stable->id.name;
@@ -119,6 +125,8 @@ Steps Advance(const Rollout& rollout, KnownRelease release, kube::WallTime now) 
   auto& write = std::get<Annotate>(step.action);
   Observation seen = Observe(rollout, release, now);
   seen.command = AnswerCommand(rollout, own, now, write);
+  seen.command_is_to_group =
+      CanaryCommandOf(own).value_or(CanaryCommand()).to_group && !seen.group.name.empty();
   Transition next = Next(release.record, rollout.canary.steps, seen, now);
 
   const std::optional<CanaryRecord> stored = LatestRecordOf(own);

@@ -1,5 +1,6 @@
 #include "rollout/planner/planner.h"
 
+#include "rollout/config/copies.h"
 #include "rollout/identity/new_replica_set.h"
 #include "rollout/identity/ownership.h"
 #include "rollout/identity/standstill.h"
@@ -63,11 +64,18 @@ Plan MoveAndCreate(const Rollout& rollout, const Goal& goal, kube::WallTime now)
   if (Steps reads = lacks_canary ? ReadBeforeCreate(rollout) : Steps(); !reads.empty()) {
     return {std::move(reads)};
   }
+  // Recreate must not end the old pods for a template whose copies then cannot be made.
+  if (goal.pace == Pace::kRecreate && goal.target == nullptr) {
+    if (Steps copies = PrepareCopies(rollout); !copies.empty()) return {std::move(copies)};
+  }
   Plan plan = MoveToward(rollout, goal, now);
   if (lacks_canary && plan.steps.empty())
     plan = {{CreateCurrent(rollout, 0, "the template is new")}};
   for (Step& step : plan.steps) {
-    if (auto* create = std::get_if<Create>(&step.action)) AddFirstRecord(rollout, now, *create);
+    auto* create = std::get_if<Create>(&step.action);
+    if (create == nullptr) continue;
+    if (Steps copies = PrepareCopies(rollout); !copies.empty()) return {std::move(copies)};
+    AddFirstRecord(rollout, now, *create);
   }
   return plan;
 }
@@ -142,6 +150,7 @@ Steps PlanBookkeeping(const Rollout& rollout, bool observing) {
   }
   if (observing) return {};
   if (Steps marks = MarkGoodRevisions(rollout); !marks.empty()) return marks;
+  if (Steps copies = KeepCopies(rollout); !copies.empty()) return copies;
   return PrepareForUndo(rollout);
 }
 

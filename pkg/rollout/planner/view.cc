@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include "rollout/identity/ownership.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/release/canary_view.h"
 
@@ -11,21 +12,6 @@ namespace {
 int64_t Resolve(apps::CountOrPercent amount, int64_t of, bool round_up) {
   if (!amount.percent) return amount.value;
   return ToCount((amount.value * of + (round_up ? 99 : 0)) / 100);
-}
-
-ReplicaSets ClaimedIn(const Snapshot& snapshot) {
-  const apps::Deployment& deployment = *snapshot.deployment;
-  ReplicaSets claimed;
-  for (const auto& each : snapshot.replica_sets) {
-    if (each->owner == deployment.id.uid && deployment.selector.Matches(each->labels)) {
-      claimed.push_back(each.get());
-    }
-  }
-  std::sort(claimed.begin(), claimed.end(),
-            [](const apps::ReplicaSet* a, const apps::ReplicaSet* b) {
-              return std::tie(a->created, a->id.name) < std::tie(b->created, b->id.name);
-            });
-  return claimed;
 }
 
 struct Limits {

@@ -28,10 +28,14 @@ inline constexpr std::string_view kCanaryState = "deployment-controller.io/canar
 inline constexpr std::string_view kCanaryCommand = "deployment-controller.io/canary-command";
 // The latest results of the checks, for `explain`.
 inline constexpr std::string_view kCanaryChecks = "deployment-controller.io/canary-checks";
+// On the Deployment. An edit of a ConfigMap raises no generation, so this says which copies the
+// status is about. It is kAwaitedConfig while the template has to wait for its ConfigMaps.
+inline constexpr std::string_view kObservedConfig = "deployment-controller.io/observed-config";
+inline constexpr std::string_view kAwaitedConfig = "pending";
 // Format version 2 marked a released revision with this. It is only read.
 inline constexpr std::string_view kCanaryProven = "deployment-controller.io/canary-proven";
 
-// Whether `key` is one of those under our prefix, which are our records on ReplicaSets.
+// Whether `key` is one of those under our prefix, which are our own records.
 bool IsOwnRecord(std::string_view key);
 
 // Their values begin with the ReplicaSet's name and a slash. `kubectl rollout undo` and the

@@ -17,7 +17,8 @@ std::optional<CanaryCommand> CanaryCommand::Parse(std::string_view text) {
   const auto outcome = fields.Choice<Outcome>("outcome", kOutcomeNames);
   const auto expires = fields.Milliseconds("expires");
   if (!place || !verb || !outcome || !expires) return std::nullopt;
-  return CanaryCommand{fields.Text("id"), *verb, *place, Moment(*expires), *outcome};
+  return CanaryCommand{fields.Text("id"), *verb,    *place,
+                       Moment(*expires),  *outcome, fields.Text("to") == "group"};
 }
 
 std::string CanaryCommand::ToString() const {
@@ -27,6 +28,7 @@ std::string CanaryCommand::ToString() const {
   fields.Set("verb", kVerbNames[static_cast<size_t>(verb)]);
   fields.Set("expires", expires.time_since_epoch().count());
   fields.Set("outcome", kOutcomeNames[static_cast<size_t>(outcome)]);
+  if (to_group) fields.Set("to", "group");
   return fields.ToString();
 }
 

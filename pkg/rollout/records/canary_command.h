@@ -28,6 +28,8 @@ struct CanaryCommand {
   // The sender withdraws a command that gets no answer. This covers a sender that cannot.
   Moment expires;
   Outcome outcome = Outcome::kPending;
+  // The user has named the group, and not this member.
+  bool to_group = false;
 
   // The annotation's value is OwnAnnotationValue(the ReplicaSet's name, ToString()).
   static std::optional<CanaryCommand> Parse(std::string_view text);

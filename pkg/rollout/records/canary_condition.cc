@@ -6,8 +6,8 @@
 namespace deployment_controller::rollout {
 namespace {
 
-constexpr std::string_view kCanaryStateNames[] = {"Advancing", "Baking", "AwaitingPromotion",
-                                                  "AwaitingEvidence", "Aborted"};
+constexpr std::string_view kCanaryStateNames[] = {
+    "Advancing", "Baking", "AwaitingPromotion", "AwaitingEvidence", "AwaitingGroup", "Aborted"};
 
 }  // namespace
 

@@ -12,6 +12,7 @@ enum class CanaryState {
   kBaking,
   kAwaitingPromotion,
   kAwaitingEvidence,  // The hold is over, and the checks cannot decide yet.
+  kAwaitingGroup,     // It would pass its step, but another member of its group is not ready to.
   kAborted,
 };
 

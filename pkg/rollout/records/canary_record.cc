@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kube/util/text.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/canary_plan.h"
 #include "rollout/records/policy.h"
@@ -15,6 +16,7 @@ using std::chrono::milliseconds;
 constexpr std::string_view kStageNames[] = {"pending",  "approaching", "holding", "interrupted",
                                             "awaiting", "finishing",   "aborted", "done"};
 constexpr std::string_view kStandingNames[] = {"untried", "served", "released", "good"};
+constexpr std::string_view kClearanceNames[] = {"none", "earned", "promoted", "promoted-fully"};
 constexpr int64_t kMostInt32 = std::numeric_limits<int32_t>::max();
 
 Stopwatch ReadStopwatch(const StoredFields& fields, const char* counted, const char* since) {
@@ -128,10 +130,15 @@ std::optional<CanaryRecord> CanaryRecord::Parse(std::string_view text) {
   record.outage = fields.Text("outage") == "true";
   record.outage_time = ReadStopwatch(fields, "outage-time", "outage-since");
   record.lenient = fields.Text("lenient") == "true";
+  record.group = fields.Text("group");
+  record.round = static_cast<int32_t>(fields.Number("round", kMostInt32).value_or(0));
+  record.clearance =
+      fields.Choice<Clearance>("clearance", kClearanceNames).value_or(Clearance::kNone);
   if (*stage != Stage::kAborted) return record;
 
   record.cause = fields.Choice<AbortCause>("cause", kAbortCauseNames).value_or(record.cause);
   record.finding = fields.Prose("finding");
+  record.origin = fields.Text("origin");
   record.abort_is_older = fields.Text("older") == "true";
   return record;
 }
@@ -161,10 +168,15 @@ std::string CanaryRecord::ToString() const {
   if (outage) fields.Set("outage", "true");
   AddStopwatch(outage_time, "outage-time", "outage-since", fields);
   if (lenient) fields.Set("lenient", "true");
+  if (!group.empty()) fields.Set("group", group);
+  if (round != 0) fields.Set("round", round);
+  if (clearance != Clearance::kNone)
+    fields.Set("clearance", kClearanceNames[static_cast<size_t>(clearance)]);
   if (stage != Stage::kAborted) return fields.ToString();
 
   fields.Set("cause", kAbortCauseNames[static_cast<size_t>(cause)]);
   if (!finding.empty()) fields.SetProse("finding", finding);
+  if (!origin.empty()) fields.Set("origin", origin);
   if (abort_is_older) fields.Set("older", "true");
   return fields.ToString();
 }
@@ -179,6 +191,7 @@ void CanaryRecord::Abort(AbortCause why, kube::WallTime now) {
   cause = why;
   held.Run(false, now);
   waited = outage_time = {};
+  clearance = Clearance::kNone;
   lenient = false;
 }
 
@@ -191,6 +204,9 @@ std::string CanaryRecord::AbortText(const std::string& replica_set) const {
                      replica_set + "\") was aborted at " + StepText();
   if (place.attempt > 1) text += " of attempt " + std::to_string(place.attempt);
   if (cause == AbortCause::kCommand) return text + " by the command abort.";
+  if (cause == AbortCause::kGroup)
+    return text + ", because " + kube::Printable(origin, 300) +
+           " was aborted, with which it goes out.";
   if (cause == AbortCause::kCheck) return text + ", because a check failed.";
   return text + (cause == AbortCause::kCrashLoop
                      ? ", because it crashes and the stable version does not."

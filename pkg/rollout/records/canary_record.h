@@ -52,11 +52,19 @@ enum class Standing {
 // Why a revision runs no steps.
 enum class Exemption { kNoPlan, kNoStable, kReleased, kStrategy };
 
-enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck };
+enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck, kGroup };
 
 // As the record and the metrics spell the causes, in the same order.
 inline constexpr std::string_view kAbortCauseNames[] = {"crash_loop", "deadline", "command",
-                                                        "check"};
+                                                        "check", "group"};
+
+// Why a member of a group would pass its step, if the others were ready too.
+enum class Clearance {
+  kNone,
+  kEarned,  // Its hold is over, and its checks have passed. Trouble takes this away again.
+  kPromoted,
+  kPromotedFully,
+};
 
 // Where a plan stands. `promote` and `retry` count only at the place that their sender saw.
 struct CanaryPlace {
@@ -108,10 +116,18 @@ struct CanaryRecord {
   // The release began under format version 2, so new causes of InvalidPlan only warn.
   bool lenient = false;
 
+  // The group in which this attempt takes part, and the round in which it has joined. An abort ends
+  // the attempts of its own round and of earlier ones. Whatever starts after it gets a later round.
+  std::string group;
+  int32_t round = 0;
+  Clearance clearance = Clearance::kNone;
+
   // These count only in kAborted.
   AbortCause cause = AbortCause::kDeadline;
   // The container that crashed, the check that failed, or what the checks lacked at the deadline.
   std::string finding;
+  // The member whose abort has caused this one, or "group/NAME" after a command to the whole group.
+  std::string origin;
   // The record of the abort was deleted or damaged. Only the status knows its cause.
   bool abort_is_older = false;
 

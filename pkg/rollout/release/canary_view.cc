@@ -21,6 +21,9 @@
 namespace deployment_controller::rollout {
 namespace {
 
+// Members that are applied together need this long to find each other.
+constexpr std::chrono::seconds kShortestFirstHoldInGroup(5);
+
 // A release may outlast its plan. Where none does, a Deployment without a plan costs nothing here.
 bool HasBearing(const Rollout& rollout) {
   const auto is_live = [](const apps::ReplicaSet* each) {
@@ -154,6 +157,18 @@ std::optional<CanaryStep> PresentStepOf(const Canary& canary, const CanaryRecord
   return stored ? std::optional(stored->front()) : std::nullopt;
 }
 
+std::string GroupProblem(const Rollout& rollout, const Canary& canary) {
+  const GroupView& group = rollout.snapshot.group;
+  if (rollout.policy.group && GroupOf(rollout.deployment).empty()) {
+    return "its group is \"" + kube::Printable(rollout.policy.group->value, 100) +
+           "\", but the name of a group is 1 to 63 letters, digits, dots, dashes and underscores";
+  }
+  if (group.unlike.empty() || group.unlike_steps == std::ssize(canary.steps)) return "";
+  return "its number of steps is " + std::to_string(canary.steps.size()) + ", and that of " +
+         group.unlike + " is " + std::to_string(group.unlike_steps) +
+         ", but the members of group " + group.name + " need equally many";
+}
+
 std::string ProblemOf(const Rollout& rollout, const Canary& canary, const CanaryRecord& record) {
   const Snapshot& snapshot = rollout.snapshot;
   std::string problem;
@@ -163,6 +178,7 @@ std::string ProblemOf(const Rollout& rollout, const Canary& canary, const Canary
     const bool only_warns = snapshot.checks_problem.is_new && record.lenient;
     if (rollout.policy.checks && !only_warns) problem = snapshot.checks_problem.text;
     if (problem.empty()) problem = StrategyProblem(rollout);
+    if (problem.empty()) problem = GroupProblem(rollout, canary);
     if (problem.empty()) problem = RouteProblem(rollout, canary);
   }
   // Only the daemon knows the checks, and may read every route. But an edit that it has not seen
@@ -200,6 +216,9 @@ Canary CanaryOf(const Rollout& rollout) {
   const std::optional<Setting>& setting = rollout.policy.plan;
   const kube::Result<CanaryPlan> plan = setting ? ParseCanaryPlan(setting->value) : CanaryPlan();
   if (plan) canary.steps = *plan;
+  if (!canary.steps.empty() && canary.steps.front().hold && !rollout.snapshot.group.name.empty())
+    canary.steps.front().hold =
+        std::max<kube::Duration>(*canary.steps.front().hold, kShortestFirstHoldInGroup);
   canary.plan_is_hidden =
       record.inherited && !rollout.snapshot.ns && !rollout.deployment.annotations.Find(kCanaryPlan);
   canary.exemption = ExemptionOf(rollout, canary, record);

@@ -22,10 +22,13 @@ class Machine {
     if (record_.stage == Stage::kDone) WhenDone();
     if (record_.stage == Stage::kPending) WhenPending();
     if (seen_.good) End(Standing::kGood);
+    JoinGroup();
     if (seen_.command) {
       Obey(*seen_.command);
     } else if (record_.IsUnderWay()) {
       WhenUnderWay();
+    } else if (record_.stage == Stage::kAborted) {
+      WhenAborted();
     }
     if (seen_.has_template && record_.stage != Stage::kPending && record_.stage != Stage::kDone) {
       NoteSurroundings();
@@ -70,8 +73,20 @@ class Machine {
       return Abort(AbortCause::kCheck, seen_.summary, "a check has failed");
     }
 
+    if (GroupHasAborted() && (seen_.has_template || (seen_.stands_still && seen_.has_replicas))) {
+      Abort(AbortCause::kGroup, "", "a member of its group was aborted", seen_.group.abort.origin);
+      record_.round = seen_.group.abort.round;
+      return;
+    }
     const Stopwatch waited = record_.waited;
     if (!finishing && seen_.has_template && !plan_.empty()) FollowPlan();
+    // A promotion is for the template that the sender saw.
+    if (!seen_.has_template) record_.clearance = Clearance::kNone;
+    if (record_.clearance >= Clearance::kPromoted && !seen_.stands_still &&
+        (seen_.problem.empty() || record_.clearance == Clearance::kPromotedFully) &&
+        PassWithGroup()) {
+      return;
+    }
     KeepTime();
     // A stopwatch that has just stopped or started afresh is no longer the one that was overdue.
     if (seen_.overdue && record_.waited == waited && !IsLastResort()) {
@@ -81,22 +96,59 @@ class Machine {
     }
   }
 
+  void WhenAborted() {
+    if (record_.cause != AbortCause::kGroup || !seen_.group.origin_runs_again ||
+        !seen_.has_template || plan_.empty())
+      return;
+    reason_ = "the member that was aborted is running its plan again";
+    StartAgain();
+  }
+
   void Obey(Verb verb) {
     reason_ = "a command asks for it";
     Announce("CanaryCommand",
              "The command " + std::string(Describe(verb)) + " was given at " + record_.StepText());
     switch (verb) {
       case Verb::kAbort:
-        return Abort(AbortCause::kCommand, "", reason_);
+        return Abort(AbortCause::kCommand, "", reason_,
+                     seen_.command_is_to_group ? "group/" + seen_.group.name : "");
       case Verb::kRetry:
-        if (plan_.empty() && seen_.problem.empty()) return Forget();
-        record_.place = record_.place.StartedAgain();
-        return BeginStep(1);
+        return plan_.empty() && seen_.problem.empty() ? Forget() : StartAgain();
       case Verb::kPromote:
-        return BeginStep(record_.place.step + 1);
       case Verb::kPromoteFully:
-        return BeginStep(kMostCanarySteps + 1);
+        record_.clearance =
+            std::max(record_.clearance,
+                     verb == Verb::kPromote ? Clearance::kPromoted : Clearance::kPromotedFully);
+        PassWithGroup();
     }
+  }
+
+  void StartAgain() {
+    record_.place = record_.place.StartedAgain();
+    record_.group.clear();
+    record_.round = 0;
+    BeginStep(1);
+  }
+
+  void JoinGroup() {
+    if (!record_.IsUnderWay() || record_.group == seen_.group.name) return;
+    record_.group = seen_.group.name;
+    record_.round = record_.group.empty() ? 0 : seen_.group.next_round;
+  }
+
+  bool GroupHasAborted() const {
+    return record_.round > 0 && record_.round <= seen_.group.abort.round;
+  }
+
+  // Passes the steps that the record's clearance covers, as far as the other members have cleared
+  // them too. Returns whether that was any. A member without replicas waits for nobody.
+  bool PassWithGroup() {
+    const int32_t own =
+        record_.clearance == Clearance::kPromotedFully ? kAllSteps : record_.place.step;
+    const int32_t last = seen_.replicas == 0 ? own : std::min(own, seen_.group.Cleared());
+    if (last < record_.place.step || GroupHasAborted()) return false;
+    BeginStep(last + 1);
+    return true;
   }
 
   // After an edit of the plan, the step keeps its number or becomes the last. With a new size, it
@@ -145,12 +197,22 @@ class Machine {
     const kube::Duration held = record_.held.Elapsed(now_);
     const bool overtime = step.hold && held >= *step.hold + kLastMeasurementTime;
     // A preview gets no requests that could be evidence.
+    const bool is_preview = step.unit == CanaryStep::Unit::kPreview;
+    // Evidence that was enough does not run out while the group is awaited.
+    const bool needs_no_more = (overtime && is_preview) || record_.clearance == Clearance::kEarned;
     const bool passes =
-        verdict == Verdict::kPassed ||
-        (overtime && verdict == Verdict::kUndecided && step.unit == CanaryStep::Unit::kPreview);
-    if (step.hold && held >= *step.hold && passes && !record_.outage) {
-      return BeginStep(record_.place.step + 1);
+        verdict == Verdict::kPassed || (verdict == Verdict::kUndecided && needs_no_more);
+    if (record_.clearance < Clearance::kPromoted) {
+      const bool earned = step.hold && held >= *step.hold && passes && !record_.outage;
+      record_.clearance = earned ? Clearance::kEarned : Clearance::kNone;
     }
+    if (record_.clearance != Clearance::kNone) {
+      if (PassWithGroup()) return;
+      record_.stage = Stage::kAwaiting;
+      record_.waited = {};
+      return;
+    }
+
     // The deadline runs from the end of the hold, but an outage is not the canary's fault.
     const Stage next = overtime || !step.hold ? Stage::kAwaiting : Stage::kHolding;
     if (next != record_.stage && record_.stage != Stage::kInterrupted) record_.waited = {};
@@ -168,6 +230,7 @@ class Machine {
     if (record_.HasReachedStep()) {
       record_.stage = seen_.lacks_weights ? Stage::kApproaching : Stage::kInterrupted;
     }
+    if (record_.clearance == Clearance::kEarned) record_.clearance = Clearance::kNone;
     if (record_.replicas != seen_.replicas) record_.replicas = 0;
     record_.held.Run(false, now_);
     record_.outage_time.Run(false, now_);
@@ -182,9 +245,14 @@ class Machine {
   // A number beyond the plan begins the ordinary rolling update.
   void BeginStep(int32_t number) {
     const int32_t steps = plan_.empty() ? record_.steps : static_cast<int32_t>(plan_.size());
-    const bool lenient = record_.lenient;
+    const CanaryRecord before = record_;
     record_ = record_.Afresh(number > steps ? Stage::kFinishing : Stage::kApproaching);
-    record_.lenient = lenient;
+    record_.lenient = before.lenient;
+    record_.group = before.group;
+    record_.round = before.round;
+    if (number <= steps && before.clearance == Clearance::kPromotedFully)
+      record_.clearance = before.clearance;
+    JoinGroup();
     record_.steps = steps;
     record_.place.step = std::min(number, steps);
     record_.waited.Run(IsMoving() && !IsLastResort(), now_);
@@ -199,9 +267,11 @@ class Machine {
              Subject() + " begins " + record_.StepText() + ": " + PresentStep().ToString());
   }
 
-  void Abort(AbortCause cause, const std::string& finding, std::string_view reason) {
+  void Abort(AbortCause cause, const std::string& finding, std::string_view reason,
+             const std::string& origin = "") {
     record_.Abort(cause, now_);
     record_.finding = finding;
+    record_.origin = origin;
     reason_ = reason;
     // The status tells of the present template's abort, and sends the Warning with it.
     if (seen_.has_template) return;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 #include "rollout/model/check_findings.h"
+#include "rollout/model/group.h"
 #include "rollout/records/canary_command.h"
 #include "rollout/records/canary_plan.h"
 #include "rollout/records/canary_record.h"
@@ -44,8 +45,12 @@ struct Observation {
   bool is_up = false;          // The canary has the step's number of available pods.
   bool lacks_weights = false;  // The plan has a route, which does not have our weights.
 
+  // It has the default values for a Deployment without a group.
+  GroupView group;
+
   // What may end the step.
   std::optional<CanaryCommand::Verb> command;  // command_rules.h has accepted it.
+  bool command_is_to_group = false;
   std::string crash;     // A sentence, if the canary crashes and stable does not.
   bool overdue = false;  // The progress deadline has passed.
   std::optional<CheckFindings::Verdict> verdict;  // It is empty where nothing is checked.

@@ -41,6 +41,15 @@ bool ExplainsStoredTimeout(const apps::ReplicaSet& replica_set, const Rollout& r
          NamedReplicaSet(*progressing) == replica_set.id.name;
 }
 
+// Its record may be all that tells the other members of its group to abort.
+bool HasUnheededAbort(const apps::ReplicaSet& replica_set, const Rollout& rollout) {
+  const GroupView& group = rollout.snapshot.group;
+  const std::optional<CanaryRecord> record =
+      group.name.empty() ? std::nullopt : LatestRecordOf(replica_set);
+  return record && record->stage == Stage::kAborted && record->group == group.name &&
+         record->round >= group.oldest_round;
+}
+
 }  // namespace
 
 Steps CleanHistory(const Rollout& rollout) {
@@ -66,7 +75,9 @@ Steps CleanHistory(const Rollout& rollout) {
   for (const apps::ReplicaSet* each : old) {
     const bool needed = each == good.last || each == good.previous ||
                         (each == rollout.canary.stable && IsNeededAsStable(rollout));
-    if (needed || ExplainsStoredTimeout(*each, rollout) || MayHavePods(*each, rollout)) continue;
+    if (needed || ExplainsStoredTimeout(*each, rollout) || HasUnheededAbort(*each, rollout) ||
+        MayHavePods(*each, rollout))
+      continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }
   if (!steps.empty() && WaitsForOldPods(rollout.deployment, rollout.policy) &&

@@ -76,6 +76,11 @@ Steps UndoFailure(const Rollout& rollout) {
   const apps::ReplicaSet* good = ReturnsTo(rollout, OnFailure::kUndo);
   if (good == nullptr || rollout.deployment.paused || rollout.deployment.deleting) return {};
 
+  // The spec has that template already, and has failed only in that it turned `config` on.
+  if (const auto& applied = rollout.snapshot.config.applied;
+      applied && applied->digest == good->digest)
+    return {};
+
   // Our annotations stay as they are now, whatever they were at that revision.
   RollBack undo = RollBackTo(rollout, *good);
   const auto is_ours = [](std::string_view key) { return key.starts_with(apps::kOwnPrefix); };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rollout/group/member.h"
 #include "rollout/identity/standstill.h"
 #include "rollout/records/conditions.h"
 #include "rollout/release/canary_checks.h"
@@ -9,6 +10,10 @@
 
 namespace deployment_controller::rollout {
 namespace {
+
+// Each member that gets ready changes the message of all that wait. Those are rewritten only so
+// often that a whole group makes this many writes a second for it, however large it is.
+constexpr int64_t kRenamingsPerSecond = 2;
 
 std::string CanaryMessage(const Rollout& rollout, const CanaryRecord& record, CanaryState state) {
   const std::string revision = "Revision " + std::to_string(record.place.revision);
@@ -27,6 +32,11 @@ std::string CanaryMessage(const Rollout& rollout, const CanaryRecord& record, Ca
     return revision + " waits at " + place + ", since the Deployment has 0 replicas.";
   }
   if (state == CanaryState::kAdvancing) return revision + " is moving to " + place + '.';
+  if (state == CanaryState::kAwaitingGroup) {
+    const GroupView& group = rollout.snapshot.group;
+    return revision + " is ready to pass " + place + ", and waits for " +
+           MembersBehind(group, record.place.step) + " in group " + group.name + '.';
+  }
   if (!step->hold) return revision + " is at " + place + ", and waits to be promoted.";
   if (state == CanaryState::kAwaitingEvidence) {
     return revision + " is at " + place + ", and waits for its checks. " + SummaryOfChecks(rollout);
@@ -35,6 +45,18 @@ std::string CanaryMessage(const Rollout& rollout, const CanaryRecord& record, Ca
   if (!end) return revision + " is at " + place + ", and the hold's clock stands still.";
   return revision + " is at " + place + " until " +
          kube::api::FormatTimestamp(std::chrono::ceil<std::chrono::seconds>(*end)) + '.';
+}
+
+// When `wanted` may replace the stored condition. It is empty if there is no need to wait.
+std::optional<apps::Timestamp> RenamingIsDue(const Rollout& rollout,
+                                             const apps::Condition& wanted) {
+  const apps::Condition* stored = FindCondition(rollout.deployment.status.conditions, kCanary);
+  if (stored == nullptr || wanted.reason != ToString(CanaryState::kAwaitingGroup) ||
+      stored->reason != wanted.reason || stored->message == wanted.message ||
+      stored->updated > wanted.updated) {
+    return std::nullopt;
+  }
+  return stored->updated + std::chrono::seconds(rollout.snapshot.group.size / kRenamingsPerSecond);
 }
 
 bool LatestOtherIsAborted(const Canary& canary) {
@@ -50,6 +72,7 @@ std::optional<CanaryState> CanaryStateOf(const Rollout& rollout) {
   if (!canary.record || !canary.Applies()) return std::nullopt;
   if (canary.IsAborted()) return CanaryState::kAborted;
   const CanaryStep* step = canary.step();
+  if (canary.AwaitsGroup()) return CanaryState::kAwaitingGroup;
   if (step == nullptr || !canary.HasReachedStep() || !CanaryIsUp(rollout, *step)) {
     return CanaryState::kAdvancing;
   }
@@ -57,26 +80,30 @@ std::optional<CanaryState> CanaryStateOf(const Rollout& rollout) {
   return canary.stage() == Stage::kAwaiting ? CanaryState::kAwaitingEvidence : CanaryState::kBaking;
 }
 
-void RecordCanaryState(const Rollout& rollout, const std::string& abort_message,
-                       apps::Timestamp now, apps::Conditions& conditions) {
+std::optional<apps::Timestamp> RecordCanaryState(const Rollout& rollout,
+                                                 const std::string& abort_message,
+                                                 apps::Timestamp now,
+                                                 apps::Conditions& conditions) {
   const std::optional<CanaryState> state = CanaryStateOf(rollout);
-  if (!state || !rollout.canary.record) return RemoveCondition(conditions, kCanary);
-  if (rollout.canary.stage() == Stage::kPending && Standstill(rollout)) {
-    // The condition is still about the earlier canary. An abort of that is not this template's.
-    const bool shows_abort = StoredCanaryState(rollout.deployment) == CanaryState::kAborted;
-    if (LatestOtherIsAborted(rollout.canary) && !shows_abort) RemoveCondition(conditions, kCanary);
-    return;
-  }
-  if (*state == CanaryState::kAborted) {
-    return KeepConditionCurrent(
-        conditions, MakeCondition(kCanary, "False", ToString(*state), abort_message, now));
-  }
-  // A pause leaves the condition as it was. Only an abort and a retry show through.
   const std::optional<CanaryState> stored = StoredCanaryState(rollout.deployment);
-  if (rollout.deployment.paused && stored && *stored != CanaryState::kAborted) return;
-  KeepConditionCurrent(conditions,
-                       MakeCondition(kCanary, "True", ToString(*state),
-                                     CanaryMessage(rollout, *rollout.canary.record, *state), now));
+  if (!state || !rollout.canary.record) {
+    RemoveCondition(conditions, kCanary);
+  } else if (rollout.canary.stage() == Stage::kPending && Standstill(rollout)) {
+    // The condition is still about the earlier canary. An abort of that is not this template's.
+    if (LatestOtherIsAborted(rollout.canary) && stored != CanaryState::kAborted)
+      RemoveCondition(conditions, kCanary);
+  } else if (*state == CanaryState::kAborted) {
+    KeepConditionCurrent(conditions,
+                         MakeCondition(kCanary, "False", ToString(*state), abort_message, now));
+  } else if (!rollout.deployment.paused || !stored || *stored == CanaryState::kAborted) {
+    // A pause leaves the condition as it was. Only an abort and a retry show through.
+    apps::Condition wanted =
+        MakeCondition(kCanary, "True", ToString(*state),
+                      CanaryMessage(rollout, *rollout.canary.record, *state), now);
+    if (const auto later = RenamingIsDue(rollout, wanted); later > now) return later;
+    KeepConditionCurrent(conditions, std::move(wanted));
+  }
+  return std::nullopt;
 }
 
 }  // namespace deployment_controller::rollout

@@ -51,6 +51,9 @@ StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Times
   StatusUpdate update{deployment.status};
   apps::DeploymentStatus& status = update.status;
   status.observed_generation = deployment.generation;
+  const Config& config = rollout.snapshot.config;
+  if (config.applied && config.mark != deployment.annotations.Get(kObservedConfig))
+    update.observed_config = config.mark;
   if (deployment.selector.empty()) return update;
 
   if (rollout.current != nullptr) {
@@ -69,6 +72,7 @@ StatusUpdate ComputeStatus(const Rollout& rollout, const Goal& goal, apps::Times
 StatusChange CompareWithStored(const StatusUpdate& update, const apps::Deployment& deployment) {
   const apps::DeploymentStatus& stored = deployment.status;
   const apps::DeploymentStatus& wanted = update.status;
+  if (update.observed_config) return StatusChange::kSignificant;
   if (!update.revision && wanted == stored) return StatusChange::kNone;
 
   const bool significant =

@@ -14,6 +14,8 @@ struct StatusUpdate {
   std::optional<std::string> revision;        // The Deployment's annotation, if it must change.
   std::optional<apps::Timestamp> recheck_at;  // When time alone will change the status.
   bool has_fleeting_renewal = false;  // No later pass would renew the deadline in its place.
+  // kObservedConfig, if it must change. An empty text removes it.
+  std::optional<std::string> observed_config;
   // The fence's mark, if it must change. An empty text lifts it.
   std::optional<std::string> mark;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include "rollout/config/config_warnings.h"
 #include "rollout/identity/new_replica_set.h"
 #include "rollout/release/canary_view.h"
 #include "rollout/revisions/recovery.h"
@@ -83,13 +84,15 @@ std::optional<Event> InvalidPlanWarning(const Rollout& rollout) {
 }  // namespace
 
 std::optional<Event> IgnoredAnnotationsWarning(const Policy& policy) {
-  if (!policy.count_terminating_pods && policy.on_failure != OnFailure::kRestore && !policy.plan) {
+  if (!policy.count_terminating_pods && policy.on_failure != OnFailure::kRestore && !policy.plan &&
+      !policy.config) {
     return std::nullopt;
   }
-  return Event{"AnnotationIgnored",
-               "canary, on-failure: restore and pod-replacement-policy take effect only where "
-               "deployment-controller runs the rollouts: with --mode=manage, or in a namespace "
-               "that --mode=coexist manages."};
+  return Event{
+      "AnnotationIgnored",
+      "canary, config, on-failure: restore and pod-replacement-policy take effect only where "
+      "deployment-controller runs the rollouts: with --mode=manage, or in a namespace "
+      "that --mode=coexist manages."};
 }
 
 std::vector<Event> StandingWarnings(const Rollout& rollout) {
@@ -105,6 +108,14 @@ std::vector<Event> StandingWarnings(const Rollout& rollout) {
   if (auto invalid = InvalidPlanWarning(rollout)) warnings.push_back(*std::move(invalid));
   WarnOfPlan(rollout, warnings);
   WarnOfChecks(rollout, warnings);
+  if (rollout.policy.group && !rollout.policy.plan && rollout.policy.follows_plans &&
+      (rollout.snapshot.ns || !rollout.snapshot.onlooker_time) && !rollout.canary.plan_is_hidden) {
+    warnings.push_back(
+        {"GroupWithoutPlan",
+         "The Deployment is in a group but has no canary plan, so its releases go out at once, "
+         "whatever the others do. Add the annotation deployment-controller.io/canary."});
+  }
+  std::ranges::move(ConfigWarnings(rollout), std::back_inserter(warnings));
   if (const Router* router = rollout.snapshot.facts.router.get()) {
     std::ranges::copy(router->traffic().warnings, std::back_inserter(warnings));
   }

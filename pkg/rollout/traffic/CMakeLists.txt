@@ -1,1 +1,1 @@
-app_package(rollout_traffic PUBLIC app::rollout_revisions)
+app_package(rollout_traffic PUBLIC app::rollout_group)

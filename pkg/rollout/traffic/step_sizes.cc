@@ -1,6 +1,7 @@
 #include "rollout/traffic/step_sizes.h"
 
 #include <algorithm>
+#include "rollout/group/member.h"
 #include "rollout/identity/standstill.h"
 #include "rollout/sizing/availability.h"
 #include "rollout/traffic/course.h"
@@ -60,8 +61,10 @@ std::optional<Wait> HoldOf(const Rollout& rollout) {
   const CanaryStep* step = rollout.canary.step();
   if (step == nullptr) return wait_for::ValidPlan{};
   if (rollout.desired == 0) return wait_for::Replicas{};
-  if (!step->hold) return wait_for::Promotion{};
   const CanaryRecord& record = rollout.canary.record.value_or(CanaryRecord());
+  if (rollout.canary.AwaitsGroup())
+    return wait_for::Group{MembersBehind(rollout.snapshot.group, record.place.step)};
+  if (!step->hold) return wait_for::Promotion{};
   if (record.stage == Stage::kAwaiting) return wait_for::Evidence{};
   // Findings wake the Deployment by themselves.
   const kube::Duration extra = rollout.policy.checks ? kLastMeasurementTime : kube::Duration();

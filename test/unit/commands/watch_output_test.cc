@@ -35,12 +35,12 @@ TEST(PrintChanges, WritesOneLineForEachChangeAndEachOutage) {
                                    .state = explain::State::kProgressing,
                                    .deadline_in = std::chrono::seconds(60),
                                    .desired = 2};
-  output->Show(explanation, "");
-  output->Show(Aged(explanation, std::chrono::seconds(5)), "refused");
-  output->Show(explanation, "refused again");
+  output->Show({explanation}, "");
+  output->Show({Aged(explanation, std::chrono::seconds(5))}, "refused");
+  output->Show({explanation}, "refused again");
   explanation.updated = 1;
-  output->Show(explanation, "");
-  output->Finish(explanation);
+  output->Show({explanation}, "");
+  output->Finish({explanation});
   EXPECT_EQ(out.str(),
             "2023-11-14T22:13:20Z shop/web progressing; 0 of 2 updated, 0 available\n"
             "2023-11-14T22:13:20Z shop/web progressing; 1 of 2 updated, 0 available\n");

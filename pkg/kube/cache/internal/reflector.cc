@@ -113,6 +113,7 @@ Duration Reflector::List(const std::stop_token& stop) {
       .label_selector = options_.label_selector,
       .field_selector = options_.field_selector,
       .allow_stale = stale,
+      .page_size = options_.page_size,
       .stop = stop,
       .retry_429_for = kRetryPageFor,
       .on_retry = [this](const Error& error) { Report(error.Wrap("list " + name_)); }};

@@ -1,0 +1,1 @@
+app_package(rollout_config PUBLIC app::rollout_identity)

@@ -1,0 +1,1 @@
+app_package(rollout_group PUBLIC app::rollout_revisions)

@@ -1,0 +1,54 @@
+#include "snapshot/surveyed_config.h"
+
+#include <algorithm>
+#include "apps/field_manager.h"
+#include "kube/api/object_names.h"
+#include "rollout/config/rolled_out.h"
+#include "rollout/config/sources.h"
+#include "rollout/records/annotations.h"
+#include "snapshot/survey.h"
+
+namespace deployment_controller::snapshot {
+namespace {
+
+// The built-in controller rolls the template out as it is written, whatever the annotations say.
+bool DaemonRollsOut(const apps::Deployment& deployment) {
+  return deployment.observed_by.empty() || deployment.observed_by == apps::kFieldManager ||
+         deployment.annotations.Find(rollout::kObservedConfig);
+}
+
+rollout::ConfigSources ReadConfigMaps(const kube::client::Client& client,
+                                      const std::stop_token& stop,
+                                      const rollout::Snapshot& snapshot) {
+  bool failed = false;
+  std::map<std::string, std::map<std::string, std::string>> values;
+  const auto find = [&](const std::string& name) -> std::shared_ptr<const apps::ConfigMap> {
+    if (failed || !kube::api::IsDnsSubdomain(name)) return nullptr;
+    auto found = GetObject<apps::StoredConfigMap>(
+        client, {apps::ConfigMap::kResource, snapshot.deployment->id.ns, name}, {.stop = stop});
+    failed = !found && found.error().code != kube::ErrorCode::kNotFound;
+    if (!found) return nullptr;
+    values[name] = found->DigestsByKey();
+    return std::make_shared<const apps::ConfigMap>(std::move(found->object));
+  };
+  // At 0 replicas, stable is idle too.
+  rollout::ConfigSources sources =
+      rollout::CollectConfigMaps(snapshot, find, /*idle_too=*/snapshot.deployment->replicas == 0);
+  if (failed) return {.is_unknown = true};
+  sources.values = std::move(values);
+  return sources;
+}
+
+}  // namespace
+
+void AddRolledOutTemplate(const kube::client::Client& client, const std::stop_token& stop,
+                          bool reads, rollout::Snapshot& snapshot) {
+  if (!DaemonRollsOut(*snapshot.deployment)) return;
+  snapshot.config.applied = snapshot.deployment;
+  if (!rollout::ConcernsConfigMaps(snapshot)) return;
+  snapshot.config.sources =
+      reads ? ReadConfigMaps(client, stop, snapshot) : rollout::ConfigSources{.is_unknown = true};
+  rollout::RollOutConfig(snapshot, std::nullopt);
+}
+
+}  // namespace deployment_controller::snapshot
