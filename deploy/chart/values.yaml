@@ -52,6 +52,12 @@ priorityClassName: ""
 routes:
   enabled: false
 
+# Lets the daemon read and copy ConfigMaps, for Deployments with the annotation deployment-controller.io/config.
+config:
+  enabled: false
+  # If this is not empty, the daemon gets those rights only in these namespaces, which must exist.
+  namespaces: []
+
 # Keeps one of the two replicas running while nodes are drained. The drain hangs if no other node
 # can take a replica, so leave this off on a cluster with one node.
 podDisruptionBudget:

@@ -4,6 +4,7 @@
 {{- $number := `([0-9]+[.]?[0-9]*|[.][0-9]+)` }}
 {{- $unit := `(ns|us|\u00b5s|\u03bcs|ms|s|m|h)` }}
 {{- $duration := printf `(0|(%s%s)+)` $number $unit }}
+{{- $subdomain := `[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*` }}
 {{- $parameter := `[a-z][a-z0-9_]{0,31}[[:space:]]*=[[:space:]]*[a-z0-9_:.-]{1,128}` }}
 # Refuses the annotations that the daemon would ignore with a Warning. It must accept all that
 # policy.cc, canary_plan.cc and route_setting.cc in pkg/rollout/records, and pkg/analysis/limit.cc accept.
@@ -37,13 +38,14 @@ spec:
           !object.metadata.annotations[variables.prefix + name].lowerAscii().matches('^[[:space:]]*none[[:space:]]*$'))
     - name: settings
       expression: |
-        ['canary', 'checks', 'on-failure', 'pod-replacement-policy'] + (request.kind.kind == 'Deployment' ? ['route'] : [])
-    # The daemon writes these on ReplicaSets, and `kubectl rollout undo` copies them to the Deployment.
+        ['canary', 'checks', 'config', 'on-failure', 'pod-replacement-policy'] +
+          (request.kind.kind == 'Deployment' ? ['group', 'route'] : [])
+    # The daemon writes these itself, and `kubectl rollout undo` copies them from a ReplicaSet to the Deployment.
     - name: records
       expression: |
         request.kind.kind != 'Deployment' ? [] :
           ['submitted-template', 'stored-template', 'good-revision', 'started-revision',
-           'canary-state', 'canary-command', 'canary-checks', 'canary-proven', 'held']
+           'canary-state', 'canary-command', 'canary-checks', 'canary-proven', 'held', 'observed-config']
     - name: unknown
       expression: variables.changed.filter(name, !(name in variables.settings) && !(name in variables.records))
     - name: plan
@@ -103,7 +105,19 @@ spec:
     - name: badRoutes
       expression: |
         variables.routes.filter(route,
-          !route.matches('^(?i:httproute|grpcroute|service)/[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'))
+          !route.matches('^(?i:httproute|grpcroute|service)/{{ $subdomain }}$'))
+    - name: config
+      expression: object.metadata.annotations[variables.prefix + 'config']
+    - name: configMaps
+      expression: |
+        variables.config.matches('^[[:space:]]*(?i:all)[[:space:]]*$') ? ['all'] :
+          variables.config.findAll('[^,\\r\\n]+').filter(name, name.matches('[^[:space:]]'))
+    - name: badConfigMaps
+      expression: |
+        variables.configMaps.filter(name,
+          !name.matches('^[[:space:]]*{{ $subdomain }}[[:space:]]*$') || size(name.trim()) > 253)
+    - name: group
+      expression: object.metadata.annotations[variables.prefix + 'group']
   validations:
     - expression: size(variables.unknown) == 0
       messageExpression: |
@@ -147,6 +161,18 @@ spec:
         !('route' in variables.set) || !variables.routesFit ||
           size(variables.routes.filter(route, route.lowerAscii().startsWith('service/'))) in [0, size(variables.routes)]
       message: deployment-controller.io/route may name routes or Services, but not both
+    - expression: "!('config' in variables.set) || size(variables.configMaps) >= 1"
+      message: deployment-controller.io/config is empty, but must be all, none, or the names of ConfigMaps
+    - expression: "!('config' in variables.set) || size(variables.badConfigMaps) == 0"
+      messageExpression: |
+        'deployment-controller.io/config has "' + variables.badConfigMaps[0].trim() +
+          '", which no ConfigMap can be called; write all, none, or names in lower case with commas between them'
+    - expression: |
+        !('group' in variables.set) ||
+          variables.group.matches('^[[:space:]]*[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?[[:space:]]*$')
+      messageExpression: |
+        'deployment-controller.io/group is "' + variables.group.findAll('[^[:space:]]+').join(' ') +
+          '", but a group has one name of 1 to 63 letters, digits and -_. that begins and ends with a letter or a digit'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

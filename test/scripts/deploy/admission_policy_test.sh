@@ -23,6 +23,8 @@ deployments() {
                   wide("\($longest)x=8"), wide("\($longest)=\("v" * 129)"), wide("h=8 " * 490)] | map(["checks", .])) |
     .valid += [["canary", "1 1s," * 50], ["canary", "1 1s" + " " * 4092], ($records[] | [ltrimstr($ours), "web-1/x"])] |
     .invalid += [["canary", "1 1s," * 51], ["canary", "1 1s" + " " * 4093], ["route", "httproute/a," * 9]] |
+    .valid += [["config", "a" * 253], ["group", "a" * 63]] |
+    .invalid += [["config", "a" * 254], ["group", "a" * 64]] |
     {apiVersion: "v1", kind: "List", items: [.[$verdict] | to_entries[] | "\($verdict)-\(.key)" as $name | {
       apiVersion: "apps/v1", kind: "Deployment",
       metadata: {name: $name, annotations: ({($ours + .value[0]): .value[1]} +
@@ -62,6 +64,9 @@ check_new_objects() {
   expect_contains "$(<refusals)" 'has the check "latency < 300msec", but a check is a name'
   expect_contains "$(<refusals)" 'has the check "latency < 500m", but its limit reads as a Kubernetes quantity'
   expect_contains "$(<refusals)" 'has the check "ratio(bad=a, total=b, BAD =c) < 1%", but a check has at most 8 parameters'
+  expect_contains "$(<refusals)" 'config is empty, but must be all, none, or the names of ConfigMaps'
+  expect_contains "$(<refusals)" 'config has "configmap/settings", which no ConfigMap can be called'
+  expect_contains "$(<refusals)" 'group is "shop api", but a group has one name'
   [[ $(<refusals) != *"cost "* ]] || fail "an expression is too costly: $(grep 'cost ' refusals)"
 }
 
@@ -74,12 +79,17 @@ check_edits() {
   annotate namespace/new "canary=10% manual"
   expect_refusal 'has the step "10%"' annotate namespace/new canary=10%
   expect_refusal "is unknown" annotate namespace/new route=httproute/shop
+  annotate namespace/new config=all
+  expect_refusal 'config has "Settings"' annotate namespace/new config=Settings
+  expect_refusal "is unknown" annotate namespace/new group=shop
 }
 
 # The undo copies the records of a real canary to the Deployment.
 check_undo() {
+  kubectl create configmap settings --from-literal=COLOUR=red
   kubectl create deployment web --image=web:1 --replicas=2
-  annotate deployment/web "canary=1 0s" "$OURS/on-failure=restore"
+  kubectl set env deployment/web --from=configmap/settings
+  annotate deployment/web "canary=1 0s" "$OURS/on-failure=restore" "$OURS/config=all"
   for image in web:1 web:2 web:3; do
     kubectl set image deployment/web "web=$image"
     kubectl rollout status deployment/web --timeout=2m >/dev/null
@@ -98,6 +108,7 @@ test_the_policy_and_the_daemon_agree() {
 YAML
   start_local_cluster "$binaries" CONTROLLER_MODE=coexist \
     "CONTROLLER_FLAGS=--kube-api-qps=0 --checks-file=$PWD/checks.yaml"
+  kubectl apply --kustomize "$ROOT/deploy/config"
   kubectl label namespace default "$OURS/managed=true"
   deployments valid >valid.json
   deployments invalid >invalid.json

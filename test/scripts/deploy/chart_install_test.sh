@@ -76,6 +76,18 @@ check_commands_role() {
   expect_refusal Forbidden kubectl --as ada get namespace default
   expect_refusal no kubectl --as ada --namespace shop auth can-i patch replicasets
   expect_refusal no kubectl --as ada --namespace shop auth can-i patch deployments
+  expect_refusal no kubectl --as ada --namespace shop auth can-i get configmaps
+}
+
+check_config_role() {
+  expect_refusal no kubectl --as "$DAEMON" --namespace shop auth can-i get configmaps
+  install_chart coexist --reuse-values --set 'config.enabled=true,config.namespaces={shop}'
+  eventually kubectl --as "$DAEMON" --namespace shop auth can-i create configmaps
+  expect_refusal no kubectl --as "$DAEMON" --namespace default auth can-i get configmaps
+  expect_refusal no kubectl --as "$DAEMON" --namespace shop auth can-i get secrets
+
+  install_chart coexist --reuse-values --set-json 'config.namespaces=[]'
+  eventually kubectl --as "$DAEMON" auth can-i watch configmaps --all-namespaces
 }
 
 check_commands_role_is_aggregated() {
@@ -115,11 +127,12 @@ test_every_mode_installs_and_leaves_nothing() {
   check_priority
   check_commands_role
   check_commands_role_is_aggregated
+  check_config_role
 
   helm uninstall release --namespace delivery --no-hooks
   eventually may_write "$BUILT_IN" shop
   [[ -z $(kubectl get --all-namespaces --output name --selector app.kubernetes.io/instance=release \
-    validatingadmissionpolicies,validatingadmissionpolicybindings,flowschemas,clusterroles,deployments) ]] ||
+    validatingadmissionpolicies,validatingadmissionpolicybindings,flowschemas,clusterroles,rolebindings,deployments) ]] ||
     fail "the release has left objects behind"
 }
 
