@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -67,9 +68,44 @@ kube::Result<void> Apply(const kube::client::Client& client, const Pod& pod,
   return client.Delete(target, {.preconditions = {.uid = pod.id.uid}, .grace_period_seconds = 0});
 }
 
+// A node may not list ConfigMaps, but only get those that its pods name. This gets each at most
+// once.
+class ConfigMapsOfPod {
+ public:
+  ConfigMapsOfPod(const kube::client::Client& client, const Pod& pod)
+      : client_(client), ns_(pod.id.ns) {}
+
+  nlohmann::json Read(const std::string& name) {
+    const auto [entry, is_new] = read_.try_emplace(name);
+    if (!is_new) return entry->second;
+    const auto text = client_.Get({.resource = kConfigMaps, .ns = ns_, .name = name});
+    if (text) {
+      entry->second = nlohmann::json::parse(*text, nullptr, /*allow_exceptions=*/false);
+    } else if (text.error().code != kube::ErrorCode::kNotFound) {
+      outcome_ = text.error().Wrap("get ConfigMap " + name);
+    }
+    return entry->second;
+  }
+
+  // After an error, a null from Read() does not mean that the ConfigMap is missing.
+  const kube::Result<void>& outcome() const { return outcome_; }
+
+ private:
+  static constexpr kube::api::Resource kConfigMaps{
+      .version = "v1", .plural = "configmaps", .kind = "ConfigMap"};
+
+  const kube::client::Client& client_;
+  const std::string ns_;
+  std::map<std::string, nlohmann::json> read_;
+  kube::Result<void> outcome_;
+};
+
 kube::runtime::Outcome Sync(const kube::client::Client& client, const Pod& pod) {
   const kube::WallTime now = kube::SystemClock().Wall();
-  const lifecycle::Step step = lifecycle::NextStep(pod.json, kube::api::ToTimestamp(now));
+  ConfigMapsOfPod config_maps(client, pod);
+  const auto read = [&](const std::string& name) { return config_maps.Read(name); };
+  const lifecycle::Step step = lifecycle::NextStep(pod.json, read, kube::api::ToTimestamp(now));
+  if (!config_maps.outcome()) return config_maps.outcome();
   const kube::Result<void> applied = Apply(client, pod, step);
   if (!applied && applied.error().code != kube::ErrorCode::kNotFound) return applied;
   return step.next ? kube::runtime::RunAgainAfter(*step.next - now) : kube::runtime::Done();

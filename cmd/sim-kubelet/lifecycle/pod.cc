@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "complaints.h"
 #include "container.h"
+#include "members.h"
 
 namespace deployment_controller::lifecycle {
 namespace {
@@ -16,19 +18,8 @@ using nlohmann::json;
 
 constexpr seconds kStopTime{1};
 constexpr seconds kEvictionAge{5};
+constexpr seconds kRetryTime{1};  // Between two looks for a missing ConfigMap.
 constexpr int kKilledForMemory = 137;
-
-// Returns null for an absent member. Null has no members either, so calls can be nested.
-const json& Member(const json& object, const char* key) {
-  static const json absent;
-  const auto found = object.find(key);
-  return found == object.end() ? absent : *found;
-}
-
-std::string Text(const json& object, const char* key) {
-  const json& member = Member(object, key);
-  return member.is_string() ? member.get<std::string>() : std::string();
-}
 
 json Waiting(const std::string& reason, const std::string& message = "") {
   json waiting = {{"reason", reason}};
@@ -122,6 +113,14 @@ Fault FaultOfPod(const json& spec) {
   return Fault::kNone;
 }
 
+// A pod at one moment.
+struct Moment {
+  const json& pod;
+  const ConfigMapReader& read;
+  Timestamp start;
+  Timestamp now;
+};
+
 // The state of a pod's init containers, or of its main containers, at one moment.
 struct Containers {
   std::string list;  // The name of their list in the pod's spec.
@@ -137,10 +136,38 @@ std::optional<Timestamp> Earlier(std::optional<Timestamp> a, std::optional<Times
   return a && b ? std::min(a, b) : a ? a : b;
 }
 
-Stage Add(Containers& containers, const json& container, Timestamp start, Timestamp now) {
-  const Behaviour behaviour = ParseBehaviour(Text(container, "image"));
-  const ContainerState state = StateAt(behaviour, now - start);
-  containers.statuses.push_back(Describe(container, behaviour, state, start));
+std::string FieldPath(const Containers& containers, const json& container) {
+  return "spec." + containers.list + '{' + Text(container, "name") + '}';
+}
+
+void AddUnconfigured(Containers& containers, const json& container, const Settings& settings,
+                     const Moment& moment) {
+  json status = settings.reading ? StatusOf(moment.pod, container) : ContainerStatus(container, {});
+  status["state"] = Waiting("CreateContainerConfigError", settings.missing);
+  containers.statuses.push_back(status);
+  containers.all_started &= settings.reading.has_value();
+  containers.all_ready = false;
+  containers.next_change = Earlier(containers.next_change, moment.now + kRetryTime);
+  containers.warnings.push_back(
+      {FieldPath(containers, container), "Failed", "Error: " + settings.missing});
+}
+
+// Returns how the container behaves, and how far it has come.
+std::pair<Behaviour, Stage> Add(Containers& containers, const json& container,
+                                const Moment& moment) {
+  const Settings settings = SettingsOf(moment.pod, container, moment.read, moment.now);
+  const Behaviour behaviour = ParseBehaviour(WordsOf(container, settings.reading));
+  if (!settings.missing.empty()) {
+    AddUnconfigured(containers, container, settings, moment);
+    return {behaviour, Stage::kCreating};
+  }
+
+  const Timestamp start = settings.reading ? settings.reading->since : moment.start;
+  ContainerState state = StateAt(behaviour, moment.now - start);
+  if (settings.reading) state.restarts += settings.reading->earlier_restarts;
+  json status = Describe(container, behaviour, state, start);
+  if (settings.reading) status["containerID"] = settings.reading->ToContainerId();
+  containers.statuses.push_back(status);
   containers.all_started &= state.stage != Stage::kCreating && behaviour.fault != Fault::kPull &&
                             behaviour.fault != Fault::kCreate;
   containers.all_ready &= state.stage == Stage::kReady;
@@ -149,11 +176,10 @@ Stage Add(Containers& containers, const json& container, Timestamp start, Timest
   const std::optional<Complaint> complaint = ComplaintAbout(behaviour.fault);
   if (complaint && state.stage != Stage::kCreating && behaviour.fault != Fault::kEvicted) {
     containers.warnings.push_back(
-        {"spec." + containers.list + '{' + Text(container, "name") + '}',
-         std::string(complaint->reason),
+        {FieldPath(containers, container), std::string(complaint->reason),
          (complaint->reason == "Failed" ? "Error: " : "") + std::string(complaint->message)});
   }
-  return state.stage;
+  return {behaviour, state.stage};
 }
 
 void AddBlocked(Containers& containers, const json& container, const json& spec) {
@@ -166,20 +192,21 @@ void AddBlocked(Containers& containers, const json& container, const json& spec)
 // An init container blocks the ones after it until a main container with its image would turn
 // ready for good, and then completes. A sidecar keeps running, and a failing readiness probe does
 // not make it block.
-Containers InitContainers(const json& spec, bool blocked, Timestamp start, Timestamp now) {
+Containers InitContainers(const Moment& moment, bool blocked) {
+  const json& spec = Member(moment.pod, "spec");
   Containers init{.list = "initContainers", .blocks = blocked};
   for (const json& container : Member(spec, "initContainers")) {
     if (init.blocks) {
       AddBlocked(init, container, spec);
       continue;
     }
-    const Stage stage = Add(init, container, start, now);
-    const Behaviour behaviour = ParseBehaviour(Text(container, "image"));
+    const auto [behaviour, stage] = Add(init, container, moment);
     if (Text(container, "restartPolicy") == "Always") {
       init.blocks =
           behaviour.fault == Fault::kReadiness ? stage == Stage::kCreating : stage != Stage::kReady;
     } else if (stage == Stage::kReady && behaviour.exit_code == 0) {
-      init.statuses.back().update({{"state", Terminated(0, start, start)}, {"started", false}});
+      init.statuses.back().update(
+          {{"state", Terminated(0, moment.start, moment.start)}, {"started", false}});
     } else {
       init.statuses.back()["ready"] = false;
       init.blocks = true;
@@ -217,7 +244,9 @@ Step Fail(const json& status, Fault fault, Timestamp now) {
   return {.status_patch = json{{"status", changes}}.dump(), .warnings = {warning}};
 }
 
-Step Run(const json& spec, const json& status, Timestamp now) {
+Step Run(const json& pod, const ConfigMapReader& read, Timestamp now) {
+  const json& spec = Member(pod, "spec");
+  const json& status = Member(pod, "status");
   const Timestamp start = kube::api::ParseTimestamp(Text(status, "startTime")).value_or(now);
   const Fault fault = FaultOfPod(spec);
   // A refusal takes a moment, or the ReplicaSet controller would replace pods as fast as it can.
@@ -227,13 +256,15 @@ Step Run(const json& spec, const json& status, Timestamp now) {
   if (end && now >= *end) return Fail(status, fault, now);
 
   const bool stuck = fault == Fault::kVolume || fault == Fault::kSandbox;
-  const Containers init = InitContainers(spec, stuck, start, now);
+  const Moment moment{.pod = pod, .read = read, .start = start, .now = now};
+  const std::string unmounted = MissingVolume(pod, read);
+  const Containers init = InitContainers(moment, stuck || !unmounted.empty());
   Containers main{.list = "containers"};
   for (const json& container : Member(spec, "containers")) {
     if (init.blocks) {
       AddBlocked(main, container, spec);
     } else {
-      Add(main, container, start, now);
+      Add(main, container, moment);
     }
   }
 
@@ -250,11 +281,13 @@ Step Run(const json& spec, const json& status, Timestamp now) {
   SetCondition(changes, status, "Ready", init.all_ready && main.all_ready, now);
 
   Step step{.next = Earlier(end, Earlier(init.next_change, main.next_change))};
+  if (!unmounted.empty()) step.next = Earlier(step.next, now + kRetryTime);
   if (changes.empty()) return step;
   step.status_patch = json{{"status", changes}}.dump();
   step.warnings = init.warnings;
   step.warnings.insert(step.warnings.end(), main.warnings.begin(), main.warnings.end());
   if (stuck) step.warnings.push_back(WarningAboutPod(fault));
+  if (!unmounted.empty()) step.warnings.push_back({"", "FailedMount", unmounted});
   return step;
 }
 
@@ -277,13 +310,13 @@ Step Terminate(const json& pod, Timestamp deadline, Timestamp now) {
 
 }  // namespace
 
-Step NextStep(const json& pod, Timestamp now) {
+Step NextStep(const json& pod, const ConfigMapReader& read, Timestamp now) {
   const auto deadline =
       kube::api::ParseTimestamp(Text(Member(pod, "metadata"), "deletionTimestamp"));
   const std::string phase = Text(Member(pod, "status"), "phase");
   if (phase == "Succeeded" || phase == "Failed") return {.remove = deadline.has_value()};
   if (deadline) return Terminate(pod, *deadline, now);
-  return Run(Member(pod, "spec"), Member(pod, "status"), now);
+  return Run(pod, read, now);
 }
 
 }  // namespace deployment_controller::lifecycle

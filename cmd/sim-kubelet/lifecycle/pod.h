@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "config_maps.h"
 #include "kube/api/timestamp.h"
 
 namespace deployment_controller::lifecycle {
@@ -27,7 +28,8 @@ struct Step {
   std::vector<Warning> warnings;
 };
 
-// A pure function. `pod` is a Pod as the apiserver stores it.
-Step NextStep(const nlohmann::json& pod, kube::api::Timestamp now);
+// A pure function. `pod` is a Pod as the apiserver stores it. `read` is called only while a
+// container is about to start.
+Step NextStep(const nlohmann::json& pod, const ConfigMapReader& read, kube::api::Timestamp now);
 
 }  // namespace deployment_controller::lifecycle

@@ -5,6 +5,7 @@
 #include <optional>
 #include <sstream>
 
+#include "config_maps.h"
 #include "container.h"
 #include "kube/api/timestamp.h"
 
@@ -39,11 +40,11 @@ Served ServedBy(const nlohmann::json& pod, kube::Duration ready_for) {
           "namespace=" + metadata.at("namespace").dump() + ",pod=" + metadata.at("name").dump(),
       .requests = std::max(ready_for, kube::Duration()) * kRequestsPerSecond / seconds(1)};
   for (const nlohmann::json& container : pod.at("spec").at("containers")) {
-    const std::string image = container.value("image", "");
-    if (const auto percent = NumberAfter(image, "http-errors", 20)) {
+    const std::string words = WordsOf(container, ReadingIn(StatusOf(pod, container)));
+    if (const auto percent = NumberAfter(words, "http-errors", 20)) {
       served.error_percent = std::min(*percent, 100);
     }
-    if (const auto slow = NumberAfter(image, "http-slow", 10 * kUsualMilliseconds)) {
+    if (const auto slow = NumberAfter(words, "http-slow", 10 * kUsualMilliseconds)) {
       served.milliseconds = *slow;
     }
   }

@@ -14,8 +14,8 @@ inline constexpr int kRequestsPerSecond = 50;
 // The metrics of those `pods` that are ready, in Prometheus' text format. Each has served
 // kRequestsPerSecond since it turned ready. A pure function.
 //
-// Words in an image's name change the answers: "http-errors" fails 20% of them, or
-// "http-errors-PERCENT", and "http-slow" makes each take 400 ms and not 40, or "http-slow-MS".
+// Words in an image's name or in a ConfigMap change the answers: "http-errors" fails 20% of them,
+// or "http-errors-PERCENT", and "http-slow" makes each take 400 ms and not 40, or "http-slow-MS".
 std::string RequestMetrics(const std::vector<const nlohmann::json*>& pods, kube::WallTime now);
 
 }  // namespace deployment_controller::lifecycle

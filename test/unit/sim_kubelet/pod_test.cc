@@ -4,47 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "test/unit/sim_kubelet/simulated_pod.h"
+
 namespace deployment_controller::lifecycle {
 namespace {
-
-using nlohmann::json;
-
-kube::api::Timestamp At(int second) {
-  return kube::api::Timestamp(std::chrono::seconds(1'000'000 + second));
-}
-
-// One pod, to which steps are applied as the apiserver would. It starts at second 0.
-class SimulatedPod : public testing::Test {
- protected:
-  void AddContainer(const char* kind, const char* image) {
-    pod_["spec"][kind].push_back({{"name", image}, {"image", image}});
-  }
-
-  Step StepAt(int second) {
-    Step step = NextStep(pod_, At(second));
-    if (step.status_patch.empty()) return step;
-
-    json patch = json::parse(step.status_patch);
-    for (const json& condition : patch["status"]["conditions"]) {
-      conditions_[condition["type"].get<std::string>()] = condition;
-    }
-    patch["status"]["conditions"] = json::array();
-    for (const json& condition : conditions_) patch["status"]["conditions"].push_back(condition);
-    pod_.merge_patch(patch);
-    return step;
-  }
-
-  void DeleteAt(int second, int grace) {
-    pod_["metadata"] = {{"deletionTimestamp", kube::api::FormatTimestamp(At(second + grace))},
-                        {"deletionGracePeriodSeconds", grace}};
-  }
-
-  json Status(const std::string& path) { return pod_[json::json_pointer("/status/" + path)]; }
-  json Condition(const char* type, const char* key = "status") { return conditions_[type][key]; }
-
-  json pod_;
-  json conditions_ = json::object();
-};
 
 TEST_F(SimulatedPod, StartsTurnsReadyAndFallsSilent) {
   AddContainer("containers", "web");
