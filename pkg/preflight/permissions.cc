@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include "apps/fence.h"
+#include "preflight/config_rights.h"
 #include "preflight/messages.h"
 #include "traffic/discovery.h"
 
@@ -135,6 +136,8 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
   }
   if (!WritePolicyOf(settings.mode).RunsRollouts()) return findings;
   for (Finding& each : CheckRoleForRoutes(client, settings.ns, stop))
+    findings.push_back(std::move(each));
+  for (Finding& each : CheckRoleForConfig(client, settings.ns, stop))
     findings.push_back(std::move(each));
   return findings;
 }
