@@ -67,7 +67,7 @@ apps::Condition MakeFailure(const rollout::Rollout& rollout, std::optional<Stall
                                   abort == AbortCause::kCheck ? "CheckFailed" : "EvidenceLacking",
                                   HeadlineOf(rollout) + ' ' + finding, now);
   }
-  if (abort == AbortCause::kGroup)
+  if (abort == AbortCause::kMember)
     return rollout::MakeCondition(rollout::kLastFailure, "True", "GroupAborted",
                                   HeadlineOf(rollout), now);
   std::string reason = cause ? cause->ReasonName() : std::string(rollout::kTimedOut);

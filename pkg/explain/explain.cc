@@ -229,7 +229,7 @@ Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& deta
   if (!snapshot.group.name.empty()) {
     const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
     const bool follows =
-        record && rollout.canary.IsAborted() && record->cause == rollout::AbortCause::kGroup;
+        record && rollout.canary.IsAborted() && record->cause == rollout::AbortCause::kMember;
     explanation.membership = {snapshot.group.name, follows ? record->origin : ""};
   }
   explanation.since = StuckSince(rollout, explanation, second);

@@ -68,10 +68,7 @@ void AdoptDeployment(Pass& pass, std::shared_ptr<const apps::Deployment> stored)
   if (pass.config_maps == nullptr || !pass.write_policy.RunsRollouts()) return;
   const std::shared_ptr<const apps::Deployment> before =
       std::exchange(snapshot.config.applied, snapshot.deployment);
-  if (!before || before->generation != snapshot.deployment->generation) {
-    snapshot.facts.left_latest = false;
-    LookUpConfigMaps(pass);
-  }
+  if (!before || before->generation != snapshot.deployment->generation) LookUpConfigMaps(pass);
   RollOutAgain(pass);
 }
 

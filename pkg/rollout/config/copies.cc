@@ -101,6 +101,23 @@ Steps KeepCopies(const Rollout& rollout) {
   return steps;
 }
 
+bool MayBeLastOwner(const Rollout& rollout, const apps::ReplicaSet& replica_set) {
+  const Config& config = rollout.snapshot.config;
+  return std::ranges::any_of(replica_set.copies, [&](const std::string& name) {
+    const std::optional<const apps::ConfigMap*> copy = config.sources.Find(name);
+    const auto may_lose_it = [&](const std::vector<std::string>& named,
+                                 const kube::api::Uid& owner) {
+      return std::ranges::binary_search(named, name) &&
+             (!copy || (*copy != nullptr && !IsOwnedBy(**copy, owner)));
+    };
+    return may_lose_it(apps::CopiesAmong(apps::NamesOf(rollout.deployment.config_use.References())),
+                       rollout.deployment.id.uid) ||
+           std::ranges::any_of(rollout.Except(&replica_set), [&](const auto* other) {
+             return may_lose_it(other->copies, other->id.uid);
+           });
+  });
+}
+
 std::vector<std::string> LostCopies(const Rollout& rollout) {
   std::vector<std::string> lost;
   for (const apps::ReplicaSet* each : rollout.all) {

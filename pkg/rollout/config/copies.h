@@ -18,6 +18,10 @@ Steps PrepareCopies(const Rollout& rollout);
 // name.
 Steps KeepCopies(const Rollout& rollout);
 
+// Whether a copy that `replica_set` names is also needed elsewhere, and might go with it. That is
+// so while its owners cannot be read, or have yet to be set.
+bool MayBeLastOwner(const Rollout& rollout, const apps::ReplicaSet& replica_set);
+
 // The copies that a ReplicaSet with replicas names, and that are lost and cannot be made again.
 std::vector<std::string> LostCopies(const Rollout& rollout);
 

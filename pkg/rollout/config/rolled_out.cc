@@ -49,8 +49,7 @@ class ConfigStage {
 
   void Run(std::optional<kube::SteadyTime> now) {
     std::optional<wait_for::ConfigMaps> wait = Obstacle();
-    if (KeepsLatest(/*may_wait=*/wait || !versioned_.empty()))
-      return snapshot_.hints.config_change.reset();
+    if (KeepsLatest(/*may_wait=*/wait || !versioned_.empty())) return;
 
     // A ConfigMap that is missing may also just be about to be written.
     if (now && !versioned_.empty() && (!wait || wait->until != Until::kReadable)) {
@@ -159,26 +158,28 @@ class ConfigStage {
 
   // If it returns true, it has set the snapshot's Deployment.
   bool KeepsLatest(bool may_wait) {
-    if (latest_ == nullptr || snapshot_.facts.left_latest) return false;
+    if (latest_ == nullptr) return false;
+    const std::pair compared(applied_.generation, RevisionOf(*latest_).value_or(0));
+    if (snapshot_.hints.generation_unlike_revision == compared) return false;
     Config why;
     const std::optional<Names> kept = NamesToKeep(why);
     if (!kept) return false;
     Use(*kept);
-    if ((may_wait || *kept != wanted_) && !MayBeLatestTemplate()) {
-      snapshot_.facts.left_latest = true;
-      return false;
+    const apps::ReplicaSet* current = FindCurrent(snapshot_, claimed_);
+    if (current != nullptr && RevisionOf(*current) >= RevisionOf(*latest_)) {
+      snapshot_.hints.config_change.reset();
+    } else if (may_wait || *kept != wanted_) {
+      // After an upgrade of the apiserver only reads can tell. The stage runs again after each.
+      if (current != nullptr ||
+          !AwaitsComparison({snapshot_, *snapshot_.deployment, {}, claimed_})) {
+        snapshot_.hints.generation_unlike_revision = compared;
+        return false;
+      }
     }
     snapshot_.config.deleted = std::move(why.deleted);
     snapshot_.config.is_blind = why.is_blind;
     snapshot_.config.switch_waits = why.switch_waits;
     return true;
-  }
-
-  // After an upgrade of the apiserver only reads can tell. The stage runs again after each of them.
-  bool MayBeLatestTemplate() const {
-    const apps::ReplicaSet* current = FindCurrent(snapshot_, claimed_);
-    if (current != nullptr) return RevisionOf(*current) >= RevisionOf(*latest_);
-    return AwaitsComparison({snapshot_, *snapshot_.deployment, {}, claimed_});
   }
 
   bool StatusIsAbout(std::string_view mark) const {

@@ -92,7 +92,7 @@ void Barrier::File(const std::string& name, const Member& member, bool add) {
     if (member.step > 0) FileIn(by_steps_, add, std::pair(member.steps, name));
   }
   if (member.IsReady()) FileIn(ready_, add, std::pair(member.step, name));
-  if (member.round > 0) FileIn(by_round_, add, std::pair(member.round, name));
+  if (member.oldest_round > 0) FileIn(by_round_, add, std::pair(member.oldest_round, name));
   if (member.next_round > 1) FileIn(by_next_round_, add, std::pair(member.next_round, name));
   if (member.abort.round > 0) FileIn(aborts_, add, member.abort);
   if (member.followed.round > 0) FileIn(followers_, add, std::pair(member.followed.origin, name));

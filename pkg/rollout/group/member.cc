@@ -13,10 +13,14 @@ namespace {
 
 void AddRounds(const Snapshot& snapshot, const ReplicaSets& claimed, const std::string& group,
                Member& member) {
+  const apps::ReplicaSet* latest = LatestOf(claimed);
   for (const apps::ReplicaSet* each : claimed) {
     const std::optional<CanaryRecord> record = LatestRecordOf(*each);
     if (!record || record->group != group) continue;
     member.next_round = std::max(member.next_round, record->round);
+    if (record->IsUnderWay() && (each->size > 0 || each == latest) &&
+        (member.oldest_round == 0 || record->round < member.oldest_round))
+      member.oldest_round = record->round;
     if (record->stage != Stage::kAborted) continue;
     member.abort = std::max(
         member.abort,
@@ -74,7 +78,7 @@ Member MemberOf(const Snapshot& snapshot, const std::string& group) {
   }
   if (record.group != group) return member;
   if (record.IsUnderWay()) member.round = record.round;
-  if (record.stage == Stage::kAborted && record.cause == AbortCause::kGroup)
+  if (record.stage == Stage::kAborted && record.cause == AbortCause::kMember)
     member.followed = {record.round, record.origin};
   return member;
 }

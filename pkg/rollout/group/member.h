@@ -23,6 +23,9 @@ struct Member {
   int32_t step = 0;
   int32_t steps = 0;
 
+  // In a pause, a canary that the template has left is still under way. This counts those too.
+  int32_t oldest_round = 0;
+
   // From the records of all its revisions, since a rollback takes no abort away.
   GroupAbort abort;
   int32_t next_round = 1;

@@ -186,6 +186,9 @@ struct Hints {
 
   // RollOutConfig sets it, and clears it once the latest revision has the template.
   std::shared_ptr<const ConfigChange> config_change;
+  // RollOutConfig has found that this generation's template is not that of this revision, whatever
+  // its ConfigMaps are. It is only ever replaced.
+  std::pair<int64_t, int64_t> generation_unlike_revision;
 
   // When the executor last resized or adopted a ReplicaSet. It is only ever replaced.
   kube::WallTime last_resize;

@@ -44,9 +44,6 @@ struct PassFacts {
   int deployment_rereads_left = 0;
   // The ReplicaSet of the present template has been created. It is cleared like templates_compared.
   bool created_current = false;
-  // The template has turned out not to be the latest revision's, even with that revision's copies
-  // of the ConfigMaps. It is cleared like templates_compared.
-  bool left_latest = false;
   // Some ReplicaSet has been scaled up, or created with replicas.
   bool grew = false;
   // ReturnFields has been taken.

@@ -204,9 +204,8 @@ std::string CanaryRecord::AbortText(const std::string& replica_set) const {
                      replica_set + "\") was aborted at " + StepText();
   if (place.attempt > 1) text += " of attempt " + std::to_string(place.attempt);
   if (cause == AbortCause::kCommand) return text + " by the command abort.";
-  if (cause == AbortCause::kGroup)
-    return text + ", because " + kube::Printable(origin, 300) +
-           " was aborted, with which it goes out.";
+  if (cause == AbortCause::kMember)
+    return text + ", together with " + kube::Printable(origin, 300) + ", which was aborted first.";
   if (cause == AbortCause::kCheck) return text + ", because a check failed.";
   return text + (cause == AbortCause::kCrashLoop
                      ? ", because it crashes and the stable version does not."

@@ -52,7 +52,7 @@ enum class Standing {
 // Why a revision runs no steps.
 enum class Exemption { kNoPlan, kNoStable, kReleased, kStrategy };
 
-enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck, kGroup };
+enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck, kMember };
 
 // As the record and the metrics spell the causes, in the same order.
 inline constexpr std::string_view kAbortCauseNames[] = {"crash_loop", "deadline", "command",

@@ -74,7 +74,7 @@ class Machine {
     }
 
     if (GroupHasAborted() && (seen_.has_template || (seen_.stands_still && seen_.has_replicas))) {
-      Abort(AbortCause::kGroup, "", "a member of its group was aborted", seen_.group.abort.origin);
+      Abort(AbortCause::kMember, "", "a member of its group was aborted", seen_.group.abort.origin);
       record_.round = seen_.group.abort.round;
       return;
     }
@@ -97,7 +97,7 @@ class Machine {
   }
 
   void WhenAborted() {
-    if (record_.cause != AbortCause::kGroup || !seen_.group.origin_runs_again ||
+    if (record_.cause != AbortCause::kMember || !seen_.group.origin_runs_again ||
         !seen_.has_template || plan_.empty())
       return;
     reason_ = "the member that was aborted is running its plan again";

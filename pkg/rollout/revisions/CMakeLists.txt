@@ -1,1 +1,1 @@
-app_package(rollout_revisions PUBLIC app::rollout_sizing)
+app_package(rollout_revisions PUBLIC app::rollout_config app::rollout_sizing)

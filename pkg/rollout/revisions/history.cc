@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rollout/config/copies.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/stored_sentences.h"
@@ -76,7 +77,7 @@ Steps CleanHistory(const Rollout& rollout) {
     const bool needed = each == good.last || each == good.previous ||
                         (each == rollout.canary.stable && IsNeededAsStable(rollout));
     if (needed || ExplainsStoredTimeout(*each, rollout) || HasUnheededAbort(*each, rollout) ||
-        MayHavePods(*each, rollout))
+        MayBeLastOwner(rollout, *each) || MayHavePods(*each, rollout))
       continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }

@@ -1,1 +1,1 @@
-app_package(rollout_status PUBLIC app::rollout_config app::rollout_release)
+app_package(rollout_status PUBLIC app::rollout_release)

@@ -6,6 +6,7 @@
 #include "test/simulation/histories/canaries.h"
 #include "test/simulation/histories/flapping.h"
 #include "test/simulation/histories/settled.h"
+#include "test/simulation/histories/shop.h"
 #include "test/simulation/histories/stage.h"
 #include "test/simulation/histories/turmoil.h"
 #include "test/simulation/model/colleagues.h"
@@ -202,7 +203,8 @@ class History {
 }  // namespace
 
 std::string_view PlayHistory(uint64_t seed, std::ostream* transcript) {
-  return History(seed, transcript).Play();
+  const std::string_view broken = History(seed, transcript).Play();
+  return broken.empty() && seed % 4 == 0 ? PlayShop(seed, transcript) : broken;
 }
 
 }  // namespace deployment_controller::simulation

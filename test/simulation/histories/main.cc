@@ -11,6 +11,7 @@
 
 #include "rollout/records/annotations.h"
 #include "test/simulation/histories/history.h"
+#include "test/simulation/histories/shop.h"
 
 namespace deployment_controller::simulation {
 namespace {
@@ -85,7 +86,8 @@ bool ReplaysExactly() {
 
 // Returns whether all histories have passed, or nothing if the arguments are bad.
 std::optional<bool> Run(std::vector<std::string_view> arguments) {
-  if (arguments.empty()) return ReplaysExactly() && PlayAll(kQuickHistories, 0);
+  if (arguments.empty())
+    return ReplaysExactly() && GroupCostIsLinear(std::cout) && PlayAll(kQuickHistories, 0);
   const bool replay = arguments.front() == "--replay";
   const bool survey = arguments.front() == "--survey";
   if (replay || survey) arguments.erase(arguments.begin());

@@ -63,7 +63,9 @@ void Stage::RunFor(kube::Duration duration, const std::function<void()>& on_chan
   // controller then creates its ReplicaSet again as often as the collector deletes it.
   while (CollectGarbage(world)) continue;
   const kube::SteadyTime end = world.clock.Steady() + duration;
-  for (auto left = kMostSteps * std::ssize(namespaces); left > 0 && !Broken(); --left) {
+  for (auto left =
+           kMostSteps * std::max(std::ssize(namespaces), std::ssize(world.server.deployments.rows));
+       left > 0 && !Broken(); --left) {
     daemon->FollowWatches();
     if (daemon->Work()) continue;
     if (SyncReplicaSets(world)) {
@@ -79,7 +81,9 @@ void Stage::RunFor(kube::Duration duration, const std::function<void()>& on_chan
 }
 
 void Stage::RunUntilSilent(bool probing, kube::Duration longest_wait) {
-  for (auto left = kMostSteps * std::ssize(namespaces); left > 0 && !Broken(); --left) {
+  for (auto left =
+           kMostSteps * std::max(std::ssize(namespaces), std::ssize(world.server.deployments.rows));
+       left > 0 && !Broken(); --left) {
     daemon->FollowWatches();
     if (daemon->Work()) continue;
     if (probing) {

@@ -40,7 +40,7 @@ void ApiServer::CommitSpec(DeploymentRecord& record, const Change& change) {
 ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
                                               const apps::NewReplicaSet& wanted,
                                               const Change& change) {
-  ReplicaSetRecord record{.submitted = MeaningOf(owner.digest)};
+  ReplicaSetRecord record{.submitted = MeaningOf(owner)};
   record.stored = record.submitted;
   record.stored.injected = record.stored.injected || webhook_;
   record.unrecognizable = record.stored != record.submitted &&
@@ -54,7 +54,8 @@ ReplicaSetRecord& ApiServer::CreateReplicaSet(const apps::Deployment& owner,
                    .annotations = wanted.annotations,
                    .size = wanted.size,
                    .min_ready_seconds = owner.min_ready_seconds,
-                   .digest = Render(record.stored, upgraded_).digest};
+                   .digest = Render(record.stored, upgraded_).digest,
+                   .copies = apps::CopiesAmong(record.stored.config_maps)};
   record.object.labels.Set(apps::kHashLabel, wanted.hash);
   return replica_sets.Add(std::move(record), change);
 }
@@ -99,12 +100,14 @@ void ApiServer::RenderInto(DeploymentRecord& record) const {
   const Rendering& rendering = Render(record.meaning, upgraded_);
   record.object.pod_template = rendering.bytes;
   record.object.digest = rendering.digest;
+  record.object.config_use = rendering.config_use;
 }
 
 void RenderAs(bool upgraded, apps::Deployment& deployment) {
   const Rendering& rendering = Render(MeaningOf(deployment.digest), upgraded);
   deployment.pod_template = rendering.bytes;
   deployment.digest = rendering.digest;
+  deployment.config_use = rendering.config_use;
 }
 
 void RenderAs(bool upgraded, apps::ReplicaSet& replica_set) {

@@ -95,6 +95,7 @@ class ApiServer {
         routes(version_, journal),
         services(version_, journal),
         slices(version_, journal),
+        config_maps(version_, journal),
         clock_(clock),
         random_(random) {}
 
@@ -138,6 +139,7 @@ class ApiServer {
   Table<HttpRouteRecord> routes;
   Table<ServiceRecord> services;
   Table<SliceRecord> slices;
+  Table<ConfigMapRecord> config_maps;
 
  private:
   void RenderInto(DeploymentRecord& record) const;

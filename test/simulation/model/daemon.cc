@@ -29,6 +29,7 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
       namespaces_(world, world.server.namespaces),
       network_(world, cluster, referee),
       checks_(world),
+      config_maps_(world, cluster),
       queue_({}, world.clock),
       reconciler_(
           WritePolicyOf(mode),
@@ -36,7 +37,8 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
           queue_, cluster, other_, std::move(listener), world.clock,
           {.checks = &checks_,
            .network = mode == Mode::kManage ? &network_ : nullptr,
-           .routing = {world.drain_time}}) {
+           .routing = {world.drain_time},
+           .config_maps = &config_maps_}) {
   cluster_.crashed = false;
   cluster_.may_write_in = [this](const std::string& ns) { return !other_.ActiveIn(ns); };
   YieldingRules& rules = referee_.yielding();
@@ -78,6 +80,8 @@ controller::Report Daemon::Reconcile(const std::string& key) {
   } else {
     referee_.view().BeginWithoutDeployment();
   }
+  ++passes_;
+  referee_.shop().PassBegins(deployments_.handled_version, replica_sets_.handled_version);
   const auto may_write = [&] { return deployment && !other_.ActiveIn(deployment->id.ns); };
   referee_.yielding().PassBegins(deployment.get());
   const bool began_writing = may_write();
@@ -102,6 +106,9 @@ controller::Report Daemon::Reconcile(const std::string& key) {
 }
 
 void Daemon::StumbleOneWatch() {
+  if (world_.is_shop && world_.may_read_config_maps && config_maps_.watch.informer.HasSynced() &&
+      world_.random.Percent(25))
+    return config_maps_.watch.Stumble();
   if (world_.has_plans && world_.random.Percent(10)) return namespaces_.Stumble();
   if (world_.has_routes && world_.random.Percent(30)) {
     const int roll = world_.random.Below(3);
@@ -123,10 +130,15 @@ void Daemon::FollowWatches() {
   network_.ForEachWatch([](auto& watch) {
     if (!watch.stalled) watch.CatchUp();
   });
+  config_maps_.Follow();
   checks_.Measure();
 }
 
 void Daemon::StallOneWatch() {
+  if (world_.is_shop && world_.random.Percent(25)) {
+    config_maps_.watch.stalled = true;
+    return;
+  }
   if (world_.has_routes && world_.random.Percent(25)) {
     *world_.random.OneOf(
         {&network_.routes.stalled, &network_.services.stalled, &network_.slices.stalled}) = true;
@@ -141,6 +153,7 @@ void Daemon::ResumeWatches(bool relist) {
   replica_sets_.Resume(relist);
   pods_.Resume(relist);
   namespaces_.Resume(relist);
+  config_maps_.watch.Resume(relist && world_.may_read_config_maps);
   network_.ForEachWatch([&](auto& watch) { watch.Resume(relist); });
 }
 

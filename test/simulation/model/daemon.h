@@ -8,6 +8,7 @@
 #include "kube/workqueue/work_queue.h"
 #include "test/simulation/model/model_checks.h"
 #include "test/simulation/model/model_cluster.h"
+#include "test/simulation/model/model_config_store.h"
 #include "test/simulation/model/model_network.h"
 #include "test/simulation/model/referee.h"
 #include "test/simulation/model/watch.h"
@@ -38,6 +39,8 @@ class Daemon {
   // finds work, a wake-up was lost, even if some timer would have made up for it later.
   void ProbeForLostWakeUps();
 
+  int passes() const { return passes_; }
+
   // The next timer of the queue or of the checks.
   std::optional<kube::SteadyTime> NextDue() const {
     return Earlier(queue_.NextDue(), checks_.NextDue());
@@ -56,9 +59,11 @@ class Daemon {
   Watch<NamespaceRecord> namespaces_;
   ModelNetwork network_;
   ModelChecks checks_;
+  ModelConfigStore config_maps_;
   kube::workqueue::WorkQueue queue_;
   controller::OtherController other_;
   controller::Reconciler reconciler_;
+  int passes_ = 0;
   std::set<std::string> failing_;  // The keys that are waiting for a retry.
 };
 

@@ -5,6 +5,8 @@
 #include <ostream>
 #include <string_view>
 
+#include <algorithm>
+#include <span>
 #include "kube/util/clock.h"
 
 namespace deployment_controller::simulation {
@@ -28,9 +30,13 @@ class Journal {
   // `rule` must be a string literal, because the journal keeps a view of it.
   void Require(bool holds, std::string_view rule, const auto&... details) {
     if (holds || !broken_rule_.empty()) return;
+    if (!only_rules_.empty() && std::ranges::count(only_rules_, rule) == 0) return;
     Note("BROKEN", rule, sizeof...(details) > 0 ? ": " : "", details...);
     broken_rule_ = rule;
   }
+
+  // From now on, all other rules count as kept. `rules` must outlive the journal.
+  void JudgeOnly(std::span<const std::string_view> rules) { only_rules_ = rules; }
 
   std::string_view broken_rule() const { return broken_rule_; }
 
@@ -39,6 +45,7 @@ class Journal {
   const kube::SteadyTime start_;
   std::ostream* const transcript_;
   std::string_view broken_rule_;
+  std::span<const std::string_view> only_rules_;
 };
 
 }  // namespace deployment_controller::simulation

@@ -1,4 +1,5 @@
 #include "test/simulation/model/kubelets.h"
+#include "test/simulation/model/config_maps.h"
 
 namespace deployment_controller::simulation {
 namespace {
@@ -72,6 +73,12 @@ void AdvanceEvictedPod(World& world, PodRecord& pod) {
 void AdvancePod(World& world, PodRecord& pod) {
   if (pod.object.terminating()) return world.server.pods.Remove(pod, {kKubelet, "ends"});
   if (pod.object.finished) return;
+  if (world.is_shop && !ReadConfigMaps(world, pod)) {
+    if (!pod.object.trouble)
+      ShowTrouble(world, pod, {Trouble::Kind::kContainerConfig, "app", "configmap not found"},
+                  "lacks a ConfigMap");
+    return;
+  }
   if (pod.image == Template::kCrashingImage) return AdvanceCrashingPod(world, pod);
   if (pod.image == Template::kEvictedImage) return AdvanceEvictedPod(world, pod);
 

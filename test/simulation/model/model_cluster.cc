@@ -139,6 +139,7 @@ kube::Result<StoredReplicaSet> ModelCluster::CreateReplicaSet(const apps::Deploy
       return kube::Error{kube::ErrorCode::kAlreadyExists, "already exists", 409};
     }
     auto& created = world_.server.CreateReplicaSet(owner, wanted, {kController, "creates"});
+    referee_.shop().Created(owner, created);
     referee_.Created(created);
     return Reply(created);
   });
@@ -168,6 +169,7 @@ kube::Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(
         if (patch.release_by != nullptr) object.owner = {};
         if (object != before) {
           world_.server.replica_sets.Commit(**found, {kController, "patches"});
+          referee_.shop().Patched(**found);
           referee_.Patched(before, **found);
         }
         return Reply(**found);
@@ -239,6 +241,9 @@ kube::Result<apps::Deployment> ModelCluster::PatchStatus(const apps::Deployment&
         }
         object.status = update.status;
         if (update.revision) object.annotations.Set(rollout::kRevision, *update.revision);
+        if (update.observed_config)
+          object.annotations.Set(rollout::kObservedConfig, *update.observed_config);
+        if (update.observed_config == "") object.annotations.Erase(rollout::kObservedConfig);
         world_.server.deployments.Commit(**found, {kController, "reports"});
         referee_.Reported(deployment, **found);
         return Reply(**found);

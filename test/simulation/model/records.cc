@@ -118,6 +118,13 @@ std::ostream& operator<<(std::ostream& out, const PodRecord& record) {
   return out << "Pod " << record.object.id << " of " << record.object.OwnerName();
 }
 
+std::ostream& operator<<(std::ostream& out, const ConfigMapRecord& record) {
+  const apps::ConfigMap& object = record.object;
+  return out << "ConfigMap " << object.id << ' ' << record.colour
+             << (object.opted_out ? " opted out" : "") << " owners=" << object.deployments.size()
+             << '+' << object.other_owners.size();
+}
+
 std::ostream& operator<<(std::ostream& out, const NamespaceRecord& record) {
   out << "Namespace " << record.object.id;
   PrintAnnotations(out, record.object.annotations);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "apps/config_map.h"
 #include "apps/deployment.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
@@ -79,6 +80,9 @@ struct ReplicaSetRecord {
   // brought renderings of this ReplicaSet and the Deployment that did not match.
   int64_t always_at_odds_in = 0;
 
+  // What its ConfigMaps had when it was created. The text is empty for one that did not exist.
+  std::vector<std::string> colours;
+
   Account account;  // That of its latest revision.
   // Each place that the sender of a command could have read from it, in order.
   std::vector<Place> visits;
@@ -100,9 +104,15 @@ struct PodRecord {
   int image = 1;
   bool available = false;
   int restarts = 0;
+  bool has_config = false;          // Its container has read its ConfigMaps.
   uint64_t deleted_by_user_at = 0;  // The server's version at that moment, or 0.
 
   bool Running() const { return !object.finished && !object.terminating(); }
+};
+
+struct ConfigMapRecord {
+  apps::ConfigMap object;
+  std::string colour;  // Its only value.
 };
 
 struct NamespaceRecord {
@@ -133,6 +143,7 @@ bool Claims(const apps::Deployment& deployment, const apps::ReplicaSet& replica_
 std::ostream& operator<<(std::ostream& out, const DeploymentRecord& record);
 std::ostream& operator<<(std::ostream& out, const ReplicaSetRecord& record);
 std::ostream& operator<<(std::ostream& out, const PodRecord& record);
+std::ostream& operator<<(std::ostream& out, const ConfigMapRecord& record);
 std::ostream& operator<<(std::ostream& out, const NamespaceRecord& record);
 
 }  // namespace deployment_controller::simulation

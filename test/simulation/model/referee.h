@@ -7,6 +7,7 @@
 #include "test/simulation/model/pass_view.h"
 #include "test/simulation/model/promise_rules.h"
 #include "test/simulation/model/recovery_rules.h"
+#include "test/simulation/model/shop_rules.h"
 #include "test/simulation/model/traffic_rules.h"
 #include "test/simulation/model/world.h"
 #include "test/simulation/model/yielding_rules.h"
@@ -28,13 +29,15 @@ class Referee {
         recovery_(world, view_, ledger_),
         promises_(world, view_, ledger_),
         traffic_(world, view_, ledger_),
-        yielding_(world) {}
+        yielding_(world),
+        shop_(world, view_) {}
 
   PassView& view() { return view_; }
   Ledger& ledger() { return ledger_; }
   PromiseRules& promises() { return promises_; }
   TrafficRules& traffic() { return traffic_; }
   YieldingRules& yielding() { return yielding_; }
+  ShopRules& shop() { return shop_; }
 
   // These are called just after the server has applied the write.
   void Created(ReplicaSetRecord& created);
@@ -64,6 +67,7 @@ class Referee {
   PromiseRules promises_;
   TrafficRules traffic_;
   YieldingRules yielding_;
+  ShopRules shop_;
 };
 
 }  // namespace deployment_controller::simulation

@@ -3,6 +3,9 @@
 #include <iosfwd>
 #include <string>
 
+#include <vector>
+#include "apps/config_use.h"
+#include "apps/deployment.h"
 #include "apps/pod_template.h"
 
 namespace deployment_controller::simulation {
@@ -19,11 +22,13 @@ struct Template {
   int image = 1;
   bool debug = false;     // It has one more field, which is not part of the outline.
   bool injected = false;  // It has the webhook's sidecar.
+  // The ConfigMaps of its envFrom, or none. The first is required, and the second is optional.
+  std::vector<std::string> config_maps;
 
   bool broken() const { return image == kBrokenImage; }
   // Whether none of its pods is available in the end.
   bool fails() const { return broken() || image == kCrashingImage || image == kEvictedImage; }
-  bool operator==(const Template&) const = default;
+  auto operator<=>(const Template&) const = default;
 };
 
 std::string ImageName(int image);
@@ -37,10 +42,14 @@ struct Rendering {
   std::string bytes;
   std::string bytes_with_hash;  // These also have the label that a ReplicaSet adds.
   apps::TemplateDigest digest;
+  apps::ConfigUse config_use;
 };
 
 const Rendering& Render(const Template& meaning, bool upgraded);
 
+// The template of a Deployment that the controller hands to the server, with the names in its
+// bytes.
+Template MeaningOf(const apps::Deployment& rolled_out);
 // For both functions, `digest` must be that of a rendering.
 const Rendering& RenderingOf(const apps::TemplateDigest& digest);
 inline const Template& MeaningOf(const apps::TemplateDigest& digest) {

@@ -56,6 +56,7 @@ class Watch {
     if (!std::exchange(undelivered_, false)) return;
     informer.Deliver();
     handled_at = world_.clock.Steady();
+    handled_version = std::stoull("0" + informer.lister().position().version.text());
   }
 
   void CatchUp() {
@@ -85,6 +86,7 @@ class Watch {
   kube::cache::ManualInformer<Object> informer;
   bool stalled = false;
   kube::SteadyTime handled_at;
+  uint64_t handled_version = 0;  // The handlers have heard of every change up to this one.
 
  private:
   static void Trim([[maybe_unused]] Object& object) {

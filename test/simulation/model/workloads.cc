@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "test/simulation/model/config_maps.h"
 #include "test/simulation/model/kubelets.h"
 
 namespace deployment_controller::simulation {
@@ -111,6 +112,7 @@ bool CollectGarbage(World& world) {
     TerminatePod(world, each, {kCollector, "deletes"});
     return true;
   }
+  if (CollectConfigMap(world)) return true;
   const auto failed = [](const PodRecord& each) { return each.object.finished; };
   if (std::ranges::count_if(server.pods.rows, failed) <= kMostFailedPods) return false;
   server.pods.Remove(*std::ranges::find_if(server.pods.rows, failed), {kCollector, "deletes"});

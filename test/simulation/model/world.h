@@ -63,6 +63,10 @@ struct World {
   bool has_plans = false;   // The random actors set canary plans, and do what goes with them.
   bool has_routes = false;  // They also name routes, and meddle with them.
   bool has_checks = false;  // They also ask for checks, and change the metrics.
+  bool is_shop = false;     // One namespace has several Deployments, with ConfigMaps and a group.
+  bool may_read_config_maps = true;  // The daemon's role allows that.
+  std::set<std::string> vandalized;  // The copies that a user has deleted or replaced.
+  std::set<std::string> undone;  // The copies that a user has put into a spec since the last rest.
   Metrics metrics = Metrics::kHealthy;
   bool has_had_outage = false;
   std::set<std::string> measured;  // The Deployments whose checks the present process runs.
