@@ -8,6 +8,7 @@
 #include "rollout/identity/template_identity.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
+#include "rollout/records/stored_sentences.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -114,7 +115,8 @@ class ConfigStage {
     const std::optional<CanaryRecord> record = CanaryRecordOf(*latest_);
     if (record && (record->IsUnderWay() || record->HoldsBack())) return true;
     const apps::Condition* progressing = StoredProgressing(applied_);
-    return (progressing != nullptr && progressing->reason == kTimedOut) ||
+    return (progressing != nullptr && progressing->reason == kTimedOut &&
+            NamedReplicaSet(*progressing) == latest_->id.name) ||
            std::ranges::any_of(claimed_,
                                [&](const auto* each) { return each != latest_ && each->size > 0; });
   }

@@ -1,6 +1,7 @@
 // ConfigMaps as a part of the revision, under the shipped roles.
 
 #include "test/e2e/daemon/canary_fixture.h"
+#include "test/support/cluster/programs.h"
 
 namespace kube::test {
 namespace {
@@ -180,7 +181,7 @@ TEST_F(Config, NothingButAChangeOfTheDataRolls) {
   tenant.AwaitEvent("web", "ConfigDeleted: ");
   EXPECT_EQ(first.Terminate(), 0);
 
-  Daemon& blind = Launch(CreateDaemonAccount(plane, tenant.ns() + "-blind"));
+  Daemon& blind = Launch(CreateDaemonAccount(plane, tenant.ns()));
   tenant.AwaitReason("web", kStalled, "ConfigUnreadable");
   EXPECT_EQ(blind.Terminate(), 0);
 
@@ -232,7 +233,7 @@ TEST_F(Config, ARoleThatIsBoundInOneNamespaceIsEnoughThere) {
   EXPECT_TRUE(Mentions(tenant.AwaitReason("web", kStalled, "ConfigUnreadable"), "deploy/config"));
   EXPECT_TRUE(tenant.ReplicaSets("web").empty());
 
-  AddDeployedRoles(plane, account, "config/role");
+  tenant.Kubectl({"apply", "--kustomize", SourceFile("deploy/config/role")});
   tenant.Kubectl({"create", "rolebinding", "config", "--clusterrole=deployment-controller-config",
                   "--serviceaccount=" + account.ns + ':' + account.name});
   AwaitColours("web", {{"blue", 1}});

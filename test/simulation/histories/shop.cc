@@ -247,15 +247,10 @@ class Shop {
     keeper_.MendEverything();
     Rest();
     for (int left = 8; left > 0 && !stage_.Broken() && !AllAreComplete(); --left) {
-      for (const DeploymentRecord& each : world_.server.deployments.rows) {
-        const std::string_view reason = CanaryReasonOf(each.object);
-        // Where stable is down, a step may lack the room for its pods.
-        if (!reason.empty())
-          GiveCommand(world_, each,
-                      reason == "Aborted" ? "retry"
-                      : left > 4          ? "promote"
-                                          : "promote-full");
-      }
+      keeper_.Command("retry");
+      stage_.RunFor(milliseconds(300));
+      // Where stable cannot start pods, a step may lack the room for its own.
+      keeper_.Command(left > 4 ? "promote" : "promote-full");
       Rest();
     }
     CheckRest();

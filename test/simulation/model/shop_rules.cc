@@ -30,6 +30,9 @@ void ShopRules::Created(const apps::Deployment& rolled_out, ReplicaSetRecord& cr
     const std::optional<apps::CopyName> copy = apps::CopyName::Parse(name);
     journal.Require(copy || view_.deployment().annotations.Get(rollout::kConfig) != "all",
                     kTakesCopies, created);
+    // Without its role, the daemon cannot look after a copy that the spec names.
+    if (copy && !world_.may_read_config_maps && world_.undone.contains(name))
+      world_.vandalized.insert(name);
     if (!copy || world_.vandalized.contains(name)) continue;
     const ConfigMapRecord* stored = world_.server.config_maps.Find(created.object.id.ns, name);
     const bool may_be_absent = &name != &names.front() && copy->content == apps::CopyName::kAbsent;
@@ -79,7 +82,7 @@ void ShopRules::Patched(const ReplicaSetRecord& after) {
       CheckMayPass(shown.id.name, place.step - 1);
   }
   if (state == State::kAborted && (attempt.state != State::kAborted || !is_same))
-    NoteAbort(shown.id.name, after);
+    NoteAbort(shown.id.name, after, /*was_under_way=*/is_same && attempt.state != State::kNone);
 
   const std::string_view clearance = RecordField(after, "clearance");
   const int64_t cleared = state == State::kFinishing || clearance == "promoted-fully"
@@ -104,7 +107,9 @@ void ShopRules::CheckMayPass(const std::string& name, int64_t step) {
                                !object.paused && attempt.place.revision > 0;
     world_.journal.Require(!is_unanswered, kNotAhead, name, " does not wait for an edit of ",
                            object.id.name);
-    if (attempt.state == Attempt::State::kNone || attempt.since > replica_sets_heard_) continue;
+    if (attempt.state == Attempt::State::kNone || attempt.since > replica_sets_heard_ ||
+        world_.server.replica_sets.Find(attempt.replica_set) == nullptr)
+      continue;
     world_.journal.Require(attempt.state != Attempt::State::kAborted, kNotBesideAbort, name,
                            " beside ", object.id.name);
     world_.journal.Require(attempt.cleared >= step, kNotAhead, name, " passes step ", step,
@@ -112,10 +117,9 @@ void ShopRules::CheckMayPass(const std::string& name, int64_t step) {
   }
 }
 
-void ShopRules::NoteAbort(const std::string& name, const ReplicaSetRecord& aborted) {
+void ShopRules::NoteAbort(const std::string& name, const ReplicaSetRecord& aborted,
+                          bool was_under_way) {
   Attempt& own = members_[name];
-  const bool was_under_way =
-      own.state == Attempt::State::kAtStep || own.state == Attempt::State::kFinishing;
   own.since = world_.server.version();
   own.follows = RecordField(aborted, "cause") == "group";
   // A release that an earlier abort should have ended says nothing about those that began since.

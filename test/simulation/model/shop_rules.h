@@ -54,7 +54,7 @@ class ShopRules {
   };
 
   void CheckMayPass(const std::string& name, int64_t step);
-  void NoteAbort(const std::string& name, const ReplicaSetRecord& aborted);
+  void NoteAbort(const std::string& name, const ReplicaSetRecord& aborted, bool was_under_way);
   void CheckMayRestart(const Attempt& attempt, const ReplicaSetRecord& after);
   bool DoomStands(const Attempt& attempt);
 
