@@ -19,7 +19,7 @@ bool IsHex(std::string_view text) {
 }  // namespace
 
 std::optional<CopyName> CopyName::Parse(std::string_view name) {
-  if (name.size() <= kCopySuffix) return std::nullopt;
+  if (name.size() <= kCopySuffix || name.size() > kLongestStem + kCopySuffix) return std::nullopt;
   const std::string_view suffix = name.substr(name.size() - kCopySuffix);
   const std::string_view content = suffix.substr(kCopyInfix.size(), kContentDigits);
   const std::string_view owner = suffix.substr(kCopyInfix.size() + kContentDigits);

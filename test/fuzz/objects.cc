@@ -1,7 +1,8 @@
-// The protobuf decoders of Pods, ReplicaSets and Deployments, and the template digest.
+// The protobuf decoders of Pods, ReplicaSets, Deployments and ConfigMaps, and the template digest.
 
 #include <glog/logging.h>
 
+#include "apps/config_map.h"
 #include "apps/deployment.h"
 #include "apps/pod.h"
 #include "apps/pod_template.h"
@@ -31,6 +32,7 @@ bool DecodeAsEachKind(std::string_view input) {
   deployment_controller::apps::TemplateDigest::Parse(
       input);  // It is read from an annotation, which anybody can write.
 
+  DecodesWhole<deployment_controller::apps::ConfigMap>(input);
   const bool pod = DecodesWhole<deployment_controller::apps::Pod>(input);
   const bool replica_set = DecodesWhole<deployment_controller::apps::ReplicaSet>(input);
   return DecodesWhole<deployment_controller::apps::Deployment>(input) || replica_set || pod;
@@ -54,7 +56,10 @@ FuzzTarget ObjectTarget() {
   const std::string container =
       Bytes(1, "main") + Bytes(2, "image:1") + Bytes(8, MapEntry(1, "cpu", Bytes(1, "100m")));
   const std::string volume = Bytes(1, "scratch") + Bytes(2, Bytes(2, Bytes(2, Bytes(1, "1Gi"))));
-  const std::string pod_spec = Bytes(1, volume) + Bytes(2, container) + Bytes(20, container);
+  const std::string settings =
+      Bytes(2, Bytes(19, Bytes(1, Bytes(1, "settings-copy-0123456789ab-012345"))));
+  const std::string pod_spec =
+      Bytes(1, volume) + Bytes(1, settings) + Bytes(2, container) + Bytes(20, container);
   const std::string selector =
       MapEntry(1, "app", "web") + Bytes(2, Bytes(1, "tier") + Bytes(2, "NotIn") + Bytes(3, "a"));
   const std::string spec =

@@ -126,6 +126,8 @@ TEST(CommandLine, ExplainTakesKubectlsHabits) {
   EXPECT_EQ(Parsed("explain deployments").name, "");
   EXPECT_EQ(Parsed("explain deploy/deploy").name, "deploy");
   EXPECT_EQ(Parsed("explain deploy.example").name, "deploy.example");
+  EXPECT_EQ(Parsed("explain group/Shop_1 --watch").group, "Shop_1");
+  EXPECT_EQ(Parsed("abort group").name, "group");
 }
 
 TEST(CommandLine, ReadsTheFlagsOfListsAndWatches) {

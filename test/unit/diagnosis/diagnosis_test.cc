@@ -40,6 +40,7 @@ class DiagnosisTest : public testing::Test {
   apps::Condition Look(int after_seconds = 0) {
     rollout::Snapshot snapshot = scene_.Snapshot();
     snapshot.pod_events = std::make_shared<apps::PodEvents>(events_);
+    snapshot.config.wait = config_wait_;
     const Diagnosis diagnosis = Diagnose(rollout::ViewOf(snapshot), StoredStall(scene_.deployment),
                                          kNow + seconds(after_seconds));
     recheck_at_ = diagnosis.recheck_at;
@@ -51,12 +52,13 @@ class DiagnosisTest : public testing::Test {
   fixtures::Scene scene_{"v1", 3, 1, 0};
   apps::ReplicaSet& owner_ = scene_.Add("v1", 3, 0);
   apps::PodEvents events_;
+  std::optional<rollout::wait_for::ConfigMaps> config_wait_;
   std::optional<apps::Timestamp> recheck_at_;
 };
 
 TEST_F(DiagnosisTest, TheFirstReasonWins) {
-  // The last reason needs a plan in its hold, which the transcripts have.
-  std::vector<std::string> found = {"StableBeyondLimit"};
+  // The last two need a plan in its hold, which the transcripts and the suite e2e.config have.
+  std::vector<std::string> found = {"StableBeyondLimit", "GroupBlocked"};
   const auto look = [&] { found.insert(found.begin(), Look(100).reason); };
   scene_.facts.router = std::make_shared<fixtures::FixedRouter>(
       rollout::Traffic{.changed = kNow, .drained = false, .objection = "no"});
@@ -84,6 +86,11 @@ TEST_F(DiagnosisTest, TheFirstReasonWins) {
   owner_.status.available = 1;
   scene_.ChangeImage("v2");
   look();
+  using enum rollout::wait_for::ConfigMaps::Until;
+  for (const auto until : {kQuiet, kReadable, kCreated}) {
+    config_wait_ = {until};
+    look();
+  }
   scene_.hints.failed_write = {.message = "no"};
   look();
   EXPECT_EQ(found, std::vector<std::string>(std::begin(kReasonNames), std::end(kReasonNames)));

@@ -72,6 +72,17 @@ TEST(Machine, HasAnAnswerForEachStageAndObservation) {
       {"a canary pod is lacking", [](auto& o) { o.is_up = false; }, "Ap1 Ap1 I1 I1 I2 F X D", 50s},
       {"the route lacks our weights", [](auto& o) { o.lacks_weights = true; },
        "Ap1 Ap1 Ap1 Ap1 Ap2 F X D"},
+      {"a member of its group is behind",
+       [](auto& o) {
+         o.group = {.name = "shop", .slowest = {{"api", 0}}};
+       },
+       "H1 H1 Aw1 H1 Aw2 F X D", 50s},
+      {"a promotion, while a member is behind",
+       [](auto& o) {
+         o.group = {.name = "shop", .slowest = {{"api", 0}}};
+         o.command = Verb::kPromote;
+       },
+       "- Ap1 H1 I1 Aw2 - - -"},
       {"a pause", [](auto& o) { o.stands_still = true; }, "Ap1 Ap1 I1 I1 I2 F X D", 50s},
       {"a pause before the first pod",
        [](auto& o) {
