@@ -12,6 +12,7 @@
 #include "controller/pass/report.h"
 #include "controller/ports/cluster.h"
 #include "controller/ports/listener.h"
+#include "controller/ports/notifier.h"
 #include "controller/triggers.h"
 #include "kube/util/clock.h"
 #include "kube/util/mutex.h"
@@ -36,6 +37,8 @@ struct Extensions {
   traffic::NetworkApi* network = nullptr;
   traffic::Settings routing;
   ConfigStore* config_maps = nullptr;
+  // Set if there is a notifications file.
+  Notifier* notifier = nullptr;
 };
 
 // The controller without its threads. The informers' handlers fill the queue. Whoever takes a key

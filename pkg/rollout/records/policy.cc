@@ -79,7 +79,9 @@ Policy PolicyOf(const apps::Deployment& deployment, const apps::Namespace* ns) {
                 .checks = unless_none(kChecks),
                 .route = unless_none(kRoute),
                 .config = unless_none(kConfig),
-                .group = unless_none(kGroup)};
+                .group = unless_none(kGroup),
+                .testers = unless_none(kTesters),
+                .notify = unless_none(kNotify)};
   const std::string_view on_failure = value_of(kOnFailure);
   if (on_failure == "restore") policy.on_failure = OnFailure::kRestore;
   if (on_failure == "undo") policy.on_failure = OnFailure::kUndo;

@@ -18,18 +18,21 @@ inline constexpr std::string_view kChecks = "deployment-controller.io/checks";
 inline constexpr std::string_view kRoute = "deployment-controller.io/route";
 inline constexpr std::string_view kConfig = apps::kConfigSetting;
 inline constexpr std::string_view kGroup = "deployment-controller.io/group";
+inline constexpr std::string_view kTesters = "deployment-controller.io/testers";
+inline constexpr std::string_view kNotify = "deployment-controller.io/notify";
 inline constexpr std::string_view kOnFailure = "deployment-controller.io/on-failure";
 inline constexpr std::string_view kPodReplacementPolicy =
     "deployment-controller.io/pod-replacement-policy";
 
 // Every key that a user may set. A Namespace may set all but kRoute and kGroup.
-inline constexpr std::string_view kSettings[] = {
-    kCanaryPlan, kChecks, kRoute, kConfig, kGroup, kOnFailure, kPodReplacementPolicy};
+inline constexpr std::string_view kSettings[] = {kCanaryPlan, kChecks,    kRoute,
+                                                 kConfig,     kGroup,     kTesters,
+                                                 kNotify,     kOnFailure, kPodReplacementPolicy};
 
 // The settings that an undo must not change. `kubectl rollout undo` takes all annotations from the
 // ReplicaSet that it returns to, so every ReplicaSet has their present values.
-inline constexpr std::string_view kLastingSettings[] = {kCanaryPlan, kChecks, kRoute,
-                                                        kConfig,     kGroup,  kOnFailure};
+inline constexpr std::string_view kLastingSettings[] = {kCanaryPlan, kChecks,  kRoute,  kConfig,
+                                                        kGroup,      kTesters, kNotify, kOnFailure};
 
 struct Setting {
   std::string_view value;  // It points into the Deployment or the Namespace.
@@ -54,6 +57,8 @@ struct Policy {
   std::optional<Setting> route;
   std::optional<Setting> config;
   std::optional<Setting> group;
+  std::optional<Setting> testers;
+  std::optional<Setting> notify;
   // False where another controller runs the rollout. No plan applies there, not even one that has
   // already begun.
   bool follows_plans = true;
