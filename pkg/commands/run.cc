@@ -22,10 +22,12 @@ std::string NothingToList(const snapshot::SurveyScope& scope, bool any_deploymen
 }
 
 kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options& options) {
-  const snapshot::SurveyScope scope{.ns = options.explain.all_namespaces ? "" : connection.ns,
-                                    .name = options.name,
-                                    .label_selector = options.explain.label_selector,
-                                    .group = options.group};
+  const snapshot::SurveyScope scope{
+      .ns = options.explain.all_namespaces ? "" : connection.ns,
+      .name = options.name,
+      .label_selector = options.explain.label_selector,
+      .group = options.group,
+      .with_config_maps = !options.name.empty() || !options.group.empty()};
   const bool named = !scope.name.empty();
   std::vector<explain::Explanation> found;
   bool any_deployments = false;

@@ -49,6 +49,7 @@ class Follower {
         scope_{.ns = connection.ns,
                .name = options.name,
                .group = options.group,
+               .with_config_maps = true,
                .stop = std::move(stop)},
         revision_(options.revision) {}
 

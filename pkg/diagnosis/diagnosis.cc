@@ -96,8 +96,8 @@ std::optional<Stall> AwaitedConfig(const DiagnosisInput& input) {
   return Stall{
       Reason::kConfigChanging,
       "No revision can start, because the template or one of its ConfigMaps changes all the time. "
-      "If a program "
-      "keeps writing a ConfigMap, give that the annotation deployment-controller.io/config: none."};
+      "If a program keeps writing a ConfigMap, give that the annotation "
+      "deployment-controller.io/config: none."};
 }
 
 std::optional<Stall> BlockedGroup(const rollout::Rollout& rollout) {

@@ -4,6 +4,7 @@
 
 #include "explain/management.h"
 #include "kube/client/client.h"
+#include "kube/util/text.h"
 #include "rollout/planner/held.h"
 #include "rollout/planner/view.h"
 #include "snapshot/survey.h"
@@ -31,6 +32,13 @@ class LeaveCheck {
 
   Findings Run() && {
     if (const kube::Result<void> done = FindDeployments(); !done) return {CannotTell(done.error())};
+    if (restarts_ > 0) {
+      findings_.push_back(Warning(
+          "the built-in controller will roll the pods of each Deployment that runs on copies of "
+          "ConfigMaps (" +
+              std::to_string(restarts_) + ", such as " + first_restart_ + ')',
+          "to choose the time, remove " + std::string(rollout::kConfig) + " from them first"));
+    }
     FindRoutes(rollout::RouteKind::kHttp);
     FindRoutes(rollout::RouteKind::kGrpc);
     FindServices();
@@ -40,8 +48,9 @@ class LeaveCheck {
  private:
   kube::Result<void> FindDeployments() {
     return snapshot::Survey(
-        client_, {.ns = ns_, .with_pods = false, .stop = stop_},
+        client_, {.ns = ns_, .with_pods = false, .with_config_maps = true, .stop = stop_},
         [&](const rollout::Snapshot& snapshot, const snapshot::PodDetails&) {
+          NoteCopies(snapshot);
           if (!IsHeldByUs(snapshot)) return;
           findings_.push_back(
               Failure("Deployment " + snapshot.deployment->id.Key() +
@@ -49,6 +58,21 @@ class LeaveCheck {
                           "its rollout",
                       "promote it or roll it back"));
         });
+  }
+
+  void NoteCopies(const rollout::Snapshot& snapshot) {
+    const rollout::Config& config = snapshot.config;
+    if (config.mark.empty() || snapshot.deployment->deleting) return;
+    const std::string key = snapshot.deployment->id.Key();
+    if (restarts_++ == 0) first_restart_ = key;
+    const bool awaits_one =
+        config.wait && config.wait->until == rollout::wait_for::ConfigMaps::Until::kCreated;
+    const std::string missing = awaits_one ? config.wait->name : config.deleted;
+    if (missing.empty()) return;
+    findings_.push_back(Failure(
+        "Deployment " + key + " names the ConfigMap " + kube::Printable(missing, 253) +
+            ", which does not exist, and the built-in controller would roll its pods without it",
+        "create that ConfigMap, or take it out of the template"));
   }
 
   void FindRoutes(rollout::RouteKind kind) {
@@ -100,6 +124,8 @@ class LeaveCheck {
   const std::string ns_;
   const std::stop_token stop_;
   Findings findings_;
+  int64_t restarts_ = 0;
+  std::string first_restart_;
 };
 
 }  // namespace

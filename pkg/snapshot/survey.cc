@@ -228,9 +228,7 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   VisitSnapshots(*std::move(namespaces), *std::move(deployments), *std::move(replica_sets),
                  *std::move(pods), wanted, EventSource(client, scope),
                  [&](rollout::Snapshot snapshot, const PodDetails& details) {
-                   AddRolledOutTemplate(client, scope.stop,
-                                        /*reads=*/!scope.name.empty() || !scope.group.empty(),
-                                        snapshot);
+                   AddRolledOutTemplate(client, scope.stop, scope.with_config_maps, snapshot);
                    if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
                    visit(std::move(snapshot), details);
                  });

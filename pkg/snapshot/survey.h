@@ -36,6 +36,8 @@ struct SurveyScope {
   std::string label_selector;
   std::string group;      // If set, only the members of this group. It must have one.
   bool with_pods = true;  // And with the route that a plan is using.
+  // Without it, the template that is rolled out is what the daemon has last accepted.
+  bool with_config_maps = false;
   std::stop_token stop;
 };
 
@@ -45,8 +47,7 @@ struct SurveyScope {
 // marked as read from the server. It has the Namespace if the user may read that. A namespace that
 // does not exist is then an error.
 //
-// A snapshot has the view of its group, and the template that is rolled out. ConfigMaps are read
-// only for a scope with a name or a group. A list goes by what the daemon has stored.
+// A snapshot has the view of its group, and the template that is rolled out.
 kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope& scope,
                           const SurveyVisitor& visit);
 

@@ -5,16 +5,24 @@
 #include "kube/api/object_names.h"
 #include "rollout/config/rolled_out.h"
 #include "rollout/config/sources.h"
+#include "rollout/identity/ownership.h"
 #include "rollout/records/annotations.h"
+#include "rollout/records/conditions.h"
 #include "snapshot/survey.h"
 
 namespace deployment_controller::snapshot {
 namespace {
 
 // The built-in controller rolls the template out as it is written, whatever the annotations say.
-bool DaemonRollsOut(const apps::Deployment& deployment) {
-  return deployment.observed_by.empty() || deployment.observed_by == apps::kFieldManager ||
-         deployment.annotations.Find(rollout::kObservedConfig);
+// After an uninstall it leaves our mark behind, but its latest revision names no copy.
+bool DaemonRollsOut(const rollout::Snapshot& snapshot) {
+  const apps::Deployment& deployment = *snapshot.deployment;
+  const std::string_view mark = deployment.annotations.Get(rollout::kObservedConfig);
+  if (mark.empty())
+    return deployment.observed_by.empty() || deployment.observed_by == apps::kFieldManager;
+  const apps::ReplicaSet* latest = rollout::LatestOf(rollout::ClaimedIn(snapshot));
+  return mark == rollout::kAwaitedConfig || latest == nullptr || !latest->copies.empty() ||
+         rollout::CreateIsRefused(deployment);
 }
 
 rollout::ConfigSources ReadConfigMaps(const kube::client::Client& client,
@@ -43,7 +51,7 @@ rollout::ConfigSources ReadConfigMaps(const kube::client::Client& client,
 
 void AddRolledOutTemplate(const kube::client::Client& client, const std::stop_token& stop,
                           bool reads, rollout::Snapshot& snapshot) {
-  if (!DaemonRollsOut(*snapshot.deployment)) return;
+  if (!DaemonRollsOut(snapshot)) return;
   snapshot.config.applied = snapshot.deployment;
   if (!rollout::ConcernsConfigMaps(snapshot)) return;
   snapshot.config.sources =

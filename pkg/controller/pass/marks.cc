@@ -20,13 +20,14 @@ bool IsMarked(const apps::ReplicaSet& replica_set, const apps::Deployment& deplo
 
 std::string PlainMark(const apps::Deployment& deployment) { return deployment.id.uid.ToString(); }
 
-std::string MarkWithTemplate(const apps::Deployment& deployment) {
-  return PlainMark(deployment) + '/' + deployment.digest.ToString();
+// An edit of a ConfigMap does not change it, and so hands no held release over.
+std::string MarkWithTemplate(const rollout::Rollout& rollout) {
+  return PlainMark(rollout.deployment) + '/' + rollout.snapshot.Applied().digest.ToString();
 }
 
 bool HasMarkedTemplate(const rollout::Rollout& rollout) {
   const apps::Deployment& deployment = rollout.deployment;
-  return deployment.annotations.Get(apps::kHeldMark) == MarkWithTemplate(deployment) ||
+  return deployment.annotations.Get(apps::kHeldMark) == MarkWithTemplate(rollout) ||
          (rollout.current != nullptr && IsMarked(*rollout.current, deployment));
 }
 
@@ -61,7 +62,7 @@ std::string DueMark(const rollout::Rollout& rollout, Fencing fencing) {
   // Apiservers of two versions give one template two digests. Only an edit may change the mark.
   const std::string_view stored = deployment.annotations.Get(apps::kHeldMark);
   if (marked && stored != PlainMark(deployment) && rollout::IsObserved(deployment)) return "";
-  const std::string wanted = MarkWithTemplate(deployment);
+  const std::string wanted = MarkWithTemplate(rollout);
   return stored == wanted ? "" : wanted;
 }
 

@@ -50,7 +50,7 @@ class ConfigStage {
 
   void Run(std::optional<kube::SteadyTime> now) {
     std::optional<wait_for::ConfigMaps> wait = Obstacle();
-    if (KeepsLatest(/*may_wait=*/wait || !versioned_.empty())) return;
+    if (TryLatest(/*may_wait=*/wait || !versioned_.empty())) return;
 
     // A ConfigMap that is missing may also just be about to be written.
     if (now && !versioned_.empty() && (!wait || wait->until != Until::kReadable)) {
@@ -121,7 +121,7 @@ class ConfigStage {
                                [&](const auto* each) { return each != latest_ && each->size > 0; });
   }
 
-  // Whether to turn a ConfigMap on or off would only lead back to the version that serves.
+  // Whether the wanted names would only lead back to the version that serves.
   bool WantsServingVersion() const {
     const apps::TemplateDigest wanted = DigestWith(wanted_);
     return std::ranges::any_of(claimed_, [&](const apps::ReplicaSet* each) {
@@ -146,7 +146,11 @@ class ConfigStage {
       if (place.source == Source::kUnreadable) {
         why.is_blind = true;
       } else if (place.source == Source::kMissing) {
-        if (had != place.name) why.deleted = place.reference.name;
+        if (had == place.name) continue;
+        // To withdraw an optional ConfigMap takes back the release that has brought it.
+        if (place.reference.optional && ReleaseIsOpen() && WantsServingVersion())
+          return std::nullopt;
+        why.deleted = place.reference.name;
       } else if (ContentIn(had) != ContentIn(place.name)) {
         if (!IsOnlySwitched(place, had) || !ReleaseIsOpen() || WantsServingVersion())
           return std::nullopt;
@@ -154,12 +158,13 @@ class ConfigStage {
       }
     }
     // A change that was seen before the ConfigMaps became unreadable is still there.
-    if (why.is_blind && StatusIsAbout(kAwaitedConfig)) return std::nullopt;
+    if (why.is_blind && (StatusIsAbout(kAwaitedConfig) || CreateIsRefused(applied_)))
+      return std::nullopt;
     return kept;
   }
 
-  // If it returns true, it has set the snapshot's Deployment.
-  bool KeepsLatest(bool may_wait) {
+  // Gives the snapshot the latest revision's template, and returns whether that may stay there.
+  bool TryLatest(bool may_wait) {
     if (latest_ == nullptr) return false;
     const std::pair compared(applied_.generation, RevisionOf(*latest_).value_or(0));
     if (snapshot_.hints.generation_unlike_revision == compared) return false;
@@ -190,17 +195,17 @@ class ConfigStage {
   }
 
   std::optional<wait_for::ConfigMaps> Settling(kube::SteadyTime now, bool is_blocked) {
-    std::shared_ptr<const ConfigChange>& seen = snapshot_.hints.config_change;
+    std::shared_ptr<const UnsettledConfig>& seen = snapshot_.hints.config_change;
     const bool is_same =
         seen && seen->names == wanted_ &&
         (seen->generation == applied_.generation || seen->digest == applied_.digest);
     if (!is_same) {
-      ConfigChange change{applied_.generation, applied_.digest, wanted_, now, now};
+      UnsettledConfig change{applied_.generation, applied_.digest, wanted_, now, now};
       if (seen && now < seen->last + 2 * kConfigSettlingTime) change.first = seen->first;
       // An earlier process has seen all this already.
       if (!seen && StatusIsAbout(is_blocked ? std::string(kAwaitedConfig) : MarkOf(wanted_)))
         change.last -= kConfigSettlingTime;
-      seen = std::make_shared<const ConfigChange>(std::move(change));
+      seen = std::make_shared<const UnsettledConfig>(std::move(change));
     }
     if (now >= seen->last + kConfigSettlingTime) return std::nullopt;
     snapshot_.config.settles_at = seen->last + kConfigSettlingTime;

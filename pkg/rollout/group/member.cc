@@ -41,9 +41,8 @@ bool IsArriving(const Snapshot& snapshot, const CanaryRecord& record) {
   }
   if (!is_open && (deployment.paused || !PolicyOf(deployment, snapshot.ns.get()).plan))
     return false;
-  const apps::Condition* progressing = StoredProgressing(deployment);
   return !IsObserved(deployment) || deployment.annotations.Get(kObservedConfig) == kAwaitedConfig ||
-         (progressing != nullptr && progressing->reason == kReplicaSetCreateError);
+         CreateIsRefused(deployment);
 }
 
 int32_t StepsClearedBy(const CanaryRecord& record, bool is_paused) {
@@ -81,6 +80,11 @@ Member MemberOf(const Snapshot& snapshot, const std::string& group) {
   if (record.stage == Stage::kAborted && record.cause == AbortCause::kMember)
     member.followed = {record.round, record.origin};
   return member;
+}
+
+int32_t NextRoundOf(const Snapshot& snapshot) {
+  // The view of the group lacks what this pass has written.
+  return std::max(snapshot.group.next_round, MemberOf(snapshot, snapshot.group.name).next_round);
 }
 
 std::string MembersBehind(const GroupView& group, int32_t step) {

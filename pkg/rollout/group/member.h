@@ -43,4 +43,7 @@ Member MemberOf(const Snapshot& snapshot, const std::string& group);
 // and others".
 std::string MembersBehind(const GroupView& group, int32_t step);
 
+// The round of an attempt that the snapshot's Deployment starts now.
+int32_t NextRoundOf(const Snapshot& snapshot);
+
 }  // namespace deployment_controller::rollout

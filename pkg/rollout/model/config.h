@@ -26,8 +26,7 @@ struct ConfigSources {
   std::map<std::string, std::shared_ptr<const apps::ConfigMap>> looked_up;
   std::string problem;  // Why they cannot be read, or an empty text.
   // They are not known, but that is no reason for a stall: the first list is under way, or a
-  // command
-  // goes without them.
+  // command goes without them.
   bool is_unknown = false;
   kube::api::ResourceVersion position;  // They are at least as new as this version.
   // The copies that the Deployment itself owns. They are among `looked_up`.

@@ -130,12 +130,18 @@ struct ContainerRuns {
 };
 
 // The template and the ConfigMaps as they were last seen, while they have no revision yet.
-struct ConfigChange {
+struct UnsettledConfig {
   int64_t generation = 0;
   apps::TemplateDigest digest;
   std::vector<std::string> names;  // They stand for the contents.
   kube::SteadyTime last;           // When any of that last changed.
   kube::SteadyTime first;          // The first of the changes that have had no rest between them.
+};
+
+// A member of a group whose template waits for its first step, as for a ConfigMap.
+struct Arrival {
+  apps::TemplateDigest digest;  // Of the template as it was applied.
+  int32_t round = 0;            // The round in which it will join. It is 0 if nothing waits.
 };
 
 struct PodListRecord;
@@ -162,6 +168,7 @@ struct Hints {
   std::shared_ptr<const RouteNotes> route;
   // It is empty unless a plan is under way.
   std::vector<ContainerRuns> runs;
+  Arrival arrival;
 
   // The wall clock minus the steady clock. A change of it is a jump of the wall clock.
   std::optional<kube::Duration> clock_offset;
@@ -185,7 +192,7 @@ struct Hints {
   int64_t progressing_generation = 0;
 
   // RollOutConfig sets it, and clears it once the latest revision has the template.
-  std::shared_ptr<const ConfigChange> config_change;
+  std::shared_ptr<const UnsettledConfig> config_change;
   // RollOutConfig has found that this generation's template is not that of this revision, whatever
   // its ConfigMaps are. It is only ever replaced.
   std::pair<int64_t, int64_t> generation_unlike_revision;

@@ -99,6 +99,9 @@ struct Snapshot {
   PassFacts facts;
   Hints hints;
 
+  // The Deployment as it is stored.
+  const apps::Deployment& Applied() const { return config.applied ? *config.applied : *deployment; }
+
   // The ReplicaSet of that name, or null.
   const apps::ReplicaSet* Find(std::string_view name) const;
 

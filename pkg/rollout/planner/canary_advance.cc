@@ -47,10 +47,14 @@ Observation Observe(const Rollout& rollout, const KnownRelease& release, kube::W
                    .deadline = rollout.deployment.deadline,
                    .has_template = own == rollout.current,
                    .group = rollout.snapshot.group};
-  // The view of the group lacks what this pass has written.
-  if (!seen.group.name.empty())
-    seen.group.next_round =
-        std::max(seen.group.next_round, MemberOf(rollout.snapshot, seen.group.name).next_round);
+  if (!seen.group.name.empty()) {
+    const int32_t arrived = rollout.snapshot.hints.arrival.round;
+    // An abort that has come since the template arrived ends its release too.
+    const bool is_overtaken = seen.has_template && release.record.stage == Stage::kPending &&
+                              arrived > 0 && arrived <= seen.group.abort.round &&
+                              seen.group.abort.origin != rollout.deployment.id.name;
+    seen.group.next_round = is_overtaken ? arrived : NextRoundOf(rollout.snapshot);
+  }
   const apps::ReplicaSet* stable =
       seen.has_template ? rollout.canary.stable : rollout.Claimed(release.record.stable);
   if (stable != nullptr) seen.stable = stable->id.name;
@@ -70,9 +74,7 @@ Observation Observe(const Rollout& rollout, const KnownRelease& release, kube::W
   seen.good = own == good.last;
   // To start an earlier version in place of a failed one is a recovery, which a user must ask for.
   seen.dropped = own == good.dropped && rollout.policy.on_failure != OnFailure::kNothing;
-  // Outside a pause, the pods of a canary that the template has left are going anyway.
-  if (release.record.IsUnderWay() &&
-      (seen.has_template || (seen.stands_still && seen.has_replicas))) {
+  if (release.record.IsUnderWay() && seen.KeepsPods()) {
     seen.crash = CrashOfCanaryAlone(rollout, *own, stable, now);
   }
   // A crash is judged by the listed pods, even where the record is behind them.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "rollout/group/member.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 #include "rollout/release/crashes.h"
+#include "rollout/revisions/completion.h"
 #include "rollout/revisions/good_revisions.h"
 #include "rollout/revisions/recovery.h"
 #include "rollout/revisions/stored_progress.h"
@@ -74,6 +76,21 @@ void NoteMatch(const Rollout& rollout, Hints& hints) {
   match.replica_set_generation = rollout.current->generation;
 }
 
+// An abort in the group also ends a release that has arrived, but has no record yet.
+void NoteArrival(const Rollout& rollout, Hints& hints) {
+  const GroupView& group = rollout.snapshot.group;
+  const apps::TemplateDigest& applied = rollout.snapshot.Applied().digest;
+  if (group.name.empty() || rollout.canary.stage() != Stage::kPending ||
+      rollout.deployment.paused || rollout.desired == 0) {
+    hints.arrival = {};
+  } else if (hints.arrival.round == 0 || hints.arrival.digest != applied) {
+    // If an earlier process has seen it arrive, that may have been before the abort.
+    const bool may_be_older = IsObserved(rollout.deployment) && group.blocker &&
+                              !group.blocker_is_paused && group.abort.round > 0;
+    hints.arrival = {applied, may_be_older ? group.abort.round : NextRoundOf(rollout.snapshot)};
+  }
+}
+
 void NoteRecovery(const Rollout& rollout, bool observing, Hints& hints) {
   const OnFailure policy = observing ? OnFailure::kUndo : rollout.policy.on_failure;
   const kube::api::Uid failed = UidOf(rollout.current);
@@ -110,6 +127,7 @@ void UpdateHints(const Rollout& rollout, bool observing, kube::WallTime wall,
   NoteClockJumpInPlan(rollout.canary, step, hints);
   hints.route = TrackRoute(rollout);
   hints.runs = TrackRuns(rollout);
+  NoteArrival(rollout, hints);
   hints.good = GoodHistoryOf(rollout);
   hints.progress = TrackProgress(rollout, observing, kube::api::ToTimestamp(wall), step);
   NoteRecovery(rollout, observing, hints);

@@ -49,4 +49,9 @@ const apps::Condition* StoredProgressing(const apps::Deployment& deployment) {
   return FindCondition(deployment.status.conditions, kProgressing);
 }
 
+bool CreateIsRefused(const apps::Deployment& deployment) {
+  const apps::Condition* progressing = StoredProgressing(deployment);
+  return progressing != nullptr && progressing->reason == kReplicaSetCreateError;
+}
+
 }  // namespace deployment_controller::rollout

@@ -55,4 +55,7 @@ void RemoveCondition(apps::Conditions& conditions, std::string_view type);
 // Null if the Deployment has no such condition.
 const apps::Condition* StoredProgressing(const apps::Deployment& deployment);
 
+// Whether the status says that the template's ReplicaSet could not be created.
+bool CreateIsRefused(const apps::Deployment& deployment);
+
 }  // namespace deployment_controller::rollout

@@ -11,7 +11,7 @@ namespace deployment_controller::rollout {
 // One turn of a release, as it is told to a chat or another sink. A tenant has chosen most of its
 // texts.
 struct News {
-  enum class Kind { kStarted, kGate, kStalled, kFailed, kCompleted };
+  enum class Kind { kStarted, kGate, kStall, kFailed, kCompleted };
   // As messages and metrics spell the kinds, in the same order.
   static constexpr std::string_view kKindNames[] = {"started", "gate", "stalled", "failed",
                                                     "completed"};

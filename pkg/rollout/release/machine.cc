@@ -73,7 +73,7 @@ class Machine {
       return Abort(AbortCause::kCheck, seen_.summary, "a check has failed");
     }
 
-    if (GroupHasAborted() && (seen_.has_template || (seen_.stands_still && seen_.has_replicas))) {
+    if (GroupHasAborted() && seen_.KeepsPods() && !IsLastResort()) {
       Abort(AbortCause::kMember, "", "a member of its group was aborted", seen_.group.abort.origin);
       record_.round = seen_.group.abort.round;
       return;

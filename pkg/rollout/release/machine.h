@@ -19,6 +19,9 @@ namespace deployment_controller::rollout {
 // ReplicaSet, pod or route, but only what was observed about them.
 
 struct Observation {
+  // Outside a pause, the pods of a canary that the template has left are going anyway.
+  bool KeepsPods() const { return has_template || (stands_still && has_replicas); }
+
   // About the Deployment.
   bool stands_still = false;  // It is paused, or can get no ReplicaSet.
   int64_t replicas = 0;
