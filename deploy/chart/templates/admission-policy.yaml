@@ -7,7 +7,8 @@
 {{- $subdomain := `[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*` }}
 {{- $parameter := `[a-z][a-z0-9_]{0,31}[[:space:]]*=[[:space:]]*[a-z0-9_:.-]{1,128}` }}
 # Refuses the annotations that the daemon would ignore with a Warning. It must accept all that
-# policy.cc, canary_plan.cc and route_setting.cc in pkg/rollout/records, and pkg/analysis/limit.cc accept.
+# policy.cc, canary_plan.cc, config_setting.cc and route_setting.cc in pkg/rollout/records, and
+# pkg/analysis/limit.cc accept.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "deployment-controller.metadata" $metadata }}
@@ -111,11 +112,10 @@ spec:
     - name: configMaps
       expression: |
         variables.config.matches('^[[:space:]]*(?i:all)[[:space:]]*$') ? ['all'] :
-          variables.config.findAll('[^,\\r\\n]+').filter(name, name.matches('[^[:space:]]'))
+          variables.config.findAll('[^, \\t\\r\\n]+')
     - name: badConfigMaps
       expression: |
-        variables.configMaps.filter(name,
-          !name.matches('^[[:space:]]*{{ $subdomain }}[[:space:]]*$') || size(name.trim()) > 253)
+        variables.configMaps.filter(name, size(name) > 253 || !name.lowerAscii().matches('^{{ $subdomain }}$'))
     - name: group
       expression: object.metadata.annotations[variables.prefix + 'group']
   validations:
@@ -165,8 +165,8 @@ spec:
       message: deployment-controller.io/config is empty, but must be all, none, or the names of ConfigMaps
     - expression: "!('config' in variables.set) || size(variables.badConfigMaps) == 0"
       messageExpression: |
-        'deployment-controller.io/config has "' + variables.badConfigMaps[0].trim() +
-          '", which no ConfigMap can be called; write all, none, or names in lower case with commas between them'
+        'deployment-controller.io/config has "' + variables.badConfigMaps[0] +
+          '", which no ConfigMap can be called; write all, none, or names with commas between them'
     - expression: |
         !('group' in variables.set) ||
           variables.group.matches('^[[:space:]]*[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?[[:space:]]*$')

@@ -9,7 +9,7 @@ OURS=deployment-controller.io
 LONGEST_NAME=the_longest_name_of_a_parameter_
 
 # Prints a list of Deployments, valid-N or invalid-N. It adds plans and checks at and beyond the limits,
-# and every record that the daemon's source names.
+# and every record that the daemon's source names. The pods use each ConfigMap that a valid case names.
 deployments() {
   grep --only-matching "\"$OURS/[a-z-]*\"" "$ROOT/pkg/rollout/records/annotations.h" >records
   grep kHeldMark "$ROOT/pkg/apps/fence.h" | grep --only-matching "\"$OURS/[a-z-]*\"" >>records
@@ -28,9 +28,10 @@ deployments() {
     {apiVersion: "v1", kind: "List", items: [.[$verdict] | to_entries[] | "\($verdict)-\(.key)" as $name | {
       apiVersion: "apps/v1", kind: "Deployment",
       metadata: {name: $name, annotations: ({($ours + .value[0]): .value[1]} +
-        if .value[0] == "checks" or .value[0] == "route" then {($ours + "canary"): "1 manual"} else {} end)},
+        if .value[0] | IN("checks", "group", "route") then {($ours + "canary"): "1 manual"} else {} end)},
       spec: {replicas: 0, selector: {matchLabels: {app: $name}},
-             template: {metadata: {labels: {app: $name}}, spec: {containers: [{name: "web", image: "web:1"}]}}}}]}' \
+             template: {metadata: {labels: {app: $name}}, spec: {containers: [{name: "web", image: "web:1",
+               envFrom: [("settings", "flags.v2", "0", "a" * 253) | {configMapRef: {name: ., optional: true}}]}]}}}}]}' \
     "$ROOT/test/scripts/deploy/annotations.json"
 }
 
@@ -80,7 +81,7 @@ check_edits() {
   expect_refusal 'has the step "10%"' annotate namespace/new canary=10%
   expect_refusal "is unknown" annotate namespace/new route=httproute/shop
   annotate namespace/new config=all
-  expect_refusal 'config has "Settings"' annotate namespace/new config=Settings
+  expect_refusal 'config has "my_settings"' annotate namespace/new config=my_settings
   expect_refusal "is unknown" annotate namespace/new group=shop
 }
 
