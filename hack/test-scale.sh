@@ -6,6 +6,8 @@
 #   hack/test-scale.sh limit     Kubernetes' limit of 150,000 pods, with relists
 #   hack/test-scale.sh plans     1,000 canary plans in a hold
 #   hack/test-scale.sh growth    From 300 Deployments to 3,000
+#   hack/test-scale.sh config    1,000 Deployments that release three ConfigMaps each
+#   hack/test-scale.sh gigabyte  The same beside 1 GB of other ConfigMaps
 #
 #   DAEMON_PROGRAM  The deployment-controller to measure, in place of this checkout's.
 

@@ -178,13 +178,22 @@ std::string ImageOfRevision(int revision) {
   return "registry.example/shop/storefront:1." + std::to_string(revision) + ".0";
 }
 
-Message PodSpec(int revision) {
+Message PodSpec(int revision, const std::vector<std::string>& config_maps) {
   const Message empty_dir = Message().Add(proto::VolumeSource::kEmptyDir, Message());
   Message spec;
   for (const std::string_view name : kVolumes) {
     spec.Add(
         SpecFields::kVolumes,
         Message().Add(proto::Volume::kName, name).Add(proto::Volume::kVolumeSource, empty_dir));
+  }
+  for (size_t index = 0; index < config_maps.size(); ++index) {
+    const Message reference = Message().Add(proto::LocalObjectReference::kName, config_maps[index]);
+    const Message source =
+        Message().Add(proto::VolumeSource::kConfigMap,
+                      Message().Add(proto::ConfigMapSource::kLocalObjectReference, reference));
+    spec.Add(SpecFields::kVolumes, Message()
+                                       .Add(proto::Volume::kName, "config-" + std::to_string(index))
+                                       .Add(proto::Volume::kVolumeSource, source));
   }
   return spec.Add(SpecFields::kContainers, ContainerSpec(kMainContainer, ImageOfRevision(revision)))
       .Add(SpecFields::kContainers, ContainerSpec(kSidecar, kSidecarImage))

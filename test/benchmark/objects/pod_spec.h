@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "test/benchmark/objects/message.h"
 
@@ -13,7 +14,8 @@ inline constexpr std::string_view kMainContainer = "server";
 
 std::string ImageOfRevision(int revision);
 
-Message PodSpec(int revision);
+// It has a volume for each of `config_maps`.
+Message PodSpec(int revision, const std::vector<std::string>& config_maps = {});
 
 // The same spec with a node's name, as a pod has it once it is scheduled.
 Message ScheduledPodSpec(int revision);

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "apps/meta.h"
+#include "apps/pod_template.h"
+#include "rollout/identity/new_replica_set.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/canary_record.h"
 #include "rollout/records/conditions.h"
@@ -32,6 +34,8 @@ std::string Padded(uint64_t number, size_t width) {
 
 Message LongAgo() { return Message().Add(proto::Time::kSeconds, 1'700'000'000); }
 
+Settings SettingsOf(const Service& service) { return {service.name, service.settings}; }
+
 std::string HashOf(int revision) { return "7c9d5f6b8" + std::to_string(revision); }
 
 // The two labels that select a service's pods, as entries of the map `field`. The second label is
@@ -55,10 +59,22 @@ Message LabelsOfRevision(const Service& service, int revision) {
 }
 
 Message Annotations(const Service& service, int revision) {
-  return Message()
-      .Put(ObjectMeta::kAnnotations, rollout::kRevision, std::to_string(revision))
+  Message config;
+  if (SettingsOf(service).HasCopies())
+    config.Put(ObjectMeta::kAnnotations, rollout::kConfig, "all");
+  return config.Put(ObjectMeta::kAnnotations, rollout::kRevision, std::to_string(revision))
       .Put(ObjectMeta::kAnnotations, "meta.helm.sh/release-name", service.name)
       .Put(ObjectMeta::kAnnotations, "meta.helm.sh/release-namespace", service.ns);
+}
+
+// What the daemon has stored on a Deployment by the time that its copies are rolled out.
+Message ConfigRecord(const Service& service) {
+  const Settings settings = SettingsOf(service);
+  if (!settings.HasCopies()) return {};
+  const apps::TemplateDigest copies =
+      apps::TemplateDigest().With(settings.InRevision(Service::kRevisions));
+  return Message().Put(ObjectMeta::kAnnotations, rollout::kObservedConfig,
+                       rollout::ShortHash(copies.ToString()));
 }
 
 Message PlanAnnotation(const Service& service) {
@@ -100,7 +116,8 @@ Message Identity(const std::string& ns, const std::string& name, const Stored& s
       .Add(ObjectMeta::kCreationTimestamp, LongAgo());
 }
 
-Message Owner(std::string_view kind, std::string_view name, std::string_view uid) {
+Message Owner(std::string_view kind, std::string_view name, std::string_view uid,
+              bool controls = true) {
   if (uid.empty()) return {};
   using Fields = proto::OwnerReference;
   const Message reference = Message()
@@ -108,8 +125,8 @@ Message Owner(std::string_view kind, std::string_view name, std::string_view uid
                                 .Add(Fields::kName, name)
                                 .Add(Fields::kUid, uid)
                                 .Add(Fields::kApiVersion, "apps/v1")
-                                .Add(Fields::kController, true)
-                                .Add(Fields::kBlockOwnerDeletion, true);
+                                .Add(Fields::kController, controls)
+                                .Add(Fields::kBlockOwnerDeletion, controls);
   return Message().Add(ObjectMeta::kOwnerReferences, reference);
 }
 
@@ -168,10 +185,10 @@ Message Conditions(const Service& service) {
   return status;
 }
 
-Message Template(const Message& labels, int revision) {
+Message Template(const Message& labels, int revision, const std::vector<std::string>& config_maps) {
   return Message()
       .Add(proto::PodTemplateSpec::kMetadata, labels)
-      .Add(proto::PodTemplateSpec::kSpec, PodSpec(revision));
+      .Add(proto::PodTemplateSpec::kSpec, PodSpec(revision, config_maps));
 }
 
 Message DefaultStrategy() {
@@ -204,7 +221,8 @@ std::string Service::Deployment(const Stored& stored) const {
       Message()
           .Add(Spec::kReplicas, kReplicas)
           .Add(Spec::kSelector, SelectorLabels(proto::LabelSelector::kMatchLabels, *this))
-          .Add(Spec::kTemplate, Template(Labels(*this), kRevisions))
+          .Add(Spec::kTemplate,
+               Template(Labels(*this), kRevisions, SettingsOf(*this).InDeployment()))
           .Add(Spec::kStrategy, DefaultStrategy())
           .Add(Spec::kRevisionHistoryLimit, 10)
           .Add(Spec::kProgressDeadlineSeconds, 600);
@@ -219,6 +237,7 @@ std::string Service::Deployment(const Stored& stored) const {
   return Object(Identity(ns, name, stored)
                     .Merge(Labels(*this))
                     .Merge(PlanAnnotation(*this))
+                    .Merge(ConfigRecord(*this))
                     .Merge(Annotations(*this, kRevisions))
                     .Merge(ManagedFields(stored)),
                 spec, status);
@@ -235,10 +254,11 @@ std::string Service::ReplicaSet(int revision, std::string_view owner_uid,
   const Message selector =
       SelectorLabels(proto::LabelSelector::kMatchLabels, *this)
           .Put(proto::LabelSelector::kMatchLabels, apps::kHashLabel, HashOf(revision));
-  const Message spec = Message()
-                           .Add(Spec::kReplicas, size)
-                           .Add(Spec::kSelector, selector)
-                           .Add(Spec::kTemplate, Template(labels, revision));
+  const Message spec =
+      Message()
+          .Add(Spec::kReplicas, size)
+          .Add(Spec::kSelector, selector)
+          .Add(Spec::kTemplate, Template(labels, revision, SettingsOf(*this).InRevision(revision)));
   const Message status = Message()
                              .Add(Status::kObservedGeneration, 1)
                              .Add(Status::kReplicas, size)
@@ -288,6 +308,48 @@ std::string Service::JobPod(int number, const Stored& stored) const {
                     .Merge(Owner("Job", name + "-report", UidOf(number)))
                     .Merge(ManagedFields(stored)),
                 spec, RunningStatus(kRevisions, LongAgo(), {}));
+}
+
+int Service::ConfigMapCount(Settings::Use use) {
+  if (use == Settings::Use::kNone) return 0;
+  if (use == Settings::Use::kPlain) return Settings::kOriginals;
+  return 2 * Settings::kOriginals + (use == Settings::Use::kEdited ? kRevisions - 1 : 0);
+}
+
+std::string Service::ConfigMap(int number, const std::vector<std::string>& replica_sets,
+                               const Stored& stored) const {
+  const Settings own = SettingsOf(*this);
+  if (number < Settings::kOriginals) {
+    return Message()
+        .Add(proto::Object::kMetadata,
+             Identity(ns, own.OriginalName(number), stored).Merge(Labels(*this)))
+        .Merge(own.Data(number, kRevisions))
+        .bytes();
+  }
+
+  // The copies of the last revision are followed by those that only an earlier one has.
+  const int earlier = number - 2 * Settings::kOriginals;
+  const int which = earlier < 0 ? number - Settings::kOriginals : 0;
+  const int revision = earlier < 0 ? kRevisions : earlier + 1;
+  const std::string copy = own.CopyName(which, revision);
+  Message metadata = Identity(ns, copy, stored);
+  for (int each = 1; each <= kRevisions; ++each) {
+    if (own.CopyName(which, each) != copy) continue;
+    metadata.Merge(
+        Owner("ReplicaSet", ReplicaSetName(each), replica_sets[each - 1], /*controls=*/false));
+  }
+  return Message()
+      .Add(proto::Object::kMetadata, metadata)
+      .Merge(own.Data(which, revision))
+      .Add(proto::ConfigMap::kImmutable, true)
+      .bytes();
+}
+
+std::string Service::UnusedConfigMap(int number, size_t bytes, const Stored& stored) const {
+  return Message()
+      .Add(proto::Object::kMetadata, Identity(ns, name + "-dashboard-" + Padded(number, 6), stored))
+      .Put(proto::ConfigMap::kData, "dashboard.json", std::string(bytes, ' '))
+      .bytes();
 }
 
 std::string UidOf(uint64_t serial) { return "5e771ed0-0000-4000-8000-" + Padded(serial, 12); }

@@ -5,6 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "test/benchmark/objects/settings.h"
 
 namespace deployment_controller::bench {
 
@@ -41,11 +44,20 @@ struct Service {
   std::string Namespace(const Stored& stored) const;
   std::string JobPod(int number, const Stored& stored) const;
 
+  // The Deployment's own ConfigMaps come first, and then their copies. `replica_sets` has the UID
+  // of each revision.
+  static int ConfigMapCount(Settings::Use use);
+  std::string ConfigMap(int number, const std::vector<std::string>& replica_sets,
+                        const Stored& stored) const;
+  // A ConfigMap that no pod names.
+  std::string UnusedConfigMap(int number, size_t bytes, const Stored& stored) const;
+
   std::string ns;
   std::string name;
   // If set, the last revision is a canary with one pod, whose hold of a day began then. The
   // revision before it has the other pods. Otherwise the last revision has them all.
   std::optional<std::chrono::sys_seconds> held_since;
+  Settings::Use settings = Settings::Use::kNone;
 };
 
 // A UUID that differs for each `serial`.

@@ -9,7 +9,7 @@
 
 namespace deployment_controller::bench {
 
-enum class Kind { kDeployment, kReplicaSet, kPod, kNamespace };
+enum class Kind { kDeployment, kReplicaSet, kPod, kNamespace, kConfigMap };
 
 // A settled cluster that takes no memory, because each object follows from its index.
 //
@@ -32,8 +32,16 @@ struct MadeUpCluster {
   int job_pods = 0;
   // If set, every Deployment has been in the hold of a canary step since then.
   std::optional<std::chrono::sys_seconds> held_since;
+  // How every Deployment uses its three ConfigMaps.
+  Settings::Use settings = Settings::Use::kNone;
+  // ConfigMaps that no pod names, spread over the namespaces. They come last in a list.
+  int unused_config_maps = 0;
+  size_t bytes_of_each_unused = 0;
 
+  // Whether the daemon has a reason to watch ConfigMaps.
+  bool ReleasesConfig() const { return Settings{.use = settings}.HasCopies(); }
   Service ServiceAt(int index) const;
+  std::string ConfigMapAt(int index) const;
 };
 
 }  // namespace deployment_controller::bench

@@ -6,11 +6,15 @@
 #include <iomanip>
 #include <iostream>
 #include <limits>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <thread>
+#include <utility>
 
 #include "kube/api/timestamp.h"
 #include "kube/util/wait.h"
+#include "rollout/config/rolled_out.h"
 #include "test/benchmark/scale/replay.h"
 #include "test/support/cluster/loopback.h"
 #include "test/support/cluster/usage.h"
@@ -186,20 +190,89 @@ bool GrowsInProportion() {
   return table.held();
 }
 
+struct Memory {
+  double rest_mib = std::numeric_limits<double>::max();
+  double peak_mib = std::numeric_limits<double>::max();
+};
+
+// The least of three runs. The peak is that of a start, and the rest is what follows it.
+Memory MemoryOf(const MadeUpCluster& cluster) {
+  Memory least;
+  for (int run = 0; run < 3; ++run) {
+    Replay replay(cluster);
+    replay.AwaitStart();
+    // A ConfigMap that the daemon took for an edit would make it write within this time.
+    std::this_thread::sleep_for(rollout::kConfigSettlingTime);
+    kube::test::AwaitIdle(replay.daemon());
+    least.rest_mib = std::min(least.rest_mib, kube::test::ResidentMib(replay.daemon()));
+    least.peak_mib = std::min(least.peak_mib, kube::test::PeakResidentMib(replay.daemon()));
+    replay.TouchDeployments(1);  // This throws if the daemon has written anything.
+  }
+  return least;
+}
+
+// Without a bound, the figures are only shown.
+void Compare(BoundsTable& table, const std::string& what, const Memory& with, const Memory& without,
+             std::optional<double> bound) {
+  for (const auto& [when, more] : {std::pair(", at rest", with.rest_mib - without.rest_mib),
+                                   std::pair(", peak", with.peak_mib - without.peak_mib)}) {
+    bound ? table.Check(what + when, more, *bound) : table.Show(what + when, more);
+  }
+}
+
+bool ReleasesConfigCheaply() {
+  const auto memory_with = [](Settings::Use use) {
+    return MemoryOf({.deployments = 1000, .settings = use});
+  };
+  BoundsTable table("1,000 Deployments with three ConfigMaps each, MiB");
+  const Memory plain = memory_with(Settings::Use::kPlain);
+  Compare(table, "Without `config`", plain, {0, 0}, std::nullopt);
+  Compare(table, "More with `config: all`", memory_with(Settings::Use::kReleased), plain, 3);
+  Compare(table, "The same if each revision had edited a ConfigMap",
+          memory_with(Settings::Use::kEdited), plain, std::nullopt);
+  return table.held();
+}
+
+bool IgnoresTheSizeOfConfigMaps() {
+  const auto memory_beside = [](int count) {
+    constexpr size_t kGigabyte = 1'000'000'000;
+    return MemoryOf({.deployments = 1000,
+                     .settings = Settings::Use::kReleased,
+                     .unused_config_maps = count,
+                     .bytes_of_each_unused = count == 0 ? 0 : kGigabyte / count});
+  };
+  BoundsTable table("More beside 1 GB of other ConfigMaps, MiB");
+  const Memory alone = memory_beside(0);
+  Compare(table, "1,000 of 1 MB", memory_beside(1000), alone, 2);
+  Compare(table, "10,000 of 100 kB", memory_beside(10'000), alone, 2);
+  Compare(table, "100,000 of 10 kB", memory_beside(100'000), alone, std::nullopt);
+  return table.held();
+}
+
+constexpr struct {
+  std::string_view name;
+  bool (*holds)();
+} kParts[] = {{"limit", HoldsAtKubernetesLimit},
+              {"plans", HoldsPlansCheaply},
+              {"growth", GrowsInProportion},
+              {"config", ReleasesConfigCheaply},
+              {"gigabyte", IgnoresTheSizeOfConfigMaps}};
+
 }  // namespace
 }  // namespace deployment_controller::bench
 
 int main(int argc, char** argv) try {
   const std::string_view only = argc > 1 ? argv[1] : "";
-  if (argc > 2 || (!only.empty() && only != "limit" && only != "plans" && only != "growth")) {
-    throw std::invalid_argument("the one argument is limit, plans or growth");
+  using deployment_controller::bench::kParts;
+  const auto is_asked = [&](const auto& part) { return only.empty() || only == part.name; };
+  if (argc > 2 || std::ranges::none_of(kParts, is_asked)) {
+    throw std::invalid_argument("the one argument is limit, plans, growth, config or gigabyte");
   }
   std::cout << std::setprecision(4);
   bool held = true;
-  const auto asked = [&](std::string_view part) { return only.empty() || only == part; };
-  if (asked("limit")) held &= deployment_controller::bench::HoldsAtKubernetesLimit();
-  if (asked("plans")) held &= deployment_controller::bench::HoldsPlansCheaply();
-  if (asked("growth")) held &= deployment_controller::bench::GrowsInProportion();
+  for (const auto& part : kParts) {
+    if (is_asked(part)) held &= part.holds();
+  }
   return held ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {
   std::cerr << "benchmark_scale: " << error.what() << '\n';

@@ -24,6 +24,7 @@ std::optional<Kind> KindAt(std::string_view target) {
   if (path == "/apis/apps/v1/replicasets") return Kind::kReplicaSet;
   if (path == "/api/v1/pods") return Kind::kPod;
   if (path == "/api/v1/namespaces") return Kind::kNamespace;
+  if (path == "/api/v1/configmaps") return Kind::kConfigMap;
   return std::nullopt;
 }
 
@@ -74,7 +75,7 @@ void ReplayServer::Expire() {
 
 bool ReplayServer::AllWatched() const {
   const kube::MutexLock lock(mutex_);
-  return watches_ >= 4;
+  return watches_ >= (cluster_.ReleasesConfig() ? 5 : 4);
 }
 
 void ReplayServer::TouchDeployments(int count) {
@@ -92,7 +93,10 @@ void ReplayServer::Handle(const kube::test::HttpRequest& request, kube::test::St
   const std::optional<Kind> kind = KindAt(request.target);
   if (request.method == "GET" && request.target.starts_with("/apis/gateway.networking.k8s.io/")) {
     reply.Write(kube::test::FormatReply(404, "", "this cluster has no Gateway API"));
-  } else if (!kind || request.method != "GET") {
+  } else if (request.method == "GET" && request.target.starts_with("/api/v1/services?")) {
+    reply.Write(kube::test::FormatReply(403, "", "the daemon lacks the role for routes"));
+  } else if (!kind || request.method != "GET" ||
+             (kind == Kind::kConfigMap && !cluster_.ReleasesConfig())) {
     const kube::MutexLock lock(mutex_);
     other_requests_.push_back(request.method + ' ' + request.target + ' ' + request.body);
     reply.Write(kube::test::FormatReply(403, "", "this server only lists and watches"));

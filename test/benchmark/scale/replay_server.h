@@ -29,7 +29,8 @@ class ReplayServer {
   // Sends an event for each of `count` Deployments, taking them in turn from call to call.
   void TouchDeployments(int count);
 
-  // Whatever was asked besides a list or a watch, such as a write. Each is refused.
+  // Whatever was asked besides a list or a watch, such as a write, and any request for ConfigMaps
+  // that no Deployment gave a reason for. Each is refused.
   std::vector<std::string> OtherRequests() const;
 
  private:
