@@ -54,8 +54,10 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
   Sources sources(manager.informers(), options);
   std::unique_ptr<traffic::NetworkApi> network;
   std::unique_ptr<controller::ConfigStore> config_maps;
+  std::unique_ptr<controller::TestRunner> tests;
   if (policy.RunsRollouts()) {
     config_maps = controller::MakeApiConfigStore(client, requests, manager.informers().defaults());
+    tests = controller::MakeApiTestRunner(client, requests, manager.informers().defaults());
     network = traffic::MakeServerNetwork(client, manager.informers().defaults(), manager.term());
   }
   std::unique_ptr<analysis::Checker> checker;
@@ -83,7 +85,8 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
         .checks = checks ? &*checks : nullptr,
         .network = network.get(),
         .routing = {options.route_drain_time, options.copied_service_metadata},
-        .config_maps = config_maps.get()}});
+        .config_maps = config_maps.get(),
+        .tests = tests.get()}});
   const kube::metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });

@@ -61,6 +61,7 @@ int Dispatch(const std::vector<std::string_view>& arguments) {
     case cli::Command::kPromote:
     case cli::Command::kAbort:
     case cli::Command::kRetry:
+    case cli::Command::kHistory:
       return ExitStatus(commands::Run(*options), *logging);
     case cli::Command::kVersion:
       std::cout << cli::VersionLine(cli::kProgram);

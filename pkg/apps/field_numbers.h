@@ -149,6 +149,16 @@ struct ReplicaSetCondition {
   enum : uint32_t { kType = 1, kStatus = 2, kLastTransitionTime = 3, kReason = 4, kMessage = 5 };
 };
 
+// The messages of batch/v1.
+
+struct JobStatus {
+  enum : uint32_t { kConditions = 1 };
+};
+
+struct JobCondition {
+  enum : uint32_t { kType = 1, kStatus = 2, kReason = 5, kMessage = 6 };
+};
+
 // The messages of core/v1 that make up a pod template.
 
 struct PodTemplateSpec {

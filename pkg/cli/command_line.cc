@@ -72,7 +72,8 @@ kube::Error Misplaced(const Flag& flag, Command command) {
   if (flag.group == Group::kExplain) return only("explain");
   if (flag.group == Group::kPromote) return only("promote");
   if (flag.group == Group::kRevision) return only("promote, abort, retry and explain --watch");
-  if (flag.group == Group::kCredentials) return only("explain, promote, abort and retry");
+  if (flag.group == Group::kCredentials) return only("explain, promote, abort, retry and history");
+  if (flag.group == Group::kOutput) return only("explain and history");
   return {.message = "--" + flag.name + " does not apply to " + std::string(CommandWord(command))};
 }
 
@@ -134,6 +135,10 @@ kube::Result<void> CheckNameAgainstFlags(const Options& options) {
   if (options.revision && options.command == Command::kExplain && !explain.watch) {
     return kube::Error{.message = "explain takes --revision only with --watch"};
   }
+  if (options.command == Command::kHistory && !options.group.empty())
+    return kube::Error{
+        .message =
+            "each member of a group has its own history, so history needs the name of one of them"};
   if (options.revision && !options.group.empty()) {
     return kube::Error{.message =
                            "each member of a group has its own revisions, so --revision needs the "

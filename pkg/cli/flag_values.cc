@@ -126,7 +126,7 @@ DEFINE_FLAG(bool, watch, false, kExplain, "",
 DEFINE_FLAG(
     string, timeout, "0s", kExplain, "DURATION",
     "With --watch, give up after this time, such as 90s or 30m, and exit with 1. 0s means never.");
-DEFINE_FLAG(string, output, "", kExplain, "FORMAT", "json prints JSON, for scripts.", 'o');
+DEFINE_FLAG(string, output, "", kOutput, "FORMAT", "json prints JSON, for scripts.", 'o');
 
 DEFINE_FLAG(bool, full, false, kPromote, "",
             "Pass all remaining steps, and not only the present one.");

@@ -92,8 +92,11 @@ bool Accepts(Command command, Group group) {
     case Group::kLogging:
       return true;
     case Group::kCredentials:
-    case Group::kRevision:
       return IsAboutDeployments(command);
+    case Group::kRevision:
+      return IsAboutDeployments(command) && command != Command::kHistory;
+    case Group::kOutput:
+      return command == Command::kExplain || command == Command::kHistory;
     // Preflight takes the daemon's own command line, to check exactly what would run.
     case Group::kController:
     case Group::kLeaderElection:
@@ -130,17 +133,16 @@ bool Knows(Program program, const Flag& flag) {
 }
 
 std::vector<Command> SubcommandsOf(Program program) {
-  return {Command::kExplain,
-          Command::kPromote,
-          Command::kAbort,
-          Command::kRetry,
-          program == Program::kDaemon ? Command::kPreflight : Command::kCompletion,
-          Command::kVersion};
+  return {
+      Command::kExplain, Command::kPromote,
+      Command::kAbort,   Command::kRetry,
+      Command::kHistory, program == Program::kDaemon ? Command::kPreflight : Command::kCompletion,
+      Command::kVersion};
 }
 
 bool IsAboutDeployments(Command command) {
   return command == Command::kExplain || command == Command::kPromote ||
-         command == Command::kAbort || command == Command::kRetry;
+         command == Command::kAbort || command == Command::kRetry || command == Command::kHistory;
 }
 
 std::string_view CommandWord(Command command) {
@@ -158,6 +160,8 @@ std::string_view CommandWord(Command command) {
       return "abort";
     case Command::kRetry:
       return "retry";
+    case Command::kHistory:
+      return "history";
     case Command::kCompletion:
       return "completion";
     case Command::kVersion:

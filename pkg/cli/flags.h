@@ -14,6 +14,7 @@ namespace deployment_controller::cli {
 // The sections of --help, in their order. A subcommand takes all the flags of a group, or none.
 enum class Group {
   kExplain,
+  kOutput,
   kPromote,
   kRevision,
   kConnection,
@@ -76,7 +77,8 @@ bool Knows(Program program, const Flag& flag);
 // The subcommands of `program`, in the order of its --help.
 std::vector<Command> SubcommandsOf(Program program);
 
-// Whether `command` is explain, promote, abort or retry, which people run on their Deployments.
+// Whether `command` is explain, promote, abort, retry or history, which people run on their
+// Deployments.
 bool IsAboutDeployments(Command command);
 
 // The word that selects `command`. Empty if it is no subcommand.

@@ -14,6 +14,7 @@ namespace {
 // Neighbours with the same heading make one section.
 constexpr std::pair<Group, const char*> kHeadings[] = {
     {Group::kExplain, "Options"},
+    {Group::kOutput, "Options"},
     {Group::kPromote, "Options"},
     {Group::kRevision, "Options"},
     {Group::kConnection, "Connection"},
@@ -136,6 +137,20 @@ Examples:
   # Try the canary of web again, now that its database is back
   $PROGRAM retry web
 )";
+    case Command::kHistory:
+      return R"(Lists each revision that still has a ReplicaSet: its images, its start and end,
+its outcome and the cause of that, and who gave which command.
+
+Usage:
+  $PROGRAM history (NAME | deploy/NAME | deployment NAME) [flags]
+
+Examples:
+  # See who has promoted the releases of web
+  $PROGRAM history web
+
+  # The same for a script
+  $PROGRAM history web -o json
+)";
     case Command::kCompletion:
       return R"(Prints the script with which a shell completes the command kubectl-deploy.
 "kubectl deploy" needs no script but kubectl's own, as long as the program
@@ -238,6 +253,8 @@ std::string_view Summary(Command command) {
       return "Take a canary back";
     case Command::kRetry:
       return "Start an aborted plan again";
+    case Command::kHistory:
+      return "List the revisions, and who did what";
     case Command::kCompletion:
       return "Print the completion script for bash or zsh";
     case Command::kVersion:

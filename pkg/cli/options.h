@@ -24,6 +24,7 @@ enum class Command {
   kPromote,
   kAbort,
   kRetry,
+  kHistory,
   kCompletion,
   kVersion,
 };

@@ -16,7 +16,7 @@ std::string Transport();
 // The apiserver uses the part before the slash as the field manager of our writes.
 std::string UserAgent();
 
-// The same for explain, promote, abort and retry, in either program. A person's write must not pass
+// The same for the commands about Deployments, in either program. A person's write must not pass
 // for the daemon's.
 std::string UserAgentOfPeople();
 

@@ -218,6 +218,19 @@ class Sender {
 
 }  // namespace
 
+std::string OwnUserName(const kube::client::Client& client, const std::stop_token& stop) {
+  using Json = nlohmann::json;
+  constexpr kube::api::Resource kReviews{"authentication.k8s.io", "v1", "selfsubjectreviews",
+                                         "SelfSubjectReview"};
+  const kube::Result<std::string> reply = client.Create(
+      {kReviews}, R"({"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"})",
+      {.stop = stop, .timeout = kRequestTimeout});
+  if (!reply) return "";
+  const Json review = Json::parse(*reply, nullptr, /*allow_exceptions=*/false);
+  const Json::json_pointer name("/status/userInfo/username");
+  return review.contains(name) && review[name].is_string() ? review[name].get<std::string>() : "";
+}
+
 kube::Result<Answer> Exchange(const kube::client::Client& client, const apps::ReplicaSet& canary,
                               CanaryCommand command, const std::stop_token& stop) {
   command.id = RandomId();

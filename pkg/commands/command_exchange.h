@@ -21,6 +21,10 @@ enum class Answer {
   kUnanswered,  // It is withdrawn, because the time was up or `stop` fired.
 };
 
+// Who the apiserver takes the client for. It is empty if that gives no answer, since an abort must
+// not fail for this.
+std::string OwnUserName(const kube::client::Client& client, const std::stop_token& stop);
+
 // Gives the command an id and an expiry, writes it onto the canary's ReplicaSet, and waits for the
 // daemon's answer. It never overwrites another sender's command that may still act. If the fate of
 // the command cannot be found out, the error says so.

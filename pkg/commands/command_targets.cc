@@ -3,6 +3,8 @@
 #include <algorithm>
 #include "explain/management.h"
 #include "explain/template_revision.h"
+#include "kube/util/wait.h"
+#include "rollout/config/rolled_out.h"
 #include "rollout/planner/view.h"
 #include "rollout/records/conditions.h"
 #include "rollout/release/command_rules.h"
@@ -18,7 +20,8 @@ struct Candidate {
   std::string name;
   std::string group;
   bool has_replicas = false;
-  int32_t step = 0;  // The step that its group waits for it to pass, or 0.
+  bool is_settling = false;  // Its revision will start in a moment.
+  int32_t step = 0;          // The step that its group waits for it to pass, or 0.
   kube::Result<Target> target = kube::Error();
   std::optional<std::string> other_revision;
 };
@@ -62,12 +65,13 @@ Candidate CandidateIn(rollout::Snapshot snapshot, Verb verb, std::optional<int64
       .name = rollout.deployment.id.name,
       .group = snapshot.group.name,
       .has_replicas = rollout.desired > 0,
+      .is_settling =
+          snapshot.config.wait && !rollout.deployment.paused &&
+          FindCondition(rollout.deployment.status.conditions, rollout::kStalled) == nullptr,
       .target = TargetIn(rollout, release),
       .other_revision = revision ? OtherRevision(*revision, rollout, release) : std::nullopt};
   const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
-  const bool awaits_resume =
-      rollout.canary.stage() == rollout::Stage::kPending && rollout.deployment.paused;
-  if (record && rollout.canary.HoldsBack() && candidate.has_replicas && !awaits_resume)
+  if (record && rollout.canary.HoldsBack() && candidate.has_replicas)
     candidate.step = record->IsAtStep() ? record->place.step : 1;
   return candidate;
 }
@@ -133,6 +137,17 @@ kube::Result<Target> FindOwnTarget(const Connection& connection, const std::stri
 kube::Result<std::vector<Target>> FindTargets(const Connection& connection,
                                               const Addressee& addressee, Verb verb) {
   auto found = FindCandidates(connection, addressee, verb);
+  // An abort just after an edit is meant for the revision which that edit is about to start.
+  const kube::SteadyTime give_up = kube::SystemClock().Steady() + 2 * rollout::kConfigSettlingTime;
+  while (verb == Verb::kAbort && found &&
+         std::ranges::all_of(
+             *found, [](const Candidate& each) { return each.is_settling || !each.target; }) &&
+         std::ranges::any_of(*found, &Candidate::is_settling) &&
+         kube::SystemClock().Steady() < give_up) {
+    kube::wait::Sleep(std::chrono::milliseconds(200), kube::wait::NeverStop());
+    found = FindCandidates(connection, addressee, verb);
+  }
+
   if (!found) return found.error();
   std::vector<Candidate> members = *std::move(found);
   if (addressee.group.empty()) {

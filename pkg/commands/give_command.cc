@@ -125,10 +125,12 @@ kube::Result<void> Send(const Connection& connection, const Target& target,
 // member, so that each is bound to the revision and the step that the sender saw.
 kube::Result<void> SendToAll(const Connection& connection, const std::vector<Target>& targets,
                              Verb verb, const std::string& named, const std::stop_token& stop) {
+  const std::string user = OwnUserName(connection.client, stop);
   for (const Target& each : targets) {
-    const kube::Result<void> sent =
-        Send(connection, each,
-             {.verb = verb, .place = each.record.place, .to_group = each.name != named}, stop);
+    const kube::Result<void> sent = Send(
+        connection, each,
+        {.verb = verb, .place = each.record.place, .to_group = each.name != named, .user = user},
+        stop);
     if (!sent && targets.size() == 1) return sent;
     if (!sent)
       return sent.error().Wrap(

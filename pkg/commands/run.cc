@@ -7,6 +7,7 @@
 #include "commands/give_command.h"
 #include "commands/terminal.h"
 #include "commands/watch.h"
+#include "explain/history_view.h"
 #include "explain/render.h"
 #include "kube/util/text.h"
 #include "snapshot/survey.h"
@@ -54,11 +55,23 @@ kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options&
   return {};
 }
 
+kube::Result<void> ShowHistory(const Connection& connection, const cli::Options& options) {
+  return snapshot::Survey(
+      connection.client, {.ns = connection.ns, .name = options.name, .with_pods = false},
+      [&](rollout::Snapshot snapshot, const snapshot::PodDetails&) {
+        snapshot.onlooker_time = kube::SystemClock().Wall();
+        const explain::Releases releases = explain::ReleasesOf(snapshot);
+        std::cout << (options.explain.json ? RenderJson(releases)
+                                           : RenderText(releases, StyleOfOutput()));
+      });
+}
+
 }  // namespace
 
 kube::Result<void> Run(const cli::Options& options) {
   const kube::Result<Connection> connection = Connect(options);
   if (!connection) return connection.error();
+  if (options.command == cli::Command::kHistory) return ShowHistory(*connection, options);
   if (options.command != cli::Command::kExplain) return GiveCommand(*connection, options);
   return options.explain.watch ? Watch(*connection, options) : ExplainOnce(*connection, options);
 }

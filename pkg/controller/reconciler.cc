@@ -7,6 +7,8 @@
 #include "controller/pass/marks.h"
 #include "controller/pass/status_writer.h"
 #include "controller/pass/steps.h"
+#include "controller/pass/telling.h"
+#include "controller/pass/test_jobs.h"
 #include "rollout/records/canary_condition.h"
 #include "rollout/traffic/route_needs.h"
 
@@ -63,6 +65,9 @@ void Reconciler::Start() {
     extensions_.checks->Start(wake, [this] { triggers_.WakeAll(); });
   if (steering_) steering_->Start(wake);
   if (extensions_.config_maps != nullptr) extensions_.config_maps->Start(wake);
+  if (extensions_.tests != nullptr) extensions_.tests->Start(wake);
+  if (extensions_.notifier != nullptr)
+    extensions_.notifier->Start(wake, [this] { triggers_.WakeAll(); });
   triggers_.Start();
 }
 
@@ -92,8 +97,10 @@ Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) 
   Memory& memory = memories_[key];
   if (memory.uid != uid) {
     barriers_.Forget(memory.uid);
-    memory = {
-        .uid = uid, .checking = memory.checking, .reads_config_maps = memory.reads_config_maps};
+    memory = {.uid = uid,
+              .checking = memory.checking,
+              .reads_config_maps = memory.reads_config_maps,
+              .reads_tests = memory.reads_tests};
   }
   return memory;
 }
@@ -101,6 +108,7 @@ Memory& Reconciler::MemoryOf(const std::string& key, const kube::api::Uid& uid) 
 void Reconciler::Forget(const std::string& key) {
   if (extensions_.checks != nullptr) extensions_.checks->Follow(key, std::nullopt);
   if (extensions_.config_maps != nullptr) extensions_.config_maps->Forget(key);
+  if (extensions_.tests != nullptr) extensions_.tests->Forget(key);
   const kube::MutexLock lock(mutex_);
   if (const auto forgotten = memories_.extract(key)) barriers_.Forget(forgotten.mapped().uid);
 }
@@ -179,6 +187,8 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .checks = extensions_.checks,
             .steering = steering_ ? &*steering_ : nullptr,
             .config_maps = extensions_.config_maps,
+            .tests = extensions_.tests,
+            .notifier = extensions_.notifier,
             .write_policy = PolicyIn(deployment->id.ns, ours),
             .fencing = fencing,
             .lane = LaneOf(*deployment),
@@ -186,10 +196,13 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
             .memory = memory};
   Recall(pass);
   AdoptDeployment(pass, deployment);
+  LookUpTests(pass);
+  LookUpAudience(pass);
   LeaveRouteToOthers(pass);
   Executor executor(pass);
   const bool may_go_on = ours || HandBack(pass, executor);
   if (may_go_on && TakeSteps(pass, executor)) WriteStatus(pass, executor);
+  TellHistory(pass);
   if (steering_ && pass.snapshot.hints.route) steering_->ExpectRoutes();
   if (const std::string key = deployment->id.Key(); steering_ && steering_->Follows(key)) {
     steering_->EndPass(key, NeedsRouter(pass.View()));

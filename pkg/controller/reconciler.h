@@ -37,6 +37,7 @@ struct Extensions {
   traffic::NetworkApi* network = nullptr;
   traffic::Settings routing;
   ConfigStore* config_maps = nullptr;
+  TestRunner* tests = nullptr;
   // Set if there is a notifications file.
   Notifier* notifier = nullptr;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "apps/copy_name.h"
 #include "diagnosis/revision_check.h"
 #include "kube/util/text.h"
 
@@ -91,7 +92,11 @@ std::optional<Stall> AwaitedConfig(const DiagnosisInput& input) {
   if (config.wait->until == Until::kCreated) {
     return Stall{Reason::kConfigMissing, "No revision can start, because ConfigMap \"" +
                                              kube::Printable(config.wait->name, 300) +
-                                             "\" does not exist."};
+                                             "\" does not exist." +
+                                             (apps::CopyName::Parse(config.wait->name)
+                                                  ? " That is a copy, which an undo has put into "
+                                                    "the template. Apply the manifest again."
+                                                  : "")};
   }
   return Stall{
       Reason::kConfigChanging,

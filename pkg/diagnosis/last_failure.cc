@@ -53,6 +53,12 @@ bool LacksCause(const rollout::Rollout& rollout, const apps::Condition& stored,
          stored.updated < timeout->updated;
 }
 
+std::string_view ReasonOfFinding(const rollout::CanaryRecord& record) {
+  if (record.cause == AbortCause::kCheck) return "CheckFailed";
+  if (record.cause == AbortCause::kTest) return "TestFailed";
+  return record.AwaitedTest().empty() ? "EvidenceLacking" : "TestTimedOut";
+}
+
 apps::Condition MakeFailure(const rollout::Rollout& rollout, std::optional<Stall> cause,
                             apps::Timestamp now) {
   const std::optional<AbortCause> abort = AbortCauseOf(rollout.canary);
@@ -62,9 +68,9 @@ apps::Condition MakeFailure(const rollout::Rollout& rollout, std::optional<Stall
     // A container that is running again shows the diagnosis no crash.
     if (!cause || cause->reason > Reason::kContainerError)
       cause = Stall{Reason::kCrashLoopBackOff, finding};
-  } else if (!finding.empty()) {
+  } else if (!finding.empty() && rollout.canary.record) {
     return rollout::MakeCondition(rollout::kLastFailure, "True",
-                                  abort == AbortCause::kCheck ? "CheckFailed" : "EvidenceLacking",
+                                  ReasonOfFinding(*rollout.canary.record),
                                   HeadlineOf(rollout) + ' ' + finding, now);
   }
   if (abort == AbortCause::kMember)

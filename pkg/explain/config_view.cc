@@ -90,7 +90,9 @@ std::vector<ConfigChange> ConfigChangesOf(const rollout::Rollout& rollout) {
     const std::optional<ValueDigests> then =
         counterpart.empty() ? ValueDigests() : ValuesOf(config.sources, counterpart);
     const std::optional<ValueDigests> now = ValuesOf(config.sources, copy);
-    if (then && now && *then != *now) changes.push_back(Compare(apps::StemOf(copy), *then, *now));
+    if (!then || !now || *then == *now) continue;
+    changes.push_back(Compare(apps::StemOf(copy), *then, *now));
+    if (!then->empty()) changes.back().earlier_copy = counterpart;
   }
   return changes;
 }

@@ -16,6 +16,7 @@
 #include "rollout/records/annotations.h"
 #include "rollout/records/canary_command.h"
 #include "rollout/records/conditions.h"
+#include "rollout/records/history_entry.h"
 #include "rollout/release/command_rules.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/revisions/good_revisions.h"
@@ -112,6 +113,17 @@ void AddDiagnosis(const rollout::Rollout& rollout, rollout::Snapshot& snapshot,
       explanation.pod = std::move(early);
     }
   }
+}
+
+std::set<std::string> CompletedRevisions(const rollout::Rollout& rollout) {
+  std::set<std::string> revisions;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    for (const rollout::HistoryEntry& entry : rollout::HistoryOn(*each)) {
+      if (entry.kind == rollout::HistoryEntry::Kind::kCompleted)
+        revisions.insert(std::to_string(entry.revision));
+    }
+  }
+  return revisions;
 }
 
 State StateOf(const rollout::Rollout& rollout, bool stalled) {
@@ -226,6 +238,8 @@ Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& deta
   if (rollout.policy.checks || !namespace_read) explanation.checks = CheckResultsOf(rollout);
   explanation.traffic = TrafficOf(rollout);
   explanation.config_changes = ConfigChangesOf(rollout);
+  explanation.awaits_config = rollout.snapshot.config.wait.has_value();
+  explanation.completed_revisions = CompletedRevisions(rollout);
   if (!snapshot.group.name.empty()) {
     const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
     const bool follows =

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "analysis/results.h"
 #include "diagnosis/diagnosis.h"
 #include "kube/util/clock.h"
@@ -115,6 +116,7 @@ struct PlanProgress {
   bool clock_runs = false;      // Whether `held` grows, and `hold_left` shrinks.
   std::string message;          // Of the stored Canary condition.
   std::string stable_revision;  // Empty if no stable version is left.
+  std::string job;              // The Job of the step, once that has begun.
   bool stable_is_down = false;
   bool can_promote = false;
   bool can_promote_fully = false;
@@ -131,6 +133,8 @@ struct ConfigChange {
   std::vector<std::string> added;
   std::vector<std::string> changed;
   std::vector<std::string> removed;
+  std::string
+      earlier_copy;  // It has the data of the version that serves. It is empty if that has none.
 };
 
 struct Membership {
@@ -150,6 +154,8 @@ struct Explanation {
   std::optional<diagnosis::Stall> stall;
   std::optional<TroubledPod> pod;
   std::optional<apps::Condition> last_failure;
+  std::set<std::string> completed_revisions;  // As the history has them.
+  bool awaits_config = false;                 // The template cannot be told yet.
   bool restored = false;  // The last good revision stands in for the template in the spec.
   bool paused = false;
   std::string progress_reason;  // Of the stored Progressing condition.

@@ -122,8 +122,21 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
                                        const Kubectl& kubectl, const Applier& applier) {
   const int64_t revision = TemplateRevisionOf(e).number;
   std::vector<Command> commands;
+  // A Job that an abort has cut short is deleted.
+  const bool has_failed_test = e.last_failure && e.last_failure->reason == "TestFailed";
+  if (!progress.job.empty() &&
+      (progress.state != rollout::CanaryState::kAborted || has_failed_test))
+    commands.push_back({"See the test's log", kubectl.Run("logs job/" + ShellWord(progress.job) +
+                                                          " --all-containers --tail=-1")});
   if (progress.can_retry) {
     commands.push_back({"Release a fix, or start the plan again", kubectl.Ours("retry", revision)});
+    if (applier.kind != Applier::Kind::kHelm && !e.config_changes.empty() &&
+        !e.config_changes.front().earlier_copy.empty()) {
+      commands.push_back(
+          {"Or give it up: put the earlier data back, which this copy has",
+           kubectl.Run("get configmap " + ShellWord(e.config_changes.front().earlier_copy) +
+                       " -o yaml")});
+    }
     AddWayBack(progress.stable_revision, "Or give it up, and put the stable revision into the spec",
                kubectl, applier, commands);
   }

@@ -24,6 +24,8 @@ std::string Activity(CanaryState state) {
       return "waiting for the checks";
     case CanaryState::kAwaitingGroup:
       return "waiting for its group";
+    case CanaryState::kTesting:
+      return "testing";
     case CanaryState::kAborted:
       return "aborted";
   }
@@ -49,7 +51,8 @@ std::string PlaceInPlan(const PlanProgress& progress) {
 }
 
 std::string TimeInHold(const PlanProgress& progress) {
-  if (progress.state == CanaryState::kAwaitingPromotion) return " for " + Age(progress.held);
+  if (progress.state == CanaryState::kAwaitingPromotion || progress.state == CanaryState::kTesting)
+    return " for " + Age(progress.held);
   if (progress.state != CanaryState::kBaking || !progress.hold_left) return "";
   return ", " + kube::FormatDuration(*progress.hold_left) + " left" +
          (progress.clock_runs ? "" : " (stopped)");

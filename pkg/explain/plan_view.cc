@@ -7,6 +7,7 @@
 #include "rollout/records/annotations.h"
 #include "rollout/records/canary_command.h"
 #include "rollout/records/conditions.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/release/command_rules.h"
 #include "rollout/traffic/course.h"
 #include "rollout/traffic/route_needs.h"
@@ -68,6 +69,8 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
   if (const rollout::CanaryStep* step = rollout.canary.step(); step != nullptr && step->hold) {
     progress.hold_left = std::chrono::ceil<seconds>(*step->hold - std::min(held, *step->hold));
   }
+  const bool has_held = record->held != rollout::Stopwatch();
+  if (rollout.current != nullptr && has_held) progress.job = JobNameOf(*rollout.current, *record);
   if (const auto* stored = FindCondition(rollout.deployment.status.conditions, rollout::kCanary)) {
     progress.message = stored->message;
   }

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "explain/check_view.h"
+#include "explain/history_view.h"
 #include "explain/render.h"
 #include "rollout/model/router.h"
 
@@ -70,7 +71,8 @@ Json ToJson(const PlanProgress& progress) {
           {"available", progress.available},
           {"heldSeconds", progress.held.count()},
           {"holdLeftSeconds", progress.hold_left ? Json(progress.hold_left->count()) : Json()},
-          {"message", TextOrNull(progress.message)}};
+          {"message", TextOrNull(progress.message)},
+          {"job", TextOrNull(progress.job)}};
 }
 
 Json ToJson(const ConfigChange& change) {
@@ -138,6 +140,31 @@ Json ToJson(const Explanation& e) {
   return json;
 }
 
+Json TimeOrNull(apps::Timestamp time) {
+  return time == apps::Timestamp() ? Json() : Json(kube::api::FormatTimestamp(time));
+}
+
+Json ToJson(const rollout::HistoryEntry& entry) {
+  return {{"kind", rollout::HistoryEntry::kKindNames[static_cast<size_t>(entry.kind)]},
+          {"time", TimeOrNull(entry.time)},
+          {"step", entry.step > 0 ? Json(entry.step) : Json()},
+          {"command", TextOrNull(entry.command)},
+          {"user", TextOrNull(entry.user)},
+          {"reason", TextOrNull(entry.reason)},
+          {"cause", TextOrNull(entry.cause)}};
+}
+
+Json ToJson(const Release& release) {
+  const rollout::HistoryEntry end = release.end.value_or(rollout::HistoryEntry());
+  Json json = {{"revision", release.revision},     {"replicaSet", release.replica_set},
+               {"images", release.images},         {"started", TimeOrNull(release.started)},
+               {"ended", TimeOrNull(end.time)},    {"outcome", OutcomeOf(release)},
+               {"reason", TextOrNull(end.reason)}, {"cause", TextOrNull(end.cause)},
+               {"events", Json::array()}};
+  for (const rollout::HistoryEntry& each : release.events) json["events"].push_back(ToJson(each));
+  return json;
+}
+
 std::string Indented(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -145,6 +172,12 @@ std::string Indented(const Json& json) {
 }  // namespace
 
 std::string RenderJson(const Explanation& explanation) { return Indented(ToJson(explanation)); }
+
+std::string RenderJson(const Releases& releases) {
+  Json json = {{"namespace", releases.ns}, {"name", releases.name}, {"revisions", Json::array()}};
+  for (const Release& each : releases.all) json["revisions"].push_back(ToJson(each));
+  return Indented(json);
+}
 
 std::string RenderJsonLine(const Explanation& explanation) {
   return ToJson(explanation).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';

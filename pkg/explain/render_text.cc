@@ -50,6 +50,7 @@ bool HasOwnPlan(const Explanation& e) {
 
 std::vector<Row> ProgressRows(const Explanation& e) {
   std::vector<Row> rows;
+  if (e.progress && !e.progress->job.empty()) rows.push_back({"Test", "Job " + e.progress->job});
   for (const NextStep& step : e.next) {
     rows.push_back({rows.empty() ? "Next" : "", step.action + ", because " + step.reason});
   }
@@ -264,8 +265,12 @@ std::string RenderGroup(const std::vector<Explanation>& members, const Style& st
 std::string RenderSummary(const Explanation& e) {
   std::string line = e.ns + '/' + e.name + ' ';
   // All that is stored is then about an earlier edit.
-  if (!e.observed)
-    return kube::Printable(line + "waiting for a controller to observe the latest edit");
+  if (!e.observed) {
+    line += "waiting for a controller to observe the latest edit";
+    if (e.stall && e.stall->reason == diagnosis::Reason::kConfigUnreadable)
+      line += "; " + e.stall->message;
+    return kube::Printable(line, kLongestText);
+  }
 
   line += Headline(e) + "; ";
   const auto current = std::ranges::find_if(e.revisions, &Revision::current);
@@ -273,6 +278,7 @@ std::string RenderSummary(const Explanation& e) {
   line += to_string(e.updated) + " of " + to_string(e.desired) + " updated, " +
           to_string(e.available) + " available";
   if (e.stall) line += "; " + e.stall->message;
+  for (const std::string& each : e.warnings) line += "; Warning: " + each;
   return kube::Printable(line, kLongestText);
 }
 

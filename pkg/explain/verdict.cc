@@ -49,6 +49,9 @@ Verdict VerdictOf(const rollout::Rollout& rollout, const std::optional<diagnosis
   if (complete && !rollout.snapshot.config.wait) return {Verdict::Kind::kComplete};
   if (!rollout::StoredTimeoutIsCurrent(rollout)) return {};
 
+  // The member that has failed may have its fix already, which starts this one again.
+  const rollout::GroupView& group = rollout.snapshot.group;
+  if (group.origin_runs_again || group.origin_may_run_again) return {};
   if (canary != nullptr && rollout::StoredCanaryState(deployment) == rollout::CanaryState::kAborted)
     return Failure(canary->message);
   if (IsAboutCurrent(failure, rollout)) return Failure(failure->message);
@@ -79,6 +82,11 @@ Verdict VerdictAfter(const Explanation& earlier, const Explanation& later) {
       std::ranges::find(earlier.revisions, current->replica_set, &Revision::replica_set);
   // A ReplicaSet that keeps its revision has had the template all along.
   if (known == earlier.revisions.end() || known->current || known->revision == current->revision)
+    return later.verdict;
+  // A change of the setting `config` may follow a release at once, and lead to an earlier template.
+  const auto followed = std::ranges::find_if(earlier.revisions, &Revision::current);
+  if (followed != earlier.revisions.end() ? later.completed_revisions.contains(followed->revision)
+                                          : earlier.awaits_config)
     return later.verdict;
   return Failure("it was rolled back to the template of revision " + known->revision);
 }

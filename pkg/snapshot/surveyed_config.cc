@@ -7,22 +7,26 @@
 #include "rollout/config/sources.h"
 #include "rollout/identity/ownership.h"
 #include "rollout/records/annotations.h"
+#include "rollout/records/canary_condition.h"
 #include "rollout/records/conditions.h"
+#include "rollout/revisions/completion.h"
 #include "snapshot/survey.h"
 
 namespace deployment_controller::snapshot {
 namespace {
 
 // The built-in controller rolls the template out as it is written, whatever the annotations say.
-// After an uninstall it leaves our mark behind, but its latest revision names no copy.
+// After a hand-back or an uninstall, only its latest revision shows that, by naming no copy.
 bool DaemonRollsOut(const rollout::Snapshot& snapshot) {
   const apps::Deployment& deployment = *snapshot.deployment;
   const std::string_view mark = deployment.annotations.Get(rollout::kObservedConfig);
-  if (mark.empty())
-    return deployment.observed_by.empty() || deployment.observed_by == apps::kFieldManager;
+  const bool was_ours =
+      deployment.observed_by.empty() || deployment.observed_by == apps::kFieldManager;
   const apps::ReplicaSet* latest = rollout::LatestOf(rollout::ClaimedIn(snapshot));
-  return mark == rollout::kAwaitedConfig || latest == nullptr || !latest->copies.empty() ||
-         rollout::CreateIsRefused(deployment);
+  if (mark == rollout::kAwaitedConfig || latest == nullptr || !latest->copies.empty() ||
+      rollout::CreateIsRefused(deployment))
+    return was_ours || !mark.empty();
+  return was_ours && (!rollout::IsObserved(deployment) || rollout::StoredCanaryState(deployment));
 }
 
 rollout::ConfigSources ReadConfigMaps(const kube::client::Client& client,

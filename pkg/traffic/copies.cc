@@ -49,7 +49,7 @@ std::vector<const apps::ReplicaSet*> SidesOf(const Layout& layout, const rollout
 }
 
 bool NeedsNewCopies(const rollout::Split& split) {
-  return split.keeper_share + split.other_share > 0;
+  return split.needs_services || split.keeper_share + split.other_share > 0;
 }
 
 bool IsSideOf(const rollout::Split& split, const CopyMark& copy) {

@@ -1,29 +1,13 @@
 #include "controller/apiserver/api_cluster.h"
 
-#include "controller/apiserver/config_watches.h"
 #include "controller/apiserver/field_ownership.h"
 #include "controller/apiserver/patches.h"
+#include "controller/apiserver/requests.h"
 #include "snapshot/list_objects.h"
 #include "snapshot/pod_events.h"
 
 namespace deployment_controller::controller {
 namespace {
-
-template <typename T>
-kube::Result<T> DecodeReply(const kube::Result<std::string>& reply) {
-  if (!reply) return reply.error();
-  return T::Decode(*reply);
-}
-
-template <typename T>
-kube::client::Target TargetOf(const kube::api::Identity& id, std::string subresource = {}) {
-  return {T::kResource, id.ns, id.name, std::move(subresource)};
-}
-
-kube::client::Client GatedIn(const std::string& ns, const kube::client::Client& client,
-                             const ApiClusterOptions& options) {
-  return client.WithWriteGate([&options, ns] { return options.may_write_in(ns); });
-}
 
 class ApiCluster final : public Cluster {
  public:
@@ -125,68 +109,7 @@ class ApiCluster final : public Cluster {
   const kube::client::CallOptions call_;
 };
 
-class ApiConfigStore final : public ConfigStore {
- public:
-  ApiConfigStore(kube::client::Client client, ApiClusterOptions options,
-                 kube::cache::InformerOptions scope)
-      : client_(std::move(client)),
-        options_(std::move(options)),
-        call_{.stop = options_.stop, .retry_429_for = {}},
-        watches_(client_, std::move(scope)) {}
-
-  void Start(std::function<void(const std::string&)> wake) override {
-    watches_.Start(std::move(wake));
-  }
-  rollout::ConfigSources LookUp(const rollout::Snapshot& snapshot) override {
-    return watches_.LookUp(snapshot);
-  }
-  void Forget(const std::string& key) override { watches_.Forget(key); }
-
-  kube::Result<apps::StoredConfigMap> Get(const std::string& ns, const std::string& name) override {
-    return DecodeReply<apps::StoredConfigMap>(
-        client_.Get({apps::ConfigMap::kResource, ns, name}, call_));
-  }
-
-  kube::Result<apps::ConfigMap> Copy(const apps::StoredConfigMap& original, const std::string& name,
-                                     const std::vector<apps::CopyOwner>& owners) override {
-    const std::string& ns = original.object.id.ns;
-    return DecodeReply<apps::ConfigMap>(WriterIn(ns).Create(
-        {apps::ConfigMap::kResource, ns}, apps::EncodeCopy(original, name, owners), call_));
-  }
-
-  kube::Result<apps::ConfigMap> ChangeOwners(const apps::ConfigMap& copy,
-                                             const std::vector<apps::CopyOwner>& new_owners,
-                                             const kube::api::Uid& former_owner) override {
-    return DecodeReply<apps::ConfigMap>(
-        WriterIn(copy.id.ns)
-            .Patch(TargetOf<apps::ConfigMap>(copy.id), kube::client::PatchType::kStrategicMerge,
-                   EncodeOwnersPatch(copy.id, new_owners, former_owner), call_));
-  }
-
-  kube::Result<void> Delete(const apps::ConfigMap& copy) override {
-    return WriterIn(copy.id.ns)
-        .Delete(TargetOf<apps::ConfigMap>(copy.id),
-                {.preconditions = {copy.id.uid, copy.id.version}}, call_);
-  }
-
- private:
-  kube::client::Client WriterIn(const std::string& ns) const {
-    return GatedIn(ns, client_, options_);
-  }
-
-  const kube::client::Client client_;
-  const ApiClusterOptions options_;
-  const kube::client::CallOptions call_;
-  ConfigWatches watches_;
-};
-
 }  // namespace
-
-std::unique_ptr<ConfigStore> MakeApiConfigStore(kube::client::Client client,
-                                                ApiClusterOptions options,
-                                                kube::cache::InformerOptions scope) {
-  return std::make_unique<ApiConfigStore>(std::move(client), std::move(options), std::move(scope));
-}
 
 std::unique_ptr<Cluster> MakeApiCluster(kube::client::Client client, ApiClusterOptions options) {
   return std::make_unique<ApiCluster>(std::move(client), std::move(options));

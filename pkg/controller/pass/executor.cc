@@ -4,6 +4,8 @@
 
 #include "apps/fence.h"
 #include "controller/pass/config_maps.h"
+#include "controller/pass/telling.h"
+#include "controller/pass/test_jobs.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/sizing/pod_list_record.h"
 #include "traffic/subject_of.h"
@@ -238,6 +240,14 @@ kube::Result<void> Executor::Apply(const rollout::DeleteCopy& write) {
   return WriteCopy(pass_, write);
 }
 
+kube::Result<void> Executor::Apply(const rollout::StartTest& write) {
+  return WriteJob(pass_, write);
+}
+
+kube::Result<void> Executor::Apply(const rollout::StopTest& write) {
+  return WriteJob(pass_, write);
+}
+
 kube::Result<void> Executor::Apply(const rollout::ReadTraffic& /*read*/) {
   if (pass_.steering == nullptr)
     return kube::Error{kube::ErrorCode::kInvalid, "this mode shifts no requests"};
@@ -325,8 +335,7 @@ kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
   if (!reply) return NotFoundAsConflict(reply.error());
   if (reply->id.uid != snapshot_.deployment->id.uid)
     return kube::Error{kube::ErrorCode::kConflict, "it was replaced"};
-  const apps::Deployment& before =
-      snapshot_.config.applied ? *snapshot_.config.applied : *snapshot_.deployment;
+  const apps::Deployment& before = snapshot_.Applied();
   const bool edited = reply->generation != before.generation;
   if (!edited && reply->digest != before.digest) pass_.version_skew.Saw(pass_.clock.Steady());
   if (edited && reply->digest != before.digest) {
@@ -336,7 +345,11 @@ kube::Result<void> Executor::Store(kube::Result<apps::Deployment> reply) {
   if (edited) snapshot_.hints.failed_write.reset();
   pass_.barriers.Require(reply->id.uid, Kind::kDeployment, reply->id.version);
   AdoptDeployment(pass_, std::make_shared<const apps::Deployment>(std::move(*reply)));
-  if (edited) LookUpChecks(pass_.checks, snapshot_);
+  if (edited) {
+    LookUpChecks(pass_.checks, snapshot_);
+    LookUpTests(pass_);
+    LookUpAudience(pass_);
+  }
   return {};
 }
 

@@ -45,6 +45,8 @@ class Executor {
   kube::Result<void> Apply(const rollout::CopyConfigMap& write);
   kube::Result<void> Apply(const rollout::OwnCopy& write);
   kube::Result<void> Apply(const rollout::DeleteCopy& write);
+  kube::Result<void> Apply(const rollout::StartTest& write);
+  kube::Result<void> Apply(const rollout::StopTest& write);
 
   kube::Result<void> Patch(const std::string& name, const ReplicaSetPatch& patch);
   kube::Result<void> TellAdmissionFromUpgrade(const std::string& name,

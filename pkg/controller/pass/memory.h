@@ -115,8 +115,9 @@ struct Memory {
   uint8_t write_batches = 0;
   // Whether the CheckSource has a request for it.
   bool checking = false;
-  // Whether the ConfigStore wakes it.
+  // Whether the ConfigStore wakes it, and whether the TestRunner does.
   bool reads_config_maps = false;
+  bool reads_tests = false;
   // Whether the latest goal was a restore, so that each restore is announced once. Each plan sets
   // it.
   bool restoring = false;

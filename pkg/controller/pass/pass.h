@@ -13,6 +13,8 @@
 #include "controller/ports/cluster.h"
 #include "controller/ports/config_store.h"
 #include "controller/ports/listener.h"
+#include "controller/ports/notifier.h"
+#include "controller/ports/test_runner.h"
 #include "kube/util/clock.h"
 #include "mode/mode.h"
 #include "rollout/model/rollout.h"
@@ -47,10 +49,12 @@ struct Pass {
   Barriers& barriers;
   PodEventReader& pod_events;
   VersionSkew& version_skew;
-  // These three may be null. See Extensions in reconciler.h.
+  // These five may be null. See Extensions in reconciler.h.
   CheckSource* checks = nullptr;
   traffic::Steering* steering = nullptr;
   ConfigStore* config_maps = nullptr;
+  TestRunner* tests = nullptr;
+  Notifier* notifier = nullptr;
   const WritePolicy write_policy;
   const Fencing fencing = Fencing::kNone;
   const kube::workqueue::Lane lane;  // The lane of the Deployment as the pass found it.

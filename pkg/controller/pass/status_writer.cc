@@ -2,6 +2,7 @@
 
 #include "controller/pass/diagnose.h"
 #include "controller/pass/own_conditions.h"
+#include "controller/pass/telling.h"
 #include "kube/util/text.h"
 #include "rollout/planner/choose_goal.h"
 #include "rollout/release/canary_checks.h"
@@ -139,7 +140,10 @@ void WriteStatus(Pass& pass, Executor& executor) {
   // After failed reads the hints may be behind, and they must not contradict this status later.
   pass.snapshot.hints.good = GoodHistoryOf(rollout);
   const kube::api::Uid current = rollout::UidOf(rollout.current);
+  const std::optional<diagnosis::Stall> told = diagnosis::StoredStall(rollout.deployment);
   if (!Publish(pass, executor, update)) return;
+  if (findings.stall && (!told || told->ReasonName() != findings.stall->ReasonName()))
+    TellStall(pass);
   pass.events.insert(pass.events.end(), warnings.begin(), warnings.end());
   RememberWhatIsStored(pass, current);
 }

@@ -6,6 +6,7 @@
 #include "controller/pass/marks.h"
 #include "controller/pass/turn.h"
 #include "kube/util/text.h"
+#include "rollout/history/turns.h"
 #include "rollout/planner/choose_goal.h"
 #include "rollout/planner/planner.h"
 #include "rollout/revisions/completion.h"
@@ -54,6 +55,8 @@ rollout::Plan NextPlan(Pass& pass, const rollout::Rollout& rollout) {
   if (plan.steps.empty() && pass.write_policy.writes)
     plan.steps = PlanBookkeeping(rollout, observing);
   if (plan.steps.empty()) plan.steps = TidyMarks(rollout, fencing);
+  if (plan.steps.empty() && pass.write_policy.writes && !observing)
+    plan.steps = KeepHistory(rollout, pass.clock.Wall());
   if (plan.steps.empty() && !StillNeedsPodList(rollout)) pass.snapshot.hints.pod_list.reset();
   return plan;
 }

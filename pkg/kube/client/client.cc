@@ -49,6 +49,7 @@ Payload DeletePayload(const DeleteOptions& how, bool dry_run) {
   if (!uid.empty()) body["preconditions"]["uid"] = uid.ToString();
   if (!version.empty()) body["preconditions"]["resourceVersion"] = version.text();
   if (how.grace_period_seconds >= 0) body["gracePeriodSeconds"] = how.grace_period_seconds;
+  if (how.with_dependents) body["propagationPolicy"] = "Background";
   if (dry_run) body["dryRun"] = {"All"};
   return {MediaType(Encoding::kJson), internal::DumpJson(body)};
 }

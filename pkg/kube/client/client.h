@@ -81,6 +81,8 @@ struct Preconditions {
 struct DeleteOptions {
   Preconditions preconditions;
   int grace_period_seconds = -1;  // A negative value uses the object's own grace period.
+  // Lets the garbage collector delete what the object owns. A Job would otherwise leave its pods.
+  bool with_dependents = false;
 };
 
 // One finished request, for metrics.

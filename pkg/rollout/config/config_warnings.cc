@@ -48,9 +48,11 @@ std::vector<Event> ConfigWarnings(const Rollout& rollout) {
                             " will not reach the Deployment until its manifest is applied again."});
   }
   if (!config.deleted.empty()) {
-    warnings.push_back({"ConfigDeleted", "ConfigMap " + QuotedName(config.deleted) +
-                                             " does not exist. The present revision stays as it "
-                                             "is, but the next one will not have it."});
+    warnings.push_back(
+        {"ConfigDeleted",
+         "ConfigMap " + QuotedName(config.deleted) +
+             " does not exist. The present revision stays as it "
+             "is, but the next one cannot start without it, unless it is optional."});
   }
   if (config.switch_waits) {
     warnings.push_back(

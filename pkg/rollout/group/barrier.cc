@@ -75,6 +75,7 @@ GroupView Barrier::ViewFor(const std::string& name) const {
   const Member* origin = Find(own->followed.origin);
   view.origin_runs_again =
       origin != nullptr && origin->step > 0 && origin->round > own->followed.round;
+  view.origin_may_run_again = origin != nullptr && origin->takes_part && origin->is_about_to_start;
   return view;
 }
 

@@ -39,8 +39,11 @@ bool IsArriving(const Snapshot& snapshot, const CanaryRecord& record) {
       (!is_open || ParseInteger(deployment.annotations.Get(kRevision)) > record.place.revision)) {
     return true;
   }
-  if (!is_open && (deployment.paused || !PolicyOf(deployment, snapshot.ns.get()).plan))
-    return false;
+  if (!is_open && !PolicyOf(deployment, snapshot.ns.get()).plan) return false;
+  // A template that has come in a pause has no pod.
+  const apps::DeploymentCounts& counts = deployment.status.counts;
+  if (!is_open && deployment.paused)
+    return !IsObserved(deployment) || (counts.updated == 0 && counts.replicas > 0);
   return !IsObserved(deployment) || deployment.annotations.Get(kObservedConfig) == kAwaitedConfig ||
          CreateIsRefused(deployment);
 }
@@ -68,6 +71,8 @@ Member MemberOf(const Snapshot& snapshot, const std::string& group) {
       .takes_part = deployment.replicas > 0 && !deployment.deleting &&
                     (is_arriving || record.IsUnderWay() || record.stage == Stage::kAborted),
       .cleared = is_arriving ? 0 : StepsClearedBy(record, deployment.paused),
+      .is_about_to_start = is_arriving && !deployment.paused &&
+                           FindCondition(deployment.status.conditions, kStalled) == nullptr,
       .is_paused = deployment.paused,
       .is_aborted = StoredCanaryState(deployment) == CanaryState::kAborted && !record.IsUnderWay()};
   AddRounds(snapshot, claimed, group, member);

@@ -13,7 +13,8 @@ struct Member {
   // Whether the others wait for it. It has replicas, and a release that is under way, aborted or
   // perhaps about to begin.
   bool takes_part = false;
-  int32_t cleared = 0;  // The steps that it has passed, or is ready to pass.
+  int32_t cleared = 0;             // The steps that it has passed, or is ready to pass.
+  bool is_about_to_start = false;  // It has a new template, and nothing holds that up.
   bool is_paused = false;
   bool is_aborted = false;
 

@@ -50,6 +50,7 @@ struct GroupView {
   int32_t oldest_round = std::numeric_limits<int32_t>::max();  // Among the releases under way.
   // The member whose abort has caused this member's is running its plan again.
   bool origin_runs_again = false;
+  bool origin_may_run_again = false;  // It has a template that is about to start.
 };
 
 }  // namespace deployment_controller::rollout

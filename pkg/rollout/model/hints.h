@@ -144,6 +144,13 @@ struct Arrival {
   int32_t round = 0;            // The round in which it will join. It is 0 if nothing waits.
 };
 
+// How the latest revision has ended, as Progressing has said. A pause overwrites that condition.
+struct Ending {
+  int64_t revision = 0;
+  apps::Timestamp time;
+  bool has_failed = false;
+};
+
 struct PodListRecord;
 
 // A recovery waits until a pass has found the cause of the failure, and has tried to store it.
@@ -169,6 +176,7 @@ struct Hints {
   // It is empty unless a plan is under way.
   std::vector<ContainerRuns> runs;
   Arrival arrival;
+  Ending ending;
 
   // The wall clock minus the steady clock. A change of it is a jump of the wall clock.
   std::optional<kube::Duration> clock_offset;

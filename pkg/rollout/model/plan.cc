@@ -47,6 +47,8 @@ struct Describer {
     return "set the owners of ConfigMap " + write.name;
   }
   std::string operator()(const DeleteCopy& write) const { return "delete ConfigMap " + write.name; }
+  std::string operator()(const StartTest& write) const { return "create Job " + write.job.name; }
+  std::string operator()(const StopTest& write) const { return "delete Job " + write.name; }
   std::string operator()(const Delete& write) const { return "delete ReplicaSet " + write.name; }
   std::string operator()(const RollBack& write) const {
     return write.name.empty() ? "drop the rollback request"
@@ -64,6 +66,7 @@ struct SubjectOf {
   Subject operator()(const MarkDeployment& /*write*/) const { return {}; }
   Subject operator()(const ReadTraffic& /*read*/) const { return {}; }
   Subject operator()(const Steer& write) const { return {write.description, 0, 0}; }
+  Subject operator()(const StartTest& write) const { return {write.job.name, 0, 0}; }
   Subject operator()(const Resize& write) const { return {write.name, write.from, write.to}; }
   Subject operator()(const Create& write) const {
     return {write.replica_set.name, 0, write.replica_set.size};

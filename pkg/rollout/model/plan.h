@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/config_map.h"
+#include "apps/job.h"
 #include "apps/replica_set.h"
 #include "apps/string_map.h"
 #include "kube/util/clock.h"
@@ -116,10 +117,17 @@ struct DeleteCopy {
   std::string name;
 };
 
-using Action =
-    std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt, Release, Create,
-                 Resize, Refresh, RecordTemplates, Annotate, Delete, RollBack, ReturnFields,
-                 MarkDeployment, ReadTraffic, Steer, CopyConfigMap, OwnCopy, DeleteCopy>;
+struct StartTest {
+  apps::NewJob job;
+};
+struct StopTest {
+  std::string name;  // Of the Job.
+};
+
+using Action = std::variant<ReadDeployment, ReadReplicaSet, CompareTemplates, ListPods, Adopt,
+                            Release, Create, Resize, Refresh, RecordTemplates, Annotate, Delete,
+                            RollBack, ReturnFields, MarkDeployment, ReadTraffic, Steer,
+                            CopyConfigMap, OwnCopy, DeleteCopy, StartTest, StopTest>;
 
 struct Step {
   Action action;

@@ -26,6 +26,8 @@ struct Split {
   int32_t other_share = 0;
   // The user's Services select only the version that has all requests.
   bool exclusive = false;
+  // Both versions get their own Services even without a share, since a test calls them.
+  bool needs_services = false;
 
   bool operator==(const Split&) const = default;
 };

@@ -14,12 +14,14 @@
 #include "apps/pod.h"
 #include "apps/pod_event.h"
 #include "apps/replica_set.h"
+#include "rollout/model/audience.h"
 #include "rollout/model/check_findings.h"
 #include "rollout/model/config.h"
 #include "rollout/model/group.h"
 #include "rollout/model/hints.h"
 #include "rollout/model/object_ref.h"
 #include "rollout/model/router.h"
+#include "rollout/model/tests.h"
 
 // The planner's input. "The executor" is controller/pass/executor.h, which takes the planner's
 // steps.
@@ -74,6 +76,8 @@ struct Snapshot {
   std::shared_ptr<const apps::Deployment> deployment;
   Config config;
   GroupView group;
+  TestSources tests;
+  Audience audience;
   // Its Namespace, which may have defaults. Null where Namespaces may not be read.
   std::shared_ptr<const apps::Namespace> ns;
   // The ReplicaSets that it owns, the orphans that it selects, and any that this pass has read.

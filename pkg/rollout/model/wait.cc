@@ -15,6 +15,8 @@ std::string TextOf(const wait_for::EndOfHold& /*wait*/) { return "the end of the
 
 std::string TextOf(wait_for::Evidence /*wait*/) { return "the checks to decide"; }
 
+std::string TextOf(const wait_for::Test& wait) { return "the test " + wait.cron_job; }
+
 std::string TextOf(wait_for::Route wait) {
   if (wait.until == wait_for::Route::Until::kEndpoints)
     return "our Services to get ready endpoints";

@@ -64,6 +64,9 @@ struct OldPods {
   int64_t left = 0;
 };
 struct Evidence {};  // The hold is over, and the checks have not decided.
+struct Test {
+  std::string cron_job;
+};
 struct Route {
   enum class Until { kEndpoints, kAcceptance, kDrain };
   Until until = Until::kEndpoints;
@@ -85,7 +88,7 @@ using Wait =
                  wait_for::SurplusPods, wait_for::OldPods, wait_for::SizeConfirmation,
                  wait_for::ValidPlan, wait_for::Replicas, wait_for::Promotion, wait_for::Retry,
                  wait_for::EndOfHold, wait_for::Evidence, wait_for::Route, wait_for::ConfigMaps,
-                 wait_for::Group>;
+                 wait_for::Group, wait_for::Test>;
 
 // The moment at which the wait ends even if nothing happens, if it has one.
 std::optional<kube::WallTime> EndOf(const Wait& wait);

@@ -1,1 +1,1 @@
-app_package(rollout_planner PUBLIC app::rollout_status)
+app_package(rollout_planner PUBLIC app::rollout_history)

@@ -4,9 +4,11 @@
 #include <string>
 #include <utility>
 #include "rollout/group/member.h"
+#include "rollout/history/turns.h"
 #include "rollout/identity/standstill.h"
 #include "rollout/records/annotations.h"
 #include "rollout/release/canary_checks.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/release/command_rules.h"
 #include "rollout/release/crashes.h"
 #include "rollout/release/machine.h"
@@ -19,6 +21,22 @@
 namespace deployment_controller::rollout {
 namespace {
 
+void ObserveTest(const Rollout& rollout, const CanaryRecord& record, Observation& seen) {
+  const std::string cron_job = record.AwaitedTest();
+  if (cron_job.empty() || rollout.current == nullptr) return;
+  // The Job may have succeeded while the daemon was down.
+  const TestSources& tests = rollout.snapshot.tests;
+  if (!tests.is_known && tests.problem.empty() && record.stage == Stage::kHolding)
+    seen.overdue = false;
+  const apps::Job* job = AwaitedJob(rollout);
+  // A Job fails when its pods are deleted with it.
+  if (job != nullptr && (!job->deleting || job->state == apps::Job::State::kSucceeded))
+    seen.test = job->state;
+  seen.test_finding =
+      "Job \"" + JobNameOf(*rollout.current, record) + "\" of CronJob " + cron_job +
+      (seen.test == apps::Job::State::kFailed ? " has failed: " + job->failure : " has not ended.");
+}
+
 void ObservePresentTemplate(const Rollout& rollout, const CanaryRecord& record, kube::WallTime now,
                             Observation& seen) {
   const Canary& canary = rollout.canary;
@@ -28,6 +46,7 @@ void ObservePresentTemplate(const Rollout& rollout, const CanaryRecord& record, 
   seen.exemption = canary.exemption;
   seen.complete = CurrentIsComplete(rollout);
   seen.overdue = CanaryMissedDeadline(rollout, record, kube::api::ToTimestamp(now));
+  ObserveTest(rollout, record, seen);
   if (const CanaryStep* step = canary.step()) {
     seen.has_sizes = HasSizesOf(rollout, *step);
     seen.is_up = CanaryIsUp(rollout, *step);
@@ -127,8 +146,9 @@ Steps Advance(const Rollout& rollout, KnownRelease release, kube::WallTime now) 
   auto& write = std::get<Annotate>(step.action);
   Observation seen = Observe(rollout, release, now);
   seen.command = AnswerCommand(rollout, own, now, write);
-  seen.command_is_to_group =
-      CanaryCommandOf(own).value_or(CanaryCommand()).to_group && !seen.group.name.empty();
+  const std::optional<CanaryCommand> obeyed = seen.command ? CanaryCommandOf(own) : std::nullopt;
+  seen.command_is_to_group = obeyed && obeyed->to_group && !seen.group.name.empty();
+  if (obeyed) seen.user = obeyed->user;
   Transition next = Next(release.record, rollout.canary.steps, seen, now);
 
   const std::optional<CanaryRecord> stored = LatestRecordOf(own);
@@ -140,6 +160,9 @@ Steps Advance(const Rollout& rollout, KnownRelease release, kube::WallTime now) 
     const bool was_aborted =
         next.record.abort_is_older || (stored && stored->stage == Stage::kAborted);
     if (next.record.stage == Stage::kAborted && !was_aborted) write.abort = next.record.cause;
+    const bool has_completed = release.record.IsUnderWay() && next.record.stage == Stage::kDone &&
+                               (seen.complete || seen.good);
+    AddTurn(rollout, own, {release.record, next.record, obeyed, has_completed}, now, write);
   }
   if (write.abort == AbortCause::kCrashLoop && !rollout.snapshot.facts.pods_are_live) {
     return {{ListPods{}, "the cache may show crashing pods that have gone"}};

@@ -1,16 +1,18 @@
 #include "rollout/planner/planner.h"
 
 #include "rollout/config/copies.h"
+#include "rollout/history/turns.h"
 #include "rollout/identity/new_replica_set.h"
 #include "rollout/identity/ownership.h"
 #include "rollout/identity/standstill.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/planner/canary_advance.h"
 #include "rollout/release/canary_goal.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/revisions/good_revisions.h"
-#include "rollout/revisions/history.h"
 #include "rollout/revisions/lasting_settings.h"
+#include "rollout/revisions/pruning.h"
 #include "rollout/revisions/recovery.h"
 #include "rollout/revisions/rollback.h"
 #include "rollout/sizing/moves.h"
@@ -23,11 +25,14 @@ namespace {
 
 // Settles which ReplicaSets belong to the Deployment, and which of them has its template. The goal
 // can be trusted only once nothing is left to do here.
-Steps Prepare(const Rollout& rollout) {
+Steps Prepare(const Rollout& rollout, kube::WallTime now) {
   if (Steps steps = Claim(rollout.snapshot); !steps.empty()) return steps;
   if (Steps steps = SettleIdentity(rollout); !steps.empty()) return steps;
   Steps steps = RefreshCurrent(rollout);
-  for (Step& step : steps) AddFirstRecord(rollout, std::get<Refresh>(step.action));
+  for (Step& step : steps) {
+    AddFirstRecord(rollout, std::get<Refresh>(step.action));
+    AddStart(rollout, now, std::get<Refresh>(step.action));
+  }
   return steps;
 }
 
@@ -69,13 +74,18 @@ Plan MoveAndCreate(const Rollout& rollout, const Goal& goal, kube::WallTime now)
     if (Steps copies = PrepareCopies(rollout); !copies.empty()) return {std::move(copies)};
   }
   Plan plan = MoveToward(rollout, goal, now);
-  if (lacks_canary && plan.steps.empty())
+  // Only the first list of CronJobs tells whether the plan can be followed.
+  const TestSources& tests = rollout.snapshot.tests;
+  const bool awaits_list = !tests.is_known && tests.problem.empty() &&
+                           !rollout.snapshot.onlooker_time && !CronJobsOf(rollout.snapshot).empty();
+  if (lacks_canary && plan.steps.empty() && !awaits_list)
     plan = {{CreateCurrent(rollout, 0, "the template is new")}};
   for (Step& step : plan.steps) {
     auto* create = std::get_if<Create>(&step.action);
     if (create == nullptr) continue;
     if (Steps copies = PrepareCopies(rollout); !copies.empty()) return {std::move(copies)};
     AddFirstRecord(rollout, now, *create);
+    AddStart(rollout, now, *create);
   }
   return plan;
 }
@@ -108,7 +118,7 @@ Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
   const apps::Deployment& deployment = rollout.deployment;
   if (auto object = rollout.snapshot.Undecodable()) return {.wait = wait_for::Decodable{*object}};
   if (deployment.selector.empty()) return {.wait = wait_for::Selector{}};
-  if (Steps steps = Prepare(rollout); !steps.empty()) return {std::move(steps)};
+  if (Steps steps = Prepare(rollout, now); !steps.empty()) return {std::move(steps)};
   if (!rollout.snapshot.facts.router && NeedsRouter(rollout)) {
     return {{{ReadTraffic{}, "the sizes depend on where the requests go"}}};
   }
@@ -124,6 +134,7 @@ Plan PlanNext(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
 
   Plan plan = MoveAndCreate(rollout, goal, now);
   if (plan.steps.empty()) plan.steps = std::move(routing.steps);
+  if (plan.steps.empty()) plan.steps = RunTests(rollout);
   if (routing.replan_at)
     plan.replan_at = std::min(plan.replan_at.value_or(*routing.replan_at), *routing.replan_at);
   // Our Services would go with their ReplicaSets.

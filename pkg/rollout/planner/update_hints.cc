@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "rollout/group/member.h"
+#include "rollout/history/endings.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
@@ -80,8 +81,7 @@ void NoteMatch(const Rollout& rollout, Hints& hints) {
 void NoteArrival(const Rollout& rollout, Hints& hints) {
   const GroupView& group = rollout.snapshot.group;
   const apps::TemplateDigest& applied = rollout.snapshot.Applied().digest;
-  if (group.name.empty() || rollout.canary.stage() != Stage::kPending ||
-      rollout.deployment.paused || rollout.desired == 0) {
+  if (group.name.empty() || rollout.canary.stage() != Stage::kPending || rollout.desired == 0) {
     hints.arrival = {};
   } else if (hints.arrival.round == 0 || hints.arrival.digest != applied) {
     // If an earlier process has seen it arrive, that may have been before the abort.
@@ -128,6 +128,7 @@ void UpdateHints(const Rollout& rollout, bool observing, kube::WallTime wall,
   hints.route = TrackRoute(rollout);
   hints.runs = TrackRuns(rollout);
   NoteArrival(rollout, hints);
+  hints.ending = TrackEnding(rollout);
   hints.good = GoodHistoryOf(rollout);
   hints.progress = TrackProgress(rollout, observing, kube::api::ToTimestamp(wall), step);
   NoteRecovery(rollout, observing, hints);

@@ -23,8 +23,8 @@ std::string AppendToHistory(std::string_view history, std::string_view revision)
 bool IsOwnRecord(std::string_view key) {
   return key == kSubmittedTemplate || key == kStoredTemplate || key == kGoodRevision ||
          key == kStartedRevision || key == kCanaryState || key == kCanaryCommand ||
-         key == kCanaryChecks || key == kCanaryProven || key == kObservedConfig ||
-         key == apps::kHeldMark;
+         key == kCanaryChecks || key == kHistory || key == kCanaryProven ||
+         key == kObservedConfig || key == apps::kHeldMark;
 }
 
 std::string OwnAnnotationValue(std::string_view replica_set, std::string_view value) {

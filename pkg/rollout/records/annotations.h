@@ -28,6 +28,8 @@ inline constexpr std::string_view kCanaryState = "deployment-controller.io/canar
 inline constexpr std::string_view kCanaryCommand = "deployment-controller.io/canary-command";
 // The latest results of the checks, for `explain`.
 inline constexpr std::string_view kCanaryChecks = "deployment-controller.io/canary-checks";
+// See history_entry.h.
+inline constexpr std::string_view kHistory = "deployment-controller.io/history";
 // On the Deployment. An edit of a ConfigMap raises no generation, so this says which copies the
 // status is about. It is kAwaitedConfig while the template has to wait for its ConfigMaps.
 inline constexpr std::string_view kObservedConfig = "deployment-controller.io/observed-config";

@@ -30,6 +30,9 @@ struct CanaryCommand {
   Outcome outcome = Outcome::kPending;
   // The user has named the group, and not this member.
   bool to_group = false;
+  // The sender's name, which may be empty. It comes last in the text, and is not escaped, so that
+  // an admission policy can compare it with the request's.
+  std::string user;
 
   // The annotation's value is OwnAnnotationValue(the ReplicaSet's name, ToString()).
   static std::optional<CanaryCommand> Parse(std::string_view text);

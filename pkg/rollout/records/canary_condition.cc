@@ -7,7 +7,8 @@ namespace deployment_controller::rollout {
 namespace {
 
 constexpr std::string_view kCanaryStateNames[] = {
-    "Advancing", "Baking", "AwaitingPromotion", "AwaitingEvidence", "AwaitingGroup", "Aborted"};
+    "Advancing", "Baking", "AwaitingPromotion", "AwaitingEvidence", "AwaitingGroup",
+    "Testing",   "Aborted"};
 
 }  // namespace
 

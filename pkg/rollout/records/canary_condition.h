@@ -13,6 +13,7 @@ enum class CanaryState {
   kAwaitingPromotion,
   kAwaitingEvidence,  // The hold is over, and the checks cannot decide yet.
   kAwaitingGroup,     // It would pass its step, but another member of its group is not ready to.
+  kTesting,           // The Job of the step has not ended.
   kAborted,
 };
 

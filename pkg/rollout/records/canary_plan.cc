@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "kube/api/object_names.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 constexpr const char* kSizes =
     "its size must be a whole number of pods, or a percentage such as 25% or 0.5%";
+
+constexpr size_t kLongestCronJobName = 52;
 
 kube::Error BadPlan(std::string message) { return {kube::ErrorCode::kInvalid, std::move(message)}; }
 
@@ -54,10 +57,17 @@ kube::Result<CanaryStep> ParseStep(const std::string& text) {
   }
   kube::Result<CanaryStep> step = ParseStepSize(words[0]);
   if (!step || words[1] == "manual") return step;
+  if (words[1].starts_with(kJobHoldPrefix)) {
+    step->cron_job = words[1].substr(kJobHoldPrefix.size());
+    if (step->cron_job.size() > kLongestCronJobName || !kube::api::IsDnsSubdomain(step->cron_job))
+      return BadPlan("job/ must be followed by the name of a CronJob");
+    return step;
+  }
 
   const std::optional<kube::Duration> hold = ParseLongDuration(words[1]);
   if (!hold) {
-    return BadPlan("its hold must be a duration such as 90s, 10m or 1d, or the word manual");
+    return BadPlan(
+        "its hold must be a duration such as 90s, 10m or 1d, the word manual, or job/NAME");
   }
   if (*hold > kLongestHold) return BadPlan("its hold is longer than a year");
   step->hold = hold;
@@ -107,6 +117,7 @@ std::string CanaryStep::SizeText() const {
 }
 
 std::string CanaryStep::HoldText() const {
+  if (!cron_job.empty()) return std::string(kJobHoldPrefix) + cron_job;
   if (!hold) return "manual";
   // People write "10m" and "1h", where Go writes "10m0s" and "1h0m0s".
   std::string text = kube::FormatDuration(*hold);

@@ -125,6 +125,7 @@ std::optional<CanaryRecord> CanaryRecord::Parse(std::string_view text) {
   record.hold = fields.Text("hold");
   record.problem = fields.Prose("problem");
   record.held = ReadStopwatch(fields, "held", "held-since");
+  record.tested = fields.Milliseconds("tested");
   record.waited = ReadStopwatch(fields, "waited", "waited-since");
   record.replicas = fields.Number("replicas", kMostInt32).value_or(0);
   record.outage = fields.Text("outage") == "true";
@@ -163,6 +164,7 @@ std::string CanaryRecord::ToString() const {
   if (!hold.empty()) fields.Set("hold", hold);
   if (!problem.empty()) fields.SetProse("problem", problem);
   AddStopwatch(held, "held", "held-since", fields);
+  if (tested) fields.Set("tested", tested->count());
   AddStopwatch(waited, "waited", "waited-since", fields);
   if (replicas != 0) fields.Set("replicas", replicas);
   if (outage) fields.Set("outage", "true");
@@ -179,6 +181,10 @@ std::string CanaryRecord::ToString() const {
   if (!origin.empty()) fields.Set("origin", origin);
   if (abort_is_older) fields.Set("older", "true");
   return fields.ToString();
+}
+
+std::string CanaryRecord::AwaitedTest() const {
+  return !tested && hold.starts_with(kJobHoldPrefix) ? hold.substr(kJobHoldPrefix.size()) : "";
 }
 
 CanaryRecord CanaryRecord::Afresh(Stage next) const {
@@ -204,8 +210,11 @@ std::string CanaryRecord::AbortText(const std::string& replica_set) const {
                      replica_set + "\") was aborted at " + StepText();
   if (place.attempt > 1) text += " of attempt " + std::to_string(place.attempt);
   if (cause == AbortCause::kCommand) return text + " by the command abort.";
+  if (cause == AbortCause::kMember && origin.starts_with("group/"))
+    return text + " by the command abort " + kube::Printable(origin, 300) + '.';
   if (cause == AbortCause::kMember)
     return text + ", together with " + kube::Printable(origin, 300) + ", which was aborted first.";
+  if (cause == AbortCause::kTest) return text + ", because its test failed.";
   if (cause == AbortCause::kCheck) return text + ", because a check failed.";
   return text + (cause == AbortCause::kCrashLoop
                      ? ", because it crashes and the stable version does not."

@@ -52,11 +52,11 @@ enum class Standing {
 // Why a revision runs no steps.
 enum class Exemption { kNoPlan, kNoStable, kReleased, kStrategy };
 
-enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck, kMember };
+enum class AbortCause { kCrashLoop, kDeadline, kCommand, kCheck, kMember, kTest };
 
 // As the record and the metrics spell the causes, in the same order.
 inline constexpr std::string_view kAbortCauseNames[] = {"crash_loop", "deadline", "command",
-                                                        "check", "group"};
+                                                        "check",      "group",    "test"};
 
 // Why a member of a group would pass its step, if the others were ready too.
 enum class Clearance {
@@ -104,8 +104,12 @@ struct CanaryRecord {
   std::string problem;
   // How long the step has been held.
   Stopwatch held;
-  // How long the rollout has waited for pods or for evidence, which is the time that counts toward
-  // the deadline. It starts afresh with each step, when the hold begins, and when it is over.
+  // How long it had been held when its Job succeeded. From then on it is a timed step of that
+  // length.
+  std::optional<std::chrono::milliseconds> tested;
+  // How long the rollout has waited for pods, for a Job or for evidence, which is the time that
+  // counts toward the deadline. It starts afresh with each step, when the hold begins, and when it
+  // is over.
   Stopwatch waited;
   // spec.replicas during the hold. It is 0 if they have changed since the hold was interrupted.
   int64_t replicas = 0;
@@ -124,7 +128,8 @@ struct CanaryRecord {
 
   // These count only in kAborted.
   AbortCause cause = AbortCause::kDeadline;
-  // The container that crashed, the check that failed, or what the checks lacked at the deadline.
+  // The container that crashed, the check or the Job that failed, or what was lacking at the
+  // deadline.
   std::string finding;
   // The member whose abort has caused this one, or "group/NAME" after a command to the whole group.
   std::string origin;
@@ -142,6 +147,9 @@ struct CanaryRecord {
   bool IsUnderWay() const { return IsAtStep() || stage == Stage::kFinishing; }
   // Whether the canary is kept from getting every replica.
   bool HoldsBack() const { return IsAtStep() || stage == Stage::kAborted; }
+
+  // The CronJob of the step, until its Job has succeeded. Otherwise it is empty.
+  std::string AwaitedTest() const;
 
   // A record in `next` that has only the fields which count in every stage.
   CanaryRecord Afresh(Stage next) const;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 #include <utility>
+#include "apps/copy_name.h"
 #include "kube/util/text.h"
 #include "rollout/identity/new_replica_set.h"
 #include "rollout/records/annotations.h"
@@ -11,6 +12,7 @@
 #include "rollout/records/canary_condition.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/stored_sentences.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/release/take_over.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/revisions/good_revisions.h"
@@ -20,9 +22,6 @@
 
 namespace deployment_controller::rollout {
 namespace {
-
-// Members that are applied together need this long to find each other.
-constexpr std::chrono::seconds kShortestFirstHoldInGroup(5);
 
 // A release may outlast its plan. Where none does, a Deployment without a plan costs nothing here.
 bool HasBearing(const Rollout& rollout) {
@@ -82,6 +81,22 @@ bool ReplicaSetIsLost(const Rollout& rollout) {
          !TemplateChanged(rollout);
 }
 
+// Whether the template would read a ConfigMap itself, where stable has a copy. It may have been
+// released before, but with other content.
+bool LeavesCopies(const Rollout& rollout, const apps::ReplicaSet* stable) {
+  const Config& config = rollout.snapshot.config;
+  if (stable == nullptr || stable == rollout.current || !config.applied) return false;
+  const auto has_copy_of = [](const std::vector<std::string>& copies, const std::string& name) {
+    return std::ranges::count(copies, apps::StemOf(name), apps::StemOf) > 0;
+  };
+  return !stable->copies.empty() &&
+         std::ranges::any_of(config.applied->config_use.References(),
+                             [&](const apps::ConfigReference& each) {
+                               return has_copy_of(stable->copies, each.name) &&
+                                      !has_copy_of(config.copies, each.name);
+                             });
+}
+
 std::optional<Exemption> ExemptionOf(const Rollout& rollout, const Canary& canary,
                                      const CanaryRecord& record) {
   const apps::ReplicaSet* current = rollout.current;
@@ -92,8 +107,8 @@ std::optional<Exemption> ExemptionOf(const Rollout& rollout, const Canary& canar
     return Exemption::kReleased;
   if (record.stage != Stage::kPending) return std::nullopt;
 
-  if (record.standing >= Standing::kReleased || ReplicaSetIsLost(rollout) ||
-      (current != nullptr && current == canary.stable)) {
+  if ((record.standing >= Standing::kReleased && !LeavesCopies(rollout, canary.stable)) ||
+      ReplicaSetIsLost(rollout) || (current != nullptr && current == canary.stable)) {
     return Exemption::kReleased;
   }
   // A canary that has lost both its record and its stable version is still a canary. So is the next
@@ -179,6 +194,7 @@ std::string ProblemOf(const Rollout& rollout, const Canary& canary, const Canary
     if (rollout.policy.checks && !only_warns) problem = snapshot.checks_problem.text;
     if (problem.empty()) problem = StrategyProblem(rollout);
     if (problem.empty()) problem = GroupProblem(rollout, canary);
+    if (problem.empty()) problem = TestProblem(snapshot, canary.steps);
     if (problem.empty()) problem = RouteProblem(rollout, canary);
   }
   // Only the daemon knows the checks, and may read every route. But an edit that it has not seen
@@ -226,6 +242,8 @@ Canary CanaryOf(const Rollout& rollout) {
   canary.record = record;
 
   canary.present_step = PresentStepOf(canary, record);
+  if (canary.present_step && canary.present_step->HoldText() == record.hold && record.tested)
+    canary.present_step->hold = record.tested;
   canary.stable_is_down = canary.Applies() && StableIsDown(rollout, canary.stable, record);
   canary.problem = plan ? ProblemOf(rollout, canary, record) : plan.error().message;
   return canary;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "kube/util/text.h"
 
 namespace deployment_controller::rollout {
 namespace {
@@ -72,6 +73,8 @@ class Machine {
     if (!finishing && seen_.verdict == Verdict::kFailed && !IsLastResort()) {
       return Abort(AbortCause::kCheck, seen_.summary, "a check has failed");
     }
+    if (seen_.test == apps::Job::State::kFailed && !IsLastResort())
+      return Abort(AbortCause::kTest, seen_.test_finding, "its test has failed");
 
     if (GroupHasAborted() && seen_.KeepsPods() && !IsLastResort()) {
       Abort(AbortCause::kMember, "", "a member of its group was aborted", seen_.group.abort.origin);
@@ -79,6 +82,7 @@ class Machine {
       return;
     }
     const Stopwatch waited = record_.waited;
+    if (seen_.test == apps::Job::State::kSucceeded) NoteTestPassed();
     if (!finishing && seen_.has_template && !plan_.empty()) FollowPlan();
     // A promotion is for the template that the sender saw.
     if (!seen_.has_template) record_.clearance = Clearance::kNone;
@@ -90,10 +94,22 @@ class Machine {
     KeepTime();
     // A stopwatch that has just stopped or started afresh is no longer the one that was overdue.
     if (seen_.overdue && record_.waited == waited && !IsLastResort()) {
-      const bool lacks_evidence = record_.stage == Stage::kAwaiting;
-      Abort(AbortCause::kDeadline, lacks_evidence ? seen_.summary : "",
-            "the progress deadline has passed");
+      Abort(AbortCause::kDeadline, WhatIsLacking(), "the progress deadline has passed");
     }
+  }
+
+  void NoteTestPassed() {
+    record_.tested = std::chrono::floor<std::chrono::milliseconds>(record_.held.Elapsed(now_));
+    if (record_.place.step == 1 && !record_.group.empty())
+      record_.tested =
+          std::max<std::chrono::milliseconds>(*record_.tested, kShortestFirstHoldInGroup);
+    record_.waited = {};
+  }
+
+  // It is empty while pods are lacking, since the diagnosis tells why.
+  std::string WhatIsLacking() const {
+    if (record_.stage == Stage::kAwaiting) return seen_.summary;
+    return record_.stage == Stage::kHolding ? seen_.test_finding : "";
   }
 
   void WhenAborted() {
@@ -101,13 +117,17 @@ class Machine {
         !seen_.has_template || plan_.empty())
       return;
     reason_ = "the member that was aborted is running its plan again";
+    Announce("GroupRestarted", Subject() + " starts again, because " +
+                                   kube::Printable(record_.origin, 300) +
+                                   ", which it was aborted with, is running its plan again");
     StartAgain();
   }
 
   void Obey(Verb verb) {
     reason_ = "a command asks for it";
     Announce("CanaryCommand",
-             "The command " + std::string(Describe(verb)) + " was given at " + record_.StepText());
+             "The command " + std::string(Describe(verb)) + " was given at " + record_.StepText() +
+                 (seen_.user.empty() ? "" : " by " + kube::Printable(seen_.user, 256)));
     switch (verb) {
       case Verb::kAbort:
         return Abort(AbortCause::kCommand, "", reason_,
@@ -161,11 +181,17 @@ class Machine {
     const bool stays = record_.place.step <= record_.steps && is_recorded(PresentStep());
     const auto number =
         static_cast<int32_t>(std::ranges::find_if(plan_, is_recorded) - plan_.begin()) + 1;
+    const CanaryPlace place = record_.place;
     if (!stays && number <= record_.steps && number < record_.place.step)
       record_.place = record_.place.StartedAgain(number);
     if (record_.place.step > record_.steps)
       record_.place = record_.place.StartedAgain(record_.steps);
+    if (record_.place != place) record_.tested.reset();
     if (PresentStep().SizeText() != record_.size) BeginStep(record_.place.step);
+    if (PresentStep().HoldText() != record_.hold && record_.hold.starts_with(kJobHoldPrefix)) {
+      record_.tested.reset();
+      if (record_.stage == Stage::kHolding) record_.waited = {};
+    }
     record_.hold = PresentStep().HoldText();
   }
 
@@ -181,7 +207,9 @@ class Machine {
     if (record_.stage == Stage::kApproaching || rescaled) record_.waited = {};
     record_.replicas = seen_.replicas;
     record_.held.Run(true, now_);
-    Judge(PresentStep());
+    CanaryStep step = PresentStep();
+    if (!step.cron_job.empty()) step.hold = record_.tested;
+    Judge(step);
   }
 
   void Judge(const CanaryStep& step) {
@@ -213,11 +241,13 @@ class Machine {
       return;
     }
 
-    // The deadline runs from the end of the hold, but an outage is not the canary's fault.
-    const Stage next = overtime || !step.hold ? Stage::kAwaiting : Stage::kHolding;
+    // The deadline runs from the end of the hold, or while a Job runs. But an outage is not the
+    // canary's fault.
+    const bool tests = !step.hold && !step.IsManual();
+    const Stage next = overtime || step.IsManual() ? Stage::kAwaiting : Stage::kHolding;
     if (next != record_.stage && record_.stage != Stage::kInterrupted) record_.waited = {};
     record_.stage = next;
-    record_.waited.Run(overtime && !record_.outage && !IsLastResort(), now_);
+    record_.waited.Run((overtime || tests) && !record_.outage && !IsLastResort(), now_);
   }
 
   void Interrupt() {

@@ -6,6 +6,7 @@
 #include "rollout/identity/standstill.h"
 #include "rollout/records/conditions.h"
 #include "rollout/release/canary_checks.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/traffic/step_sizes.h"
 
 namespace deployment_controller::rollout {
@@ -36,6 +37,10 @@ std::string CanaryMessage(const Rollout& rollout, const CanaryRecord& record, Ca
     const GroupView& group = rollout.snapshot.group;
     return revision + " is ready to pass " + place + ", and waits for " +
            MembersBehind(group, record.place.step) + " in group " + group.name + '.';
+  }
+  if (state == CanaryState::kTesting) {
+    return revision + " is at " + place + ", and waits for Job " +
+           JobNameOf(*rollout.current, record) + '.';
   }
   if (!step->hold) return revision + " is at " + place + ", and waits to be promoted.";
   if (state == CanaryState::kAwaitingEvidence) {
@@ -76,7 +81,8 @@ std::optional<CanaryState> CanaryStateOf(const Rollout& rollout) {
   if (step == nullptr || !canary.HasReachedStep() || !CanaryIsUp(rollout, *step)) {
     return CanaryState::kAdvancing;
   }
-  if (!step->hold) return CanaryState::kAwaitingPromotion;
+  if (!step->hold)
+    return step->IsManual() ? CanaryState::kAwaitingPromotion : CanaryState::kTesting;
   return canary.stage() == Stage::kAwaiting ? CanaryState::kAwaitingEvidence : CanaryState::kBaking;
 }
 

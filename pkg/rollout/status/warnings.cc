@@ -85,14 +85,14 @@ std::optional<Event> InvalidPlanWarning(const Rollout& rollout) {
 
 std::optional<Event> IgnoredAnnotationsWarning(const Policy& policy) {
   if (!policy.count_terminating_pods && policy.on_failure != OnFailure::kRestore && !policy.plan &&
-      !policy.config) {
+      !policy.config && !policy.notify) {
     return std::nullopt;
   }
-  return Event{
-      "AnnotationIgnored",
-      "canary, config, on-failure: restore and pod-replacement-policy take effect only where "
-      "deployment-controller runs the rollouts: with --mode=manage, or in a namespace "
-      "that --mode=coexist manages."};
+  return Event{"AnnotationIgnored",
+               "canary, config, notify, on-failure: restore and pod-replacement-policy take effect "
+               "only where "
+               "deployment-controller runs the rollouts: with --mode=manage, or in a namespace "
+               "that --mode=coexist manages."};
 }
 
 std::vector<Event> StandingWarnings(const Rollout& rollout) {
@@ -116,6 +116,7 @@ std::vector<Event> StandingWarnings(const Rollout& rollout) {
          "whatever the others do. Add the annotation deployment-controller.io/canary."});
   }
   std::ranges::move(ConfigWarnings(rollout), std::back_inserter(warnings));
+  std::ranges::copy(rollout.snapshot.audience.warnings, std::back_inserter(warnings));
   if (const Router* router = rollout.snapshot.facts.router.get()) {
     std::ranges::copy(router->traffic().warnings, std::back_inserter(warnings));
   }

@@ -33,8 +33,14 @@ class Navigator {
     }
     if (IsAtRoutedStep()) return TowardStep(*canary_.stable, *rollout_.current);
     const bool needs_pin = stable != nullptr && RoutesBySelector(rollout_) && !IsSelected(*stable);
-    if (!traffic_.engaged && !needs_pin) return std::nullopt;
-    return rollout_.deployment.deleting ? Course() : WayOut();
+    const bool is_tested = stable != nullptr && canary_.IsUnderWay() && canary_.step() != nullptr &&
+                           !canary_.step()->cron_job.empty() && RoutesBySelector(rollout_);
+    if (!traffic_.engaged && !needs_pin && !is_tested) return std::nullopt;
+    Course course = rollout_.deployment.deleting ? Course() : WayOut();
+    if (is_tested && course.split == Split())
+      course.split = {
+          .keeper = stable->id.name, .other = rollout_.current->id.name, .needs_services = true};
+    return course;
   }
 
  private:

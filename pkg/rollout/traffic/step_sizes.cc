@@ -64,7 +64,8 @@ std::optional<Wait> HoldOf(const Rollout& rollout) {
   const CanaryRecord& record = rollout.canary.record.value_or(CanaryRecord());
   if (rollout.canary.AwaitsGroup())
     return wait_for::Group{MembersBehind(rollout.snapshot.group, record.place.step)};
-  if (!step->hold) return wait_for::Promotion{};
+  if (step->IsManual()) return wait_for::Promotion{};
+  if (!step->hold) return wait_for::Test{step->cron_job};
   if (record.stage == Stage::kAwaiting) return wait_for::Evidence{};
   // Findings wake the Deployment by themselves.
   const kube::Duration extra = rollout.policy.checks ? kLastMeasurementTime : kube::Duration();

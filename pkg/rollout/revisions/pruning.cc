@@ -1,10 +1,11 @@
-#include "rollout/revisions/history.h"
+#include "rollout/revisions/pruning.h"
 
 #include <algorithm>
 
 #include "rollout/config/copies.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
+#include "rollout/records/history_entry.h"
 #include "rollout/records/stored_sentences.h"
 #include "rollout/revisions/good_revisions.h"
 #include "rollout/revisions/stored_progress.h"
@@ -51,6 +52,12 @@ bool HasUnheededAbort(const apps::ReplicaSet& replica_set, const Rollout& rollou
          record->round >= group.oldest_round;
 }
 
+bool HasUntoldNews(const apps::ReplicaSet& replica_set) {
+  return HasUntoldEntry(replica_set) &&
+         std::ranges::any_of(HistoryOn(replica_set),
+                             [](const HistoryEntry& each) { return !each.untold.empty(); });
+}
+
 }  // namespace
 
 Steps CleanHistory(const Rollout& rollout) {
@@ -77,7 +84,7 @@ Steps CleanHistory(const Rollout& rollout) {
     const bool needed = each == good.last || each == good.previous ||
                         (each == rollout.canary.stable && IsNeededAsStable(rollout));
     if (needed || ExplainsStoredTimeout(*each, rollout) || HasUnheededAbort(*each, rollout) ||
-        MayBeLastOwner(rollout, *each) || MayHavePods(*each, rollout))
+        MayBeLastOwner(rollout, *each) || HasUntoldNews(*each) || MayHavePods(*each, rollout))
       continue;
     steps.push_back({Delete{each->id.name}, "it is beyond revisionHistoryLimit"});
   }

@@ -1,0 +1,109 @@
+#include "controller/apiserver/api_cluster.h"
+
+#include "controller/apiserver/patches.h"
+#include "controller/apiserver/requests.h"
+#include "controller/apiserver/watches_on_demand.h"
+#include "rollout/config/sources.h"
+
+namespace deployment_controller::controller {
+namespace {
+
+// A ConfigMap may be 1 MiB, and the apiserver holds a whole page in memory.
+constexpr int kConfigMapsInPage = 100;
+
+std::vector<std::string> DeploymentsThatOwn(const apps::ConfigMap& config_map) {
+  std::vector<std::string> owners;
+  owners.reserve(config_map.deployments.size());
+  for (const kube::api::Uid& uid : config_map.deployments) owners.push_back(uid.ToString());
+  return owners;
+}
+
+class ApiConfigStore final : public ConfigStore {
+  using Watches = WatchesOnDemand<apps::ConfigMap>;
+
+ public:
+  ApiConfigStore(kube::client::Client client, ApiClusterOptions options,
+                 const kube::cache::InformerOptions& scope)
+      : client_(std::move(client)),
+        options_(std::move(options)),
+        call_{.stop = options_.stop, .retry_429_for = {}},
+        watches_(client_, {.informer = {.ns = scope.ns,
+                                        .watch_idle_timeout = scope.watch_idle_timeout,
+                                        .page_size = kConfigMapsInPage},
+                           .role = "deploy/config",
+                           .owners_of = DeploymentsThatOwn}) {}
+
+  void Start(std::function<void(const std::string&)> wake) override {
+    watches_.Start(std::move(wake));
+  }
+  rollout::ConfigSources LookUp(const rollout::Snapshot& snapshot) override {
+    const kube::api::Identity& deployment = snapshot.config.applied->id;
+    rollout::ConfigSources sources;
+    const std::optional<Blindness> blindness = watches_.Read(deployment, [&](const auto& lister) {
+      const kube::api::ResourceVersion position = lister.position().version;
+      sources = rollout::CollectConfigMaps(
+          snapshot, [&](const std::string& name) { return lister.Get(deployment.ns, name); },
+          /*idle_too=*/true);
+      sources.position = position;
+      for (auto& owned : lister.ByIndex(Watches::kByOwner, deployment.uid.ToString())) {
+        if (owned->id.ns != deployment.ns) continue;
+        sources.owned.push_back(owned->id.name);
+        sources.looked_up[sources.owned.back()] = std::move(owned);
+      }
+      std::vector<std::string> names;
+      names.reserve(sources.looked_up.size());
+      for (const auto& [name, found] : sources.looked_up) names.push_back(name);
+      return names;
+    });
+    if (!blindness) return sources;
+    return {.problem = blindness->problem, .is_unknown = blindness->problem.empty()};
+  }
+  void Forget(const std::string& key) override { watches_.Forget(key); }
+
+  kube::Result<apps::StoredConfigMap> Get(const std::string& ns, const std::string& name) override {
+    return DecodeReply<apps::StoredConfigMap>(
+        client_.Get({apps::ConfigMap::kResource, ns, name}, call_));
+  }
+
+  kube::Result<apps::ConfigMap> Copy(const apps::StoredConfigMap& original, const std::string& name,
+                                     const std::vector<apps::CopyOwner>& owners) override {
+    const std::string& ns = original.object.id.ns;
+    return DecodeReply<apps::ConfigMap>(WriterIn(ns).Create(
+        {apps::ConfigMap::kResource, ns}, apps::EncodeCopy(original, name, owners), call_));
+  }
+
+  kube::Result<apps::ConfigMap> ChangeOwners(const apps::ConfigMap& copy,
+                                             const std::vector<apps::CopyOwner>& new_owners,
+                                             const kube::api::Uid& former_owner) override {
+    return DecodeReply<apps::ConfigMap>(
+        WriterIn(copy.id.ns)
+            .Patch(TargetOf<apps::ConfigMap>(copy.id), kube::client::PatchType::kStrategicMerge,
+                   EncodeOwnersPatch(copy.id, new_owners, former_owner), call_));
+  }
+
+  kube::Result<void> Delete(const apps::ConfigMap& copy) override {
+    return WriterIn(copy.id.ns)
+        .Delete(TargetOf<apps::ConfigMap>(copy.id),
+                {.preconditions = {copy.id.uid, copy.id.version}}, call_);
+  }
+
+ private:
+  kube::client::Client WriterIn(const std::string& ns) const {
+    return GatedIn(ns, client_, options_);
+  }
+
+  const kube::client::Client client_;
+  const ApiClusterOptions options_;
+  const kube::client::CallOptions call_;
+  Watches watches_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConfigStore> MakeApiConfigStore(kube::client::Client client,
+                                                ApiClusterOptions options,
+                                                const kube::cache::InformerOptions& scope) {
+  return std::make_unique<ApiConfigStore>(std::move(client), std::move(options), scope);
+}
+
+}  // namespace deployment_controller::controller

@@ -1,0 +1,1 @@
+app_package(rollout_history PUBLIC app::rollout_status)
