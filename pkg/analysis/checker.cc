@@ -7,16 +7,9 @@
 #include "kube/util/wait.h"
 
 namespace deployment_controller::analysis {
-namespace {
-
-// Comparing the content sees every kind of change, also the swap of a ConfigMap's symbolic link.
-constexpr std::chrono::seconds kReloadPeriod(1);
-
-}  // namespace
 
 Checker::Checker(std::string path, std::string user_agent, kube::metrics::Registry& registry)
-    : path_(std::move(path)),
-      user_agent_(std::move(user_agent)),
+    : user_agent_(std::move(user_agent)),
       queries_(registry.AddCounter("deployment_controller_check_queries_total",
                                    "Queries to Prometheus, by check and result.")),
       query_durations_(registry
@@ -24,24 +17,14 @@ Checker::Checker(std::string path, std::string user_agent, kube::metrics::Regist
                                          "How long queries to Prometheus took.",
                                          {0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30})
                            .With()),
-      file_valid_(
-          registry
-              .AddGauge("deployment_controller_checks_file_valid",
-                        "0 while the checks file has a mistake, and an earlier one is used.")
-              .With()) {}
+      file_(std::move(path), "checks", registry,
+            [this, &registry](const std::string& text) { return Use(text, registry); }) {}
 
 kube::Result<std::unique_ptr<Checker>> Checker::Open(const std::string& path,
                                                      const std::string& user_agent,
                                                      kube::metrics::Registry& registry) {
   std::unique_ptr<Checker> checker(new Checker(path, user_agent, registry));
-  const kube::Result<std::string> text = ReadChecksText(path);
-  if (!text) return text.error();
-  kube::Result<Catalogue> catalogue = checker->CatalogueOf(*text);
-  if (!catalogue) return catalogue.error();
-  checker->text_ = *text;
-  checker->file_valid_.Set(1);
-  checker->scheduler_ =
-      std::make_unique<Scheduler>(*std::move(catalogue), registry, kube::SystemClock());
+  if (const kube::Result<void> loaded = checker->Reload(); !loaded) return loaded.error();
   return checker;
 }
 
@@ -51,13 +34,7 @@ void Checker::Start() {
       while (scheduler_->MeasureNext(lane, /*wait=*/true)) continue;
     });
   }
-  threads_.emplace_back([this] {
-    while (kube::wait::Sleep(kReloadPeriod, stop_.get_token())) {
-      if (const kube::Result<void> reloaded = Reload(); !reloaded) {
-        kube::HandleError(reloaded.error().Wrap("keeping the previous checks"));
-      }
-    }
-  });
+  threads_.emplace_back([this] { file_.Watch(stop_.get_token()); });
 }
 
 void Checker::Stop() {
@@ -66,27 +43,22 @@ void Checker::Stop() {
   threads_.clear();
 }
 
-kube::Result<void> Checker::Reload() {
-  const kube::Result<std::string> text = ReadChecksText(path_);
-  if (!text || *text != text_) {
-    kube::Result<Catalogue> catalogue = text ? CatalogueOf(*text) : text.error();
-    if (!catalogue) {
-      file_valid_.Set(0);
-      return catalogue.error();
-    }
-    text_ = *text;
-    LOG(INFO) << "Using the changed checks file " << kube::Printable(path_);
+kube::Result<void> Checker::Use(const std::string& text, kube::metrics::Registry& registry) {
+  kube::Result<Catalogue> catalogue = CatalogueOf(text);
+  if (!catalogue) return catalogue.error();
+  if (scheduler_) {
     scheduler_->Replace(*std::move(catalogue));
+  } else {
+    scheduler_ = std::make_unique<Scheduler>(*std::move(catalogue), registry, kube::SystemClock());
   }
-  file_valid_.Set(1);
   return {};
 }
 
 kube::Result<Catalogue> Checker::CatalogueOf(const std::string& text) {
-  kube::Result<ChecksFile> file = ParseChecksFile(path_, text);
+  kube::Result<ChecksFile> file = ParseChecksFile(file_.path(), text);
   if (!file) return file.error();
   const kube::Result<Prometheus> connected = Prometheus::Connect(file->prometheus, user_agent_);
-  if (!connected) return connected.error().Wrap(kube::Printable(path_));
+  if (!connected) return connected.error().Wrap(kube::Printable(file_.path()));
   const int per_second = file->prometheus.queries_per_second;
   return Catalogue{*std::move(file),
                    [this, prometheus = *connected, per_second](const Question& question) {

@@ -8,6 +8,7 @@
 
 #include "analysis/pacer.h"
 #include "analysis/scheduler.h"
+#include "settings/watched_file.h"
 
 namespace deployment_controller::analysis {
 
@@ -30,20 +31,19 @@ class Checker {
   void Stop();
 
   // Puts the file in force if its content has changed. After an error, the earlier checks stay.
-  kube::Result<void> Reload();
+  kube::Result<void> Reload() { return file_.Load(); }
 
  private:
   Checker(std::string path, std::string user_agent, kube::metrics::Registry& registry);
 
+  kube::Result<void> Use(const std::string& text, kube::metrics::Registry& registry);
   kube::Result<Catalogue> CatalogueOf(const std::string& text);
   Answer Send(const Prometheus& prometheus, int per_second, const Question& question);
 
-  const std::string path_;
   const std::string user_agent_;
   const kube::metrics::Family<kube::metrics::Counter> queries_;
   const kube::metrics::Histogram query_durations_;
-  const kube::metrics::Gauge file_valid_;
-  std::string text_;  // The content that is in force.
+  settings::WatchedFile file_;
   Pacer pacer_;
   Pacer slow_pacer_;
   std::stop_source stop_;

@@ -3,61 +3,28 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "kube/io/ascii.h"
-#include "kube/io/byte_size.h"
 #include "kube/io/credentials.h"
-#include "kube/io/file.h"
 #include "kube/io/url.h"
 #include "kube/io/yaml_document.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
+#include "settings/section.h"
 
 namespace deployment_controller::analysis {
 namespace {
 
 using kube::io::YamlValue;
+using settings::Section;
 
-constexpr size_t kMaxChecksFileBytes = kube::io::kMebibyte;
 constexpr int kMostQueriesPerSecond = 10'000;
 
 // The request cannot work with other values of these.
 constexpr std::string_view kOwnHeaders[] = {"host", "content-length", "content-type", "connection",
                                             "transfer-encoding"};
-
-// One mapping of the file. A key that is given must have a value, since an empty one is often a
-// variable that was not filled in.
-class Section {
- public:
-  Section(YamlValue mapping, const std::vector<std::string>& known)
-      : mapping_(std::move(mapping)), keys_(mapping_.Keys()) {
-    mapping_.RequireUniqueKeys();
-    for (const std::string& key : keys_) {
-      if (!known.empty() && std::ranges::count(known, key) == 0) {
-        Refuse(key, "is not a known key. The keys here are " + absl::StrJoin(known, ", "));
-      }
-      if (mapping_[key].is_null()) Refuse(key, "has no value");
-    }
-  }
-
-  const std::vector<std::string>& keys() const { return keys_; }
-  bool Has(const std::string& key) const { return std::ranges::count(keys_, key) > 0; }
-  YamlValue operator[](const std::string& key) const { return mapping_[key]; }
-  std::string Text(const std::string& key) const {
-    return std::string(kube::io::Trim(mapping_[key].Text()));
-  }
-  [[noreturn]] void Refuse(const std::string& key, const std::string& problem) const {
-    mapping_.RefuseKey(key, problem);
-  }
-
- private:
-  YamlValue mapping_;
-  std::vector<std::string> keys_;
-};
 
 kube::Duration ReadDuration(const Section& section, const std::string& key) {
   const kube::Result<kube::Duration> duration = kube::ParseDuration(section.Text(key));
@@ -77,21 +44,6 @@ std::string ReadUrl(const Section& section) {
     section.Refuse("url", "must not hold a password. Use basicAuth");
   }
   return text;
-}
-
-// Returns the file's path and its content.
-std::pair<std::string, std::string> ReadNamedFile(const Section& section, const std::string& key,
-                                                  const std::string& own_path) {
-  const std::string path = std::filesystem::path(own_path).parent_path() / section.Text(key);
-  const kube::Result<std::string> content = kube::io::ReadCredentialFile(path);
-  if (!content) {
-    // The message of the read has the path, and people paste the secret itself in its place.
-    std::string cause = content.error().message;
-    if (key != "caFile")
-      cause = absl::StrReplaceAll(cause, {{path, "its file"}, {kube::Printable(path), "its file"}});
-    section.Refuse(key, "cannot be used: " + cause);
-  }
-  return {path, *content};
 }
 
 // A header may be given once, whichever key gives it.
@@ -127,12 +79,8 @@ std::string ReadLine(const Section& section, const std::string& key) {
 
 std::string ReadSecretPath(const Section& section, const std::string& key,
                            const std::string& own_path) {
-  const auto [path, secret] = ReadNamedFile(section, key, own_path);
-  if (std::ranges::any_of(secret, absl::ascii_iscntrl))
-    section.Refuse(
-        key,
-        "names a file with a line break or control character in it. It must be one line of UTF-8");
-  return path;
+  section.Secret(key, own_path);  // It refuses a file that cannot be used.
+  return section.Path(key, own_path);
 }
 
 void ReadHeaders(const Section& prometheus, const std::string& own_path,
@@ -173,11 +121,12 @@ PrometheusSettings ReadPrometheus(const Section& top, const std::string& own_pat
   if (!section.Has("url")) top.Refuse("prometheus", "needs the key url");
   PrometheusSettings settings{.url = ReadUrl(section)};
   if (section.Has("caFile")) {
-    const auto [path, pem] = ReadNamedFile(section, "caFile", own_path);
-    if (kube::io::ReadCertificates(pem).empty()) {
+    settings.ca_file = section.Path("caFile", own_path);
+    const kube::Result<std::string> pem = kube::io::ReadCredentialFile(settings.ca_file);
+    if (!pem) section.Refuse("caFile", "cannot be used: " + pem.error().message);
+    if (kube::io::ReadCertificates(*pem).empty()) {
       section.Refuse("caFile", "names a file without a PEM certificate");
     }
-    settings.ca_file = path;
   }
   ReadHeaders(section, own_path, settings);
   if (section.Has("timeout")) settings.timeout = ReadDuration(section, "timeout");
@@ -314,13 +263,9 @@ kube::Result<std::vector<Limit>> ChecksFile::LimitsOf(std::string_view annotatio
   return limits;
 }
 
-kube::Result<std::string> ReadChecksText(const std::string& path) {
-  return kube::io::ReadFile(path, kMaxChecksFileBytes);
-}
-
 kube::Result<ChecksFile> ParseChecksFile(const std::string& path, const std::string& text) {
-  try {
-    const Section top(YamlValue::Parse(text, /*alone=*/true), {"prometheus", "interval", "checks"});
+  return settings::Parse<ChecksFile>(path, text, [&](const YamlValue& document) {
+    const Section top(document, {"prometheus", "interval", "checks"});
     for (const std::string key : {"prometheus", "checks"}) {
       if (!top.Has(key)) throw kube::io::YamlError("line 1: the file needs the key " + key);
     }
@@ -328,13 +273,11 @@ kube::Result<ChecksFile> ParseChecksFile(const std::string& path, const std::str
     if (top.Has("interval")) file.interval = ReadDuration(top, "interval");
     file.checks = ReadChecks(Section(top["checks"], {}));
     return file;
-  } catch (const kube::io::YamlError& error) {
-    return kube::Error{.message = error.what()}.Wrap(kube::Printable(path));
-  }
+  });
 }
 
 kube::Result<ChecksFile> LoadChecksFile(const std::string& path) {
-  const kube::Result<std::string> text = ReadChecksText(path);
+  const kube::Result<std::string> text = settings::ReadText(path);
   if (!text) return text.error();
   return ParseChecksFile(path, *text);
 }

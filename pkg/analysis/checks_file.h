@@ -61,8 +61,6 @@ struct ChecksFile {
                                             bool lenient = false) const;
 };
 
-kube::Result<std::string> ReadChecksText(const std::string& path);
-
 // `text` is the content of `path`. The files that it names must be usable, and relative paths start
 // at its folder. An error names the file, the line and the key, and never quotes a header's value.
 kube::Result<ChecksFile> ParseChecksFile(const std::string& path, const std::string& text);

@@ -1,18 +1,16 @@
 #include "analysis/prometheus.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/strip.h>
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "kube/io/credentials.h"
 #include "kube/io/url.h"
 #include "kube/util/text.h"
+#include "settings/secret_file.h"
 
 namespace deployment_controller::analysis {
 namespace {
@@ -58,17 +56,6 @@ bool IsPartial(const Json& reply) {
   const Json& warnings = Member(reply, "warnings");
   return Member(reply, "isPartial") == true ||
          std::any_of(warnings.begin(), warnings.end(), is_about_data);
-}
-
-// Secrets rotate, so their files are read for each query.
-kube::Result<std::string> SecretOf(const SecretHeader& header) {
-  const kube::Result<std::string> content = kube::io::ReadCredentialFile(header.file);
-  if (!content) return content.error();
-  if (std::ranges::any_of(*content, absl::ascii_iscntrl)) {
-    return kube::Error{.message =
-                           kube::Printable(header.file) + " has a line break or control character"};
-  }
-  return std::string(absl::StripPrefix(*content, "\xEF\xBB\xBF"));  // Notepad's byte order mark.
 }
 
 Lack LackOfFailure(kube::ErrorCode code) {
@@ -135,7 +122,7 @@ Answer Prometheus::Ask(const Question& question, const std::stop_token& stop) co
     if (value.size() >= kShortestSecret) secrets.push_back(value.substr(value.rfind(' ') + 1));
   }
   for (const SecretHeader& header : settings_.secret_headers) {
-    const kube::Result<std::string> secret = SecretOf(header);
+    const kube::Result<std::string> secret = settings::ReadSecretFile(header.file);
     if (!secret) return {.lack = Lack::kDenied, .error = secret.error().message};
     const std::string value =
         header.username ? absl::Base64Escape(*header.username + ':' + *secret) : *secret;

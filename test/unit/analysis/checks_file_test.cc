@@ -49,7 +49,7 @@ TEST(ChecksFile, TakesSecretsFromFilesAndOnlyOneForAHeader) {
                            "headerFiles: {AUTHORIZATION: secret}"}) {
     EXPECT_THAT(load(login + ", " + more).error().message, HasSubstr("another key sets too"));
   }
-  EXPECT_THAT(load("headerFiles: {A: lines}").error().message, HasSubstr("with a line break"));
+  EXPECT_THAT(load("headerFiles: {A: lines}").error().message, HasSubstr("has a line break"));
 }
 
 TEST(ChecksFile, TheExamplesDefineTheChecksOfTheManual) {

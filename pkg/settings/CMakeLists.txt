@@ -1,0 +1,1 @@
+app_package(settings PUBLIC kube::io kube::metrics PRIVATE kube::abseil glog::glog)
