@@ -4,7 +4,7 @@
 #   hack/fuzz.sh                           Every target, ten minutes each
 #   FUZZ_SECONDS=30 hack/fuzz.sh framing   Only these, of: objects framing quantity duration kubeconfig
 #                                          plan plan-record route route-record limits check-results
-#                                          parameters checks-file prometheus-reply
+#                                          parameters checks-file prometheus-reply notifications-file chat-text
 #
 # Corpora, logs and findings stay in build/fuzz/runs/TARGET. To replay a finding:
 #

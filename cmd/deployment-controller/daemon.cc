@@ -10,6 +10,7 @@
 #include "controller/apiserver/api_cluster.h"
 #include "controller/controller.h"
 #include "kube/runtime/manager.h"
+#include "notify/sender.h"
 #include "traffic/server_network.h"
 
 namespace deployment_controller {
@@ -68,6 +69,12 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
     checker = *std::move(opened);
     checks.emplace(checker->scheduler());
   }
+  std::unique_ptr<notify::Sender> sender;
+  if (!options.notifications_file.empty()) {
+    auto opened = notify::Sender::Open(options.notifications_file, cli::UserAgent(), registry);
+    if (!opened) return opened.error();
+    sender = *std::move(opened);
+  }
   const auto relist = [&] {
     sources.RelistUnlessListedSince(kube::SystemClock().Steady() - controller::kLongestCacheWait);
   };
@@ -86,7 +93,8 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
         .network = network.get(),
         .routing = {options.route_drain_time, options.copied_service_metadata},
         .config_maps = config_maps.get(),
-        .tests = tests.get()}});
+        .tests = tests.get(),
+        .notifier = sender.get()}});
   const kube::metrics::Registration cache_sizes =
       registry.CollectGauge("deployment_controller_cache_objects", "Objects in each cache.",
                             [&] { return sources.Sizes(); });
@@ -94,8 +102,10 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
   LOG(INFO) << "Starting " << cli::kProgram << ' ' << cli::Version() << " in "
             << ToString(options.mode) << " mode";
   if (checker) checker->Start();
+  if (sender) sender->WatchFile();
   kube::Result<void> ran = manager.Run(stop);
   if (checker) checker->Stop();
+  if (sender) sender->Stop();
   config_maps.reset();  // Its watches wake the controller.
   return ran;
 }

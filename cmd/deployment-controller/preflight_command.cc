@@ -21,7 +21,8 @@ preflight::DaemonSettings SettingsToCheck(const cli::Options& options) {
   preflight::DaemonSettings settings{.mode = options.mode,
                                      .ns = options.ns,
                                      .metrics_address = options.metrics_address,
-                                     .checks_file = options.checks_file};
+                                     .checks_file = options.checks_file,
+                                     .notifications_file = options.notifications_file};
   if (const cli::LeaderElectionOptions& election = options.leader_election; election.enabled) {
     settings.lease = {.ns = election.ns, .name = election.name};
   }

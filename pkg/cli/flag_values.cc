@@ -66,6 +66,8 @@ DEFINE_FLAG(string, min_resync_period, "12h", kController, "DURATION",
             "The least time before unchanged objects are looked at again. 0 means never.");
 DEFINE_FLAG(string, checks_file, "", kController, "FILE",
             "The checks that a canary plan may name, and the Prometheus that answers them.");
+DEFINE_FLAG(string, notifications_file, "", kController, "FILE",
+            "The chats and other sinks that a Deployment may have its releases told to.");
 DEFINE_FLAG(string, route_drain_time, "30s", kController, "DURATION",
             "How long pods stay after a gateway has accepted that they get fewer requests.");
 DEFINE_FLAG(string, copy_service_metadata, "", kController, "KEY,...",
@@ -313,6 +315,7 @@ kube::Result<Options> ReadFlagValues() {
       .min_resync_period = reader.DurationOf("min-resync-period", kube::Duration::zero()),
       .watch_idle_timeout = reader.DurationOf("watch-idle-timeout", seconds(1)),
       .checks_file = FLAGS_checks_file,
+      .notifications_file = FLAGS_notifications_file,
       .route_drain_time = reader.DurationOf("route-drain-time", seconds(0)),
       .copied_service_metadata = SplitList(FLAGS_copy_service_metadata),
       .metrics_address = ReadMetricsAddress(reader),

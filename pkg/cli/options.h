@@ -79,7 +79,8 @@ struct Options {
   int workers = 0;
   kube::Duration min_resync_period{};  // Zero turns resyncs off.
   kube::Duration watch_idle_timeout{};
-  std::string checks_file;  // If empty, no check is defined.
+  std::string checks_file;         // If empty, no check is defined.
+  std::string notifications_file;  // If empty, no sink is defined.
   kube::Duration route_drain_time{};
   std::vector<std::string> copied_service_metadata;
   LeaderElectionOptions leader_election;

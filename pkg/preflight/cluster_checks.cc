@@ -1,6 +1,7 @@
 #include "preflight/cluster_checks.h"
 
 #include "kube/client/client.h"
+#include "notify/sinks/sinks_file.h"
 #include "preflight/controller_probe.h"
 #include "preflight/fence_probe.h"
 #include "preflight/local_checks.h"
@@ -53,6 +54,13 @@ std::vector<Check> Skipped(std::vector<Check> checks, const std::string& failed_
   return checks;
 }
 
+// It posts nothing, since every request would be a message that people read.
+Findings CheckNotificationsFile(const std::string& path) {
+  const kube::Result<notify::Sinks> sinks = notify::LoadSinksFile(path);
+  if (sinks) return {};
+  return {Failure(sinks.error().message, "mend it, or name another by --notifications-file")};
+}
+
 }  // namespace
 
 Findings CheckReleaseIsSupported(Release release) {
@@ -94,6 +102,9 @@ bool CheckCluster(const kube::Result<kube::client::Config>& config, const Daemon
   if (!client) checks = Skipped(checks, "Kubeconfig");
   for (Check& check : QueryChecks(settings.checks_file, probe_ns, user_agent, runner.stop)) {
     checks.push_back(std::move(check));
+  }
+  if (const std::string& path = settings.notifications_file; !path.empty()) {
+    checks.push_back({"NotificationsFile", [&] { return CheckNotificationsFile(path); }});
   }
   return runner.Run(checks) && local_passed;
 }

@@ -15,7 +15,7 @@ constexpr const char* kIgnorableNames[] = {
     // The cluster's.
     "Kubeconfig", "CertificateExpiry", "HTTPProxy", "MetricsPort", "APIServer",
     "KubernetesVersion", "RBAC", "BuiltInController", "Fence", "ChecksFile", "CheckQueries",
-    "Leave",
+    "NotificationsFile", "Leave",
     // The node's.
     "IsPrivilegedUser", "NumCPU", "Mem", "Firewalld", "Leftovers", "Swap", "Kernel", "Cgroups",
     "BridgeNetfilter", "IPForward", "Hostname", "Programs", "ContainerRuntime", "KubeletVersion",

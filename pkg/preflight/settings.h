@@ -21,7 +21,8 @@ struct DaemonSettings {
   std::string ns;              // Empty: every namespace.
   std::optional<Lease> lease;  // Absent without leader election.
   std::optional<kube::metrics::Address> metrics_address;
-  std::string checks_file;  // Empty: there is none.
+  std::string checks_file;         // Empty: there is none.
+  std::string notifications_file;  // Likewise.
 };
 
 enum class PullPolicy { kNever, kIfNotPresent, kAlways };

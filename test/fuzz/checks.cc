@@ -58,11 +58,7 @@ bool RoundTripResults(std::string_view input) {
 }
 
 bool ReadChecksFile(std::string_view input) {
-  // The parser opens the files that these keys name. An escape or UTF-16 could spell them too.
-  if (input.find("File") != std::string_view::npos ||
-      input.find_first_of(std::string_view("\\\0", 2)) != std::string_view::npos) {
-    return false;
-  }
+  if (MayNameAFile(input)) return false;
   const Result<analysis::ChecksFile> file = analysis::ParseChecksFile("f", std::string(input));
   if (!file) {
     CHECK_EQ(file.error().message.find('\n'), std::string::npos);

@@ -13,6 +13,13 @@ struct FuzzTarget {
   std::vector<std::string> seeds;  // The parser accepts every seed.
 };
 
+// The operator's files have keys such as urlFile, whose files a parser opens. An escape or UTF-16
+// could spell those keys too.
+inline bool MayNameAFile(std::string_view input) {
+  return input.find("File") != std::string_view::npos ||
+         input.find_first_of(std::string_view("\\\0", 2)) != std::string_view::npos;
+}
+
 FuzzTarget ObjectTarget();
 FuzzTarget FramingTarget();
 FuzzTarget QuantityTarget();
@@ -27,12 +34,14 @@ FuzzTarget ParametersTarget();
 FuzzTarget CheckResultsTarget();
 FuzzTarget ChecksFileTarget();
 FuzzTarget AnswerTarget();
+FuzzTarget NotificationsFileTarget();
+FuzzTarget ChatTextTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {ObjectTarget(),      FramingTarget(), QuantityTarget(),   DurationTarget(),
-          KubeconfigTarget(),  PlanTarget(),    PlanRecordTarget(), RouteTarget(),
-          RouteRecordTarget(), LimitsTarget(),  ParametersTarget(), CheckResultsTarget(),
-          ChecksFileTarget(),  AnswerTarget()};
+  return {ObjectTarget(),      FramingTarget(), QuantityTarget(),          DurationTarget(),
+          KubeconfigTarget(),  PlanTarget(),    PlanRecordTarget(),        RouteTarget(),
+          RouteRecordTarget(), LimitsTarget(),  ParametersTarget(),        CheckResultsTarget(),
+          ChecksFileTarget(),  AnswerTarget(),  NotificationsFileTarget(), ChatTextTarget()};
 }
 
 }  // namespace kube::test

@@ -26,6 +26,7 @@ Result<HttpClient::Reply> HttpClient::Post(const Request& request) const {
   Reply reply;
   const auto on_head = [&](const internal::ResponseHead& head) -> Result<void> {
     reply.status = head.status;
+    reply.retry_after = head.retry_after;
     return {};
   };
   const auto on_body = [&](std::string_view bytes) -> Result<void> {
@@ -42,7 +43,7 @@ Result<HttpClient::Reply> HttpClient::Post(const Request& request) const {
                                                          .body = request.body,
                                                          .limits = limits},
                                                         {on_head, on_body});
-  if (!sent) return sent.error();
+  if (!sent && (!request.head_suffices || reply.status == 0)) return sent.error();
   return reply;
 }
 

@@ -29,11 +29,13 @@ class HttpClient {
     std::string body;
     Duration timeout{};
     size_t max_reply_bytes = 0;  // A longer body fails with kMalformed.
+    bool head_suffices = false;  // A body that is too long or breaks off is then no failure.
     std::stop_token stop;
   };
 
   struct Reply {
     int status = 0;
+    std::string retry_after;  // The header's value.
     std::string body;
   };
 
