@@ -25,6 +25,14 @@ checks: null
 # The name of a Secret, whose keys the checks file can name as /etc/checks-secret/KEY.
 checksSecret: ""
 
+# The notifications file, which defines the sinks that a Deployment may name. Give it as a mapping,
+# or as text with --set-file notifications=FILE. For example:
+#   sinks:
+#     shop-chat: {format: slack, urlFile: /etc/sinks/shop, namespaces: [shop]}
+notifications: null
+# The name of a Secret, whose keys the notifications file can name as /etc/sinks/KEY.
+notificationsSecret: ""
+
 # More containers for the daemon's Pods, such as a proxy that signs its queries. Port 8080 is taken.
 sidecars: []
 # More volumes for the Pods, and where the daemon mounts them. A sidecar has its own volumeMounts.

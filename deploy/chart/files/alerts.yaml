@@ -120,6 +120,18 @@ groups:
           description: Raise --kube-api-qps if requests wait for the rate limit, else --concurrent-deployment-syncs.
           runbook_url: docs/runbook.md#deploymentcontrollerfallingbehind
 
+      - alert: DeploymentControllerSinkFailing
+        expr: |
+          max by (sink) (deployment_controller_notification_wait_seconds) > 300
+            or sum by (sink) (increase(deployment_controller_notifications_total{result=~"rejected|expired|overflow"}[15m])) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: Notifications to the sink {{ $labels.sink }} are late or lost.
+          description: Releases go on, but nobody may hear of a gate or a failure. The leader's log says what the sink answers.
+          runbook_url: docs/runbook.md#deploymentcontrollersinkfailing
+
       - alert: DeploymentControllerShadowDisagrees
         expr: max(deployment_controller_shadow_disagreements) > 0
         for: 5m

@@ -35,7 +35,10 @@ spec:
       serviceAccountName: deployment-controller-daemon
       enableServiceLinks: false
       {{- if .Values.checks }}
-      # Only the checks need the cluster's DNS, for Prometheus. The apiserver is called by address.
+      # The checks need the cluster's DNS, for Prometheus. The apiserver is called by address.
+      dnsPolicy: ClusterFirst
+      {{- else if .Values.notifications }}
+      # A sink may be a Service of the cluster. The apiserver is called by address.
       dnsPolicy: ClusterFirst
       {{- else if .Values.sidecars }}
       # A sidecar may need the cluster's DNS. The daemon calls the apiserver by address.
@@ -44,12 +47,18 @@ spec:
       # The daemon calls the apiserver by address, and the cluster's DNS is itself a Deployment.
       dnsPolicy: Default
       {{- end }}
-      {{- if or .Values.checks .Values.extraVolumes }}
+      {{- if or .Values.checks .Values.notifications .Values.extraVolumes }}
       volumes:
         {{- if .Values.checks }}
         - {name: checks, configMap: {name: deployment-controller-checks}}
         {{- with .Values.checksSecret }}
         - {name: checks-secret, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- end }}
+        {{- if .Values.notifications }}
+        - {name: notifications, secret: {secretName: deployment-controller-notifications}}
+        {{- with .Values.notificationsSecret }}
+        - {name: notifications-secret, secret: {secretName: {{ quote . }}}}
         {{- end }}
         {{- end }}
         {{- range .Values.extraVolumes }}
@@ -97,18 +106,27 @@ spec:
             {{- if .Values.checks }}
             - --checks-file=/etc/checks/checks.yaml
             {{- end }}
+            {{- if .Values.notifications }}
+            - --notifications-file=/etc/notifications/notifications.yaml
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- if .Values.checks }}
+          {{- if or .Values.checks .Values.notifications }}
           # With subPath, the kubelet would never bring a changed file.
           {{- end }}
-          {{- if or .Values.checks .Values.extraVolumeMounts }}
+          {{- if or .Values.checks .Values.notifications .Values.extraVolumeMounts }}
           volumeMounts:
             {{- if .Values.checks }}
             - {name: checks, mountPath: /etc/checks, readOnly: true}
             {{- if .Values.checksSecret }}
             - {name: checks-secret, mountPath: /etc/checks-secret, readOnly: true}
+            {{- end }}
+            {{- end }}
+            {{- if .Values.notifications }}
+            - {name: notifications, mountPath: /etc/notifications, readOnly: true}
+            {{- if .Values.notificationsSecret }}
+            - {name: notifications-secret, mountPath: /etc/sinks, readOnly: true}
             {{- end }}
             {{- end }}
             {{- range .Values.extraVolumeMounts }}

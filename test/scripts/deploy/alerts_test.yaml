@@ -239,3 +239,34 @@ tests:
               summary: At least 150 Deployments are waiting for a worker.
               description: Raise --kube-api-qps if requests wait for the rate limit, else --concurrent-deployment-syncs.
               runbook_url: docs/runbook.md#deploymentcontrollerfallingbehind
+
+  - name: a sink fails when news waits for five minutes or is lost, and not in a short outage
+    interval: 1m
+    input_series:
+      - series: deployment_controller_notification_wait_seconds{instance="a", sink="dead"}
+        values: 0+60x10 0x40
+      - series: deployment_controller_notification_wait_seconds{instance="a", sink="brief"}
+        values: 0+60x4 0x45
+      - series: deployment_controller_notifications_total{instance="a", sink="brief", result="delivered"}
+        values: 0+1x50
+      - series: deployment_controller_notifications_total{instance="a", sink="picky", result="rejected"}
+        values: 0x19 1x30
+    alert_rule_test:
+      - {alertname: DeploymentControllerSinkFailing, eval_time: 5m}
+      - alertname: DeploymentControllerSinkFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, sink: dead}
+            exp_annotations:
+              summary: Notifications to the sink dead are late or lost.
+              description: Releases go on, but nobody may hear of a gate or a failure. The leader's log says what the sink answers.
+              runbook_url: docs/runbook.md#deploymentcontrollersinkfailing
+      - alertname: DeploymentControllerSinkFailing
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, sink: picky}
+            exp_annotations:
+              summary: Notifications to the sink picky are late or lost.
+              description: Releases go on, but nobody may hear of a gate or a failure. The leader's log says what the sink answers.
+              runbook_url: docs/runbook.md#deploymentcontrollersinkfailing
+      - {alertname: DeploymentControllerSinkFailing, eval_time: 40m}

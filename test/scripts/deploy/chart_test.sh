@@ -117,6 +117,25 @@ test_the_checks_file_arrives_as_text_or_as_values() {
   expect_refusal prometheus render coexist --set checks.error-rate.value=up
 }
 
+test_the_notifications_file_arrives_in_a_secret() {
+  echo 'sinks: {chat: {format: slack, url: "https://chat.test/hook"}}' >sinks.yaml
+  render manage --set-file notifications=sinks.yaml --set notificationsSecret=hooks >chart.yaml
+  [[ $(field Secret '.data["notifications.yaml"] | @base64d' <chart.yaml) == "$(<sinks.yaml)" ]] || fail "the text has changed"
+  field StatefulSet .spec.template.spec <chart.yaml >pod.json
+  jq --exit-status '.dnsPolicy == "ClusterFirst" and
+    .containers[0].args[-1] == "--notifications-file=/etc/notifications/notifications.yaml" and
+    (.containers[0].volumeMounts | map([.name, .mountPath])) ==
+      [["notifications", "/etc/notifications"], ["notifications-secret", "/etc/sinks"]] and
+    (.volumes | map(.secret.secretName)) == ["deployment-controller-notifications", "hooks"]' \
+    pod.json >/dev/null || fail "the file does not reach the daemon: $(<pod.json)"
+
+  local chat=notifications.sinks.chat
+  expect_contains "$(render coexist --set "$chat.format=slack,$chat.urlFile=/etc/sinks/chat" |
+    field Secret '.data["notifications.yaml"] | @base64d')" $'sinks:\n  chat:\n    format: slack'
+  expect_refusal format render coexist --set "$chat.format=irc,$chat.urlFile=a"
+  expect_refusal url render coexist --set "$chat.format=slack"
+}
+
 write_sidecar_values() {
   cat >values.yaml <<'YAML'
 sidecars:
