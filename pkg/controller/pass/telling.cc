@@ -6,6 +6,7 @@
 #include "kube/util/text.h"
 #include "rollout/history/news_of.h"
 #include "rollout/history/turns.h"
+#include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 
 namespace deployment_controller::controller {

@@ -1,0 +1,10 @@
+# Optional, beside manage or coexist: the rights to run Jobs as tests, in every namespace. The
+# folder role is for single namespaces. See docs/pipelines.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+labels:
+  - pairs:
+      app.kubernetes.io/name: deployment-controller
+resources:
+  - role
+  - binding.yaml
