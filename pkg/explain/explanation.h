@@ -98,7 +98,8 @@ struct Traffic {
   std::vector<std::string> canary_services;
   std::vector<std::string> stable_services;
   std::vector<std::string>
-      bypasses;  // Sentences about requests that reach the canary past the weights.
+      bypasses;         // Sentences about requests that reach the canary past the weights.
+  std::string testers;  // The header whose requests all reach the canary now, or an empty text.
 };
 
 // Where the present revision stands in its plan.

@@ -88,7 +88,8 @@ std::optional<Traffic> TrafficOf(const rollout::Rollout& rollout) {
                   .by_pods = seen.pinned.empty() ? seen.by_pods : 0,
                   .accepted = seen.accepted && seen.objection.empty(),
                   .canary_services = canary.services,
-                  .bypasses = seen.bypasses};
+                  .bypasses = seen.bypasses,
+                  .testers = seen.testers};
   if (rollout.canary.stable != nullptr)
     traffic.stable_services = seen.SideOf(rollout.canary.stable->id.name).services;
   return traffic;

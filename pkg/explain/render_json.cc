@@ -57,6 +57,7 @@ Json ToJson(const Traffic& traffic) {
           {"requestsPercent", InPercent(traffic.share)},
           {"byPodsPercent", InPercent(traffic.by_pods)},
           {"bypasses", traffic.bypasses},
+          {"testers", traffic.testers.empty() ? Json() : Json(traffic.testers)},
           {"accepted", traffic.accepted},
           {"canaryServices", traffic.canary_services},
           {"stableServices", traffic.stable_services}};

@@ -68,6 +68,8 @@ std::vector<Row> ProgressRows(const Explanation& e) {
                                               " to all pods alike"
                                         : "") +
                                    (e.traffic->accepted ? "" : ", once the gateway accepts that")});
+    if (!e.traffic->testers.empty())
+      rows.push_back({"", "Testers reach the canary with the header " + e.traffic->testers});
     if (!e.traffic->canary_services.empty())
       rows.push_back(
           {"", "The canary alone is behind Service " + Join(e.traffic->canary_services, " and ")});

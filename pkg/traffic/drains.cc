@@ -30,6 +30,8 @@ Flow FlowOf(const RouteInPlay& each, const Layout& layout) {
       }
     }
   }
+  for (const TestersRule& rule : each.testers)
+    flow.tested.insert(layout.OriginOf(rule.twin()).value_or(CopyMark()).version.replica_set);
   return flow;
 }
 
@@ -137,6 +139,8 @@ class Tracker {
     passage.earlier = last.earlier;
     for (const auto& [version, share] : last.flow.shares)
       passage.earlier[version] = std::max(passage.earlier[version], share);
+    for (const std::string& version : last.flow.tested)
+      passage.earlier[version] = std::max(passage.earlier[version], kTestersShare);
     passage.drained = passage.settled = passage.earlier.empty() && entrance.flow.shares.empty();
     return passage;
   }

@@ -17,11 +17,15 @@ namespace deployment_controller::traffic {
 // A gateway that never accepts the user's own rules must not hold up every later rollout.
 inline constexpr std::chrono::minutes kLongestRestore(10);
 
+// Testers count as the smallest share, so that their version keeps a pod until they have drained.
+inline constexpr int32_t kTestersShare = 1;
+
 // Where one route, or one selector, sends requests.
 struct Flow {
   std::map<std::string, int32_t> shares;  // By ReplicaSet. Of several rules, the highest counts.
   int32_t by_pods = 0;
-  std::set<std::string> twins;  // Those that it names, at any weight.
+  std::set<std::string> twins;   // Those that it names, at any weight.
+  std::set<std::string> tested;  // The ReplicaSets that it sends testers to.
 
   bool operator==(const Flow&) const = default;
 };

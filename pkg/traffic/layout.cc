@@ -169,6 +169,10 @@ void Layout::FindRoutes(const Records& remembered) {
         each.has_twins = each.has_twins || !fork.twins.empty();
       }
     }
+    for (const TestersRule& rule : route->testers) {
+      if (OriginOf(rule.twin())) each.testers.push_back(rule);
+    }
+    each.has_twins = each.has_twins || !each.testers.empty();
     is_lenient = is_lenient || (each.stored != nullptr && each.stored->lenient &&
                                 each.stored->other.replica_set == subject.canary);
     if (each.is_named || each.record != nullptr || each.has_twins)

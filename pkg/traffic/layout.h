@@ -25,6 +25,7 @@ struct Subject {
   std::vector<Ptr<apps::ReplicaSet>> replica_sets;
   std::string stable;  // Empty at rest.
   std::string canary;  // The ReplicaSet of the present template.
+  std::optional<TestersHeader> testers;
 
   const apps::ReplicaSet* Find(const std::string& replica_set) const;
 };
@@ -56,6 +57,7 @@ struct RouteInPlay {
   const Record* stored = nullptr;
   const Record* record = nullptr;        // That, or else the last one that this process has seen.
   std::vector<std::vector<Fork>> forks;  // For each rule.
+  std::vector<TestersRule> testers;      // Those that lead to the Deployment's twins.
   bool has_twins = false;
   std::string coarse_service;  // A Service whose weight in some rule is too low to be split.
 

@@ -17,6 +17,8 @@
 #include "kube/util/result.h"
 #include "rollout/records/route_setting.h"
 #include "rollout/records/stored_fields.h"
+#include "rollout/records/testers_setting.h"
+#include "traffic/matches.h"
 #include "traffic/policy_kinds.h"
 
 // The parts of routes, Services, endpoints and policies that the routers read. Tenants write them,
@@ -25,6 +27,7 @@ namespace deployment_controller::traffic {
 
 using kube::cache::Ptr;
 using rollout::RouteKind;
+using rollout::TestersHeader;
 
 // Every object that we have changed or made has this label, so that a new process finds them.
 inline constexpr std::string_view kInUseLabel = "deployment-controller.io/in-use";
@@ -108,8 +111,32 @@ struct Backend {
 struct Rule {
   std::string fingerprint;  // Of all but the backends.
   std::vector<Backend> backends;
+  std::string name;
+  std::vector<Match> matches;
 
   bool operator==(const Rule&) const = default;
+};
+
+// A rule of ours that sends the requests with a header to one version.
+struct TestersRule {
+  TestersHeader header;
+  // The fingerprint of the user's rule that it is a copy of. It is empty once either has changed.
+  std::string source;
+  std::vector<Backend> backends;  // The user's Service without requests, and the version's twin.
+  size_t matches = 0;             // How many it has.
+  std::optional<size_t> place;    // Its index among all stored rules. A new one has none.
+
+  const std::string& twin() const { return backends.back().service; }
+
+  bool operator==(const TestersRule& other) const {
+    return header == other.header && source == other.source && backends == other.backends;
+  }
+};
+
+// One of a route's parentRefs.
+struct Attachment {
+  std::string parent;   // "KIND/NAMESPACE/NAME"
+  std::string section;  // It is empty if the route attaches to every listener.
 };
 
 // What the gateway behind one of a route's parentRefs says.
@@ -127,8 +154,14 @@ struct Route {
   kube::api::Identity id;
   RouteKind kind = RouteKind::kHttp;
   int64_t generation = 0;
-  std::vector<Rule> rules;
+  std::vector<Rule> rules;           // The user's, with our weights.
+  std::vector<TestersRule> testers;  // Those of every Deployment.
+  bool testers_come_last = true;     // No rule of the user's is stored after one of them.
   std::vector<ParentReport> parents;
+  // These tell which other routes get the same requests, and which wins a tie.
+  std::vector<Attachment> attachments;
+  std::vector<std::string> hostnames;
+  std::string created;  // As the server writes it, which sorts by time.
   Records records;
   std::set<std::pair<std::string, int64_t>> ports;  // Each backend's Service and port.
   bool is_borrowed = false;  // A write of ours has made us the field manager of its rules.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kube/util/text.h"
 #include "traffic/copies.h"
 #include "traffic/selector_router.h"
 #include "traffic/weight_router.h"
@@ -68,6 +69,8 @@ void Position::ReadDrains() {
     }
     for (const auto& [version, share] : passage.earlier)
       traffic_.sides[version].most = std::max(traffic_.sides[version].most, share);
+    for (const std::string& version : passage.flow.tested)
+      traffic_.sides[version].most = std::max(traffic_.sides[version].most, kTestersShare);
     if (is_route && passage.flow != Flow()) by_pods = std::max(by_pods, passage.flow.by_pods);
     if (!passage.flow.shares.empty() && (is_route || by_selector)) traffic_.routes.push_back(name);
     traffic_.accepted = traffic_.accepted && (passage.answered || passage.drained);
@@ -103,7 +106,11 @@ void Position::ReadSides() {
     traffic_.engaged = true;
     traffic_.changed = std::max<kube::WallTime>(traffic_.changed, ours->second.written);
   };
-  for (const RouteInPlay& each : layout_.routes) note(each.route->records);
+  for (const RouteInPlay& each : layout_.routes) {
+    note(each.route->records);
+    if (!each.testers.empty())
+      traffic_.testers = kube::Printable(each.testers.front().header.ToString());
+  }
   for (const auto& [name, each] : layout_.services) {
     if (each.object) note(each.object->records);
     if (!each.pinned.empty()) traffic_.pinned = each.pinned;

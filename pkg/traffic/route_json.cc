@@ -8,7 +8,9 @@
 #include "kube/util/text.h"
 #include "rollout/identity/new_replica_set.h"
 #include "traffic/json_fields.h"
+#include "traffic/match_json.h"
 #include "traffic/record_json.h"
+#include "traffic/testers_json.h"
 
 namespace deployment_controller::traffic {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 constexpr int64_t kMostGeneration = std::numeric_limits<int64_t>::max();
 
 Rule RuleOf(Json json, Route& route) {
-  Rule rule;
+  Rule rule{.name = Text(json, "name"), .matches = DecodeMatches(json, route.kind)};
   for (Json backend : Items(json, "backendRefs")) {
     const std::string service = IsLocalService(backend, route.id.ns) ? Text(backend, "name") : "";
     route.ports.emplace(service, Number(backend, "port", kHighestPort));
@@ -85,7 +87,7 @@ ParentReport ReportOn(const Json& parent, const Json& route, const std::string& 
   return best;
 }
 
-Json BackendsOf(const Rule& rule) {
+Json BackendsOf(const auto& rule) {
   Json backends = Json::array();
   for (const Backend& each : rule.backends) {
     Json& backend = backends.emplace_back(ParseWithoutDepths(each.rest));
@@ -93,6 +95,16 @@ Json BackendsOf(const Rule& rule) {
     if (each.weight) backend["weight"] = *each.weight;
   }
   return backends;
+}
+
+// `stored` has all rules of the route, and `users` only the user's.
+Json JsonOfTesters(const TestersRule& rule, const Route& route, const Json& stored,
+                   const Json& users) {
+  if (rule.place) return stored[*rule.place];
+  const auto source = std::ranges::find(route.rules, rule.source, &Rule::fingerprint);
+  Json json = TestersRuleFor(users[source - route.rules.begin()], rule.header, route.kind);
+  json["backendRefs"] = BackendsOf(rule);
+  return json;
 }
 
 }  // namespace
@@ -106,8 +118,18 @@ kube::Result<Route> Route::Decode(std::string_view text) {
   if (Text(*json, "kind") == ResourceOf(RouteKind::kGrpc).kind) route.kind = RouteKind::kGrpc;
   route.generation = Number(metadata, "generation", kMostGeneration);
   for (const Json& rule : Items(spec, "rules")) route.rules.push_back(RuleOf(rule, route));
-  for (const Json& parent : Items(spec, "parentRefs"))
+  SeparateTesters(Items(spec, "rules"), route);
+  for (const Json& parent : Items(spec, "parentRefs")) {
     route.parents.push_back(ReportOn(parent, *json, route.id.ns));
+    route.attachments.push_back({Text(parent, "kind", "Gateway") + '/' +
+                                     Text(parent, "namespace", route.id.ns) + '/' +
+                                     Text(parent, "name"),
+                                 Text(parent, "sectionName")});
+  }
+  for (const Json& host : Items(spec, "hostnames")) {
+    if (host.is_string()) route.hostnames.push_back(host.get<std::string>());
+  }
+  route.created = Text(metadata, "creationTimestamp");
   route.records = RecordsIn(metadata, route.rules);
   route.is_borrowed = IsBorrowed(metadata);
   return route;
@@ -118,15 +140,20 @@ std::string EncodePatch(const RouteEdit& edit) {
   const Json json = ParseWithoutDepths(route.json);
   Json patch = {
       {"metadata", MetadataWithRecord(route.id, route.records, edit.deployment, edit.record)}};
-  if (edit.rules == route.rules) {
+  if (!edit.ChangesRules()) {
     patch["metadata"]["managedFields"] = ManagersWithoutUs(Member(json, "metadata"));
     return apps::Dump(patch);
   }
-  Json& rules = patch["spec"]["rules"] = Items(Member(json, "spec"), "rules");
+  const Json& stored = Items(Member(json, "spec"), "rules");
+  Json rules = UsersRulesIn(stored, route);
   for (size_t index = 0; index < edit.rules.size(); ++index) {
     if (edit.rules[index] != route.rules[index])
       rules[index]["backendRefs"] = BackendsOf(edit.rules[index]);
   }
+  // A tie goes to the earlier rule, so at the end the testers' rules win none.
+  for (const TestersRule& each : edit.testers.value_or(route.testers))
+    rules.push_back(JsonOfTesters(each, route, stored, rules));
+  patch["spec"]["rules"] = rules.empty() ? Json() : rules;
   return apps::Dump(patch);
 }
 

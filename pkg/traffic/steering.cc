@@ -25,7 +25,9 @@ void ReadAgainWithin(std::chrono::seconds delay, Network& network) {
 // A description may fit two writes in a row, as when a second twin has got ready to enter a route.
 bool IsUndone(const Change& made, const Change& next) {
   const auto* edit = std::get_if<RouteEdit>(&made);
-  return edit == nullptr || edit->rules == std::get<RouteEdit>(next).rules;
+  if (edit == nullptr) return true;
+  const auto& again = std::get<RouteEdit>(next);
+  return edit->rules == again.rules && edit->testers == again.testers;
 }
 
 bool HasNameTaken(const Network& network, const Change& change) {

@@ -6,6 +6,7 @@
 #include "kube/util/text.h"
 #include "traffic/copies.h"
 #include "traffic/forks.h"
+#include "traffic/testers_fit.h"
 
 namespace deployment_controller::traffic {
 namespace {
@@ -111,6 +112,14 @@ std::string ProblemOfPolicies(const Layout& layout) {
               : ", and the server fails to list those");
 }
 
+std::string ProblemOfTesters(const Layout& layout) {
+  for (const RouteInPlay& each : layout.routes) {
+    const std::string misfit = each.is_named ? MisfitOfTesters(layout, each) : "";
+    if (!misfit.empty()) return "the route " + each.route->Name().ToString() + ' ' + misfit;
+  }
+  return "";
+}
+
 bool HasUnknownPods(const Layout& layout, const Inquiries& inquiries) {
   return std::ranges::any_of(layout.services, [&](const auto& each) {
     return !std::ranges::all_of(StrangersBehind(layout, each.first), [&](const std::string& pod) {
@@ -197,7 +206,8 @@ std::vector<std::string> StrangersBehind(const Layout& layout, const std::string
 void JudgeSuitability(const Layout& layout, const Inquiries& inquiries, rollout::Traffic& traffic) {
   traffic.problem = ProblemOf(layout);
   const std::string unfaithfulness = UnfaithfulnessOf(layout, inquiries);
-  const std::string cause = unfaithfulness.empty() ? ProblemOfPolicies(layout) : unfaithfulness;
+  std::string cause = unfaithfulness.empty() ? ProblemOfPolicies(layout) : unfaithfulness;
+  if (cause.empty() && traffic.problem.empty()) cause = ProblemOfTesters(layout);
   if (!cause.empty() && layout.is_lenient) {
     traffic.warnings.push_back({"InvalidPlan", "The canary plan does not suit its route: " + cause +
                                                    ". It will hold up the next release."});

@@ -8,6 +8,7 @@
 #include <array>
 #include "rollout/traffic/route_shares.h"
 #include "traffic/forks.h"
+#include "traffic/testers.h"
 
 namespace deployment_controller::traffic {
 namespace {
@@ -33,8 +34,12 @@ class RouteWeigher {
     agenda.falls_short = agenda.falls_short || falls_short_;
 
     RouteEdit edit{route_.route, layout_.subject.name, record_, std::move(rules)};
-    if (edit.rules != route_.route->rules) {
+    const std::vector<TestersRule> testers = WantedTesters(
+        layout_, route_, split_, [&](const Fork& fork) { return IsWarm(fork, split_.other); });
+    SetTesters(route_, testers, edit);
+    if (edit.ChangesRules()) {
       agenda.shifts.push_back(Described(std::move(edit)));
+      DescribeTesters(route_, testers, agenda.shifts.back());
     } else if (!record_.forks.empty() && !SaysTheSame(route_.stored)) {
       agenda.shifts.push_back({std::move(edit), "write our record on " + name()});
     } else if (route_.route->is_borrowed && route_.stored != nullptr) {
@@ -63,7 +68,8 @@ class RouteWeigher {
   }
 
   Rule Reweighed(const Rule& rule, const std::vector<Fork>& forks) {
-    Rule result{rule.fingerprint};
+    Rule result = rule;
+    result.backends.clear();
     size_t room = kMostBackends - std::min(rule.backends.size(), kMostBackends);
     for (size_t index = 0; index < rule.backends.size(); ++index) {
       const auto fork = std::ranges::find_if(

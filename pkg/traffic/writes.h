@@ -17,7 +17,11 @@ struct RouteEdit {
   Ptr<Route> route;
   std::string deployment;
   std::optional<Record> record;
-  std::vector<Rule> rules;  // One for each rule of the route.
+  std::vector<Rule> rules;  // One for each of the user's rules.
+  // The testers' rules of every Deployment, unless they stay as they are.
+  std::optional<std::vector<TestersRule>> testers;
+
+  bool ChangesRules() const { return rules != route->rules || testers; }
 };
 struct SelectorEdit {
   Ptr<Service> service;

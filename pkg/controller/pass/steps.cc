@@ -95,8 +95,8 @@ bool RouterIsOutdated(const Pass& pass, const rollout::Rollout& rollout) {
   if (!pass.snapshot.facts.router) return false;
   const traffic::Subject& seen = pass.position->layout().subject;
   const traffic::Subject now = traffic::SubjectOf(rollout);
-  return std::tie(seen.named, seen.stable, seen.canary) !=
-             std::tie(now.named, now.stable, now.canary) ||
+  return std::tie(seen.named, seen.stable, seen.canary, seen.testers) !=
+             std::tie(now.named, now.stable, now.canary, now.testers) ||
          seen.replica_sets.size() != now.replica_sets.size();
 }
 

@@ -115,7 +115,7 @@ struct ClockJumpInPlan {
 
 // What the latest look at a plan's routes has found. TrackRoute sets every field.
 struct RouteNotes {
-  std::string named;    // The value of the route annotation.
+  std::string named;    // The values of the annotations for the route and the testers.
   std::string problem;  // Why those routes are of no use, or an empty text.
   bool is_new = false;  // They have not been looked at since they were named.
 };

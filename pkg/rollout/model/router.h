@@ -28,6 +28,7 @@ struct Split {
   bool exclusive = false;
   // Both versions get their own Services even without a share, since a test calls them.
   bool needs_services = false;
+  bool admits_testers = false;  // The requests with the testers' header go to `other`.
 
   bool operator==(const Split&) const = default;
 };
@@ -69,6 +70,7 @@ struct Traffic {
   // Only `explain` has these: the routes that have our change, and the ways past it, as sentences.
   std::vector<std::string> routes;
   std::vector<std::string> bypasses;
+  std::string testers;  // The header that a route now sends to the canary, or an empty text.
 
   bool IsSelected(const std::string& version) const {
     return std::ranges::count(unselected, version) == 0;

@@ -115,6 +115,13 @@ std::vector<Event> StandingWarnings(const Rollout& rollout) {
          "The Deployment is in a group but has no canary plan, so its releases go out at once, "
          "whatever the others do. Add the annotation deployment-controller.io/canary."});
   }
+  if (rollout.policy.testers && !rollout.policy.testers->inherited && !rollout.policy.plan &&
+      rollout.policy.follows_plans && (rollout.snapshot.ns || !rollout.snapshot.onlooker_time) &&
+      !rollout.canary.plan_is_hidden) {
+    warnings.push_back({"TestersWithoutPlan",
+                        "The Deployment has testers but no canary plan, so its releases go out to "
+                        "everybody at once. Add the annotation deployment-controller.io/canary."});
+  }
   std::ranges::move(ConfigWarnings(rollout), std::back_inserter(warnings));
   std::ranges::copy(rollout.snapshot.audience.warnings, std::back_inserter(warnings));
   if (const Router* router = rollout.snapshot.facts.router.get()) {

@@ -68,6 +68,7 @@ class Navigator {
 
     const int32_t share = RoutesBySelector(rollout_) ? ShareBySelector(stable, canary, target)
                                                      : ShareByWeights(stable, canary, target);
+    course.split.admits_testers = rollout_.policy.testers.has_value();
     course.split.other_share = share;
     course.split.keeper_share = kAllRequests - share;
     const bool may_pin = IsAtPreview(canary_) || RoutesBySelector(rollout_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rollout/records/testers_setting.h"
 #include "rollout/revisions/completion.h"
 
 namespace deployment_controller::rollout {
@@ -19,6 +20,23 @@ std::string ProblemOfStepByPods(const Rollout& rollout, const Canary& canary) {
     return "";
   return "the step \"" + canary.present_step->ToString() +
          "\" goes by pods, and needs a Service that selects stable's too";
+}
+
+// A Namespace's testers are meant only for those of its Deployments that have a gateway's route.
+std::string ProblemOfTestersSetting(const Rollout& rollout) {
+  const std::optional<Setting>& testers = rollout.policy.testers;
+  if (!testers) return "";
+  if (!rollout.policy.route || RoutesBySelector(rollout))
+    return testers->inherited ? "" : "testers need an HTTPRoute or a GRPCRoute as the route";
+  const kube::Result<TestersHeader> header = ParseTesters(testers->value);
+  return header ? "" : header.error().message;
+}
+
+// The settings on which it depends whether the routes suit.
+std::string AskedOfRoutes(const Policy& policy) {
+  std::string text(policy.route.value_or(Setting()).value);
+  if (policy.testers) text.append("\n").append(policy.testers->value);
+  return text;
 }
 
 }  // namespace
@@ -47,6 +65,7 @@ bool UsesRouter(const Rollout& rollout, const CanaryStep& step) {
 
 std::string RouteProblem(const Rollout& rollout, const Canary& canary) {
   if (std::string problem = ProblemOfStepByPods(rollout, canary); !problem.empty()) return problem;
+  if (std::string problem = ProblemOfTestersSetting(rollout); !problem.empty()) return problem;
   const auto preview =
       std::ranges::find(canary.steps, CanaryStep::Unit::kPreview, &CanaryStep::unit);
   const bool previews = preview != canary.steps.end();
@@ -63,7 +82,7 @@ std::string RouteProblem(const Rollout& rollout, const Canary& canary) {
   if (canary.Applies() && canary.stable == nullptr) return "";
   if (const Router* router = rollout.snapshot.facts.router.get()) return router->traffic().problem;
   const RouteNotes* notes = rollout.snapshot.hints.route.get();
-  return notes != nullptr && notes->named == setting->value ? notes->problem : "";
+  return notes != nullptr && notes->named == AskedOfRoutes(rollout.policy) ? notes->problem : "";
 }
 
 bool NeedsRouter(const Rollout& rollout) {
@@ -86,7 +105,7 @@ bool NeedsRouter(const Rollout& rollout) {
 std::shared_ptr<const RouteNotes> TrackRoute(const Rollout& rollout) {
   if (!rollout.policy.route || !rollout.policy.plan) return nullptr;
   const std::shared_ptr<const RouteNotes>& known = rollout.snapshot.hints.route;
-  RouteNotes notes{.named = std::string(rollout.policy.route->value)};
+  RouteNotes notes{.named = AskedOfRoutes(rollout.policy)};
   if (const Router* router = rollout.snapshot.facts.router.get()) {
     notes.problem = router->traffic().problem;
   } else if (known && known->named == notes.named) {

@@ -233,7 +233,8 @@ TEST_F(ExplainPlan, ShowsTheRouteAndOnlyWhatIsLeftOfItsDrain) {
                            .sides = {{"v1", {750, 750, 8}}, {"v2", {250, 250, 2, {"web-v2"}}}},
                            .by_pods = 0,
                            .routes = {"httproute/shop"},
-                           .bypasses = {"Callers get past"}};
+                           .bypasses = {"Callers get past"},
+                           .testers = "x-canary: yes"};
   scene.facts.router = std::make_shared<fixtures::FixedRouter>(traffic);
   EXPECT_THAT(RenderText(Explained(&team), {.columns = 80}), HasSubstr(R"(
   STEP  SIZE  PODS  REQUESTS  HOLD    STATE
@@ -243,6 +244,7 @@ TEST_F(ExplainPlan, ShowsTheRouteAndOnlyWhatIsLeftOfItsDrain) {
 
 Waiting for   the end of the step's hold
 Traffic       httproute/shop sends 25% of its requests to the canary
+              Testers reach the canary with the header x-canary: yes
               The canary alone is behind Service web-v2
               Callers get past
 )"));

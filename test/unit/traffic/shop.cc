@@ -77,7 +77,7 @@ void Shop::SetBackends(const std::string& text, size_t rule) {
 Network Shop::Read() const {
   Network network{.forbidden = forbidden, .unlisted = forbidden};
   for (const auto& [key, json] : objects) {
-    if (key.starts_with("HTTPRoute/")) {
+    if (key.starts_with("HTTPRoute/") || key.starts_with("GRPCRoute/")) {
       Json route = json;
       route.emplace(
           "status",
@@ -119,7 +119,8 @@ void Shop::Apply(const Change& change) {
     if (!objects.contains(kind + '/' + name)) Add(kind, name, Json::object());
     objects[kind + '/' + name].merge_patch(Json::parse(body));
   };
-  if (const auto* edit = std::get_if<RouteEdit>(&change)) put("HTTPRoute", EncodePatch(*edit));
+  if (const auto* edit = std::get_if<RouteEdit>(&change))
+    put(std::string(ResourceOf(edit->route->kind).kind), EncodePatch(*edit));
   if (const auto* edit = std::get_if<SelectorEdit>(&change)) put("Service", EncodePatch(*edit));
   if (const auto* write = std::get_if<TwinWrite>(&change)) put("Service", EncodeWrite(*write));
   if (std::holds_alternative<TwinRemoval>(change)) objects.erase("Service/" + name);
