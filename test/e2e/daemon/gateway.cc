@@ -66,18 +66,19 @@ void Gateway::RemoveApi(const ControlPlane& plane) {
   OutputOf(plane.Kubectl({"delete", "--ignore-not-found", "--filename", GatewayCrds()}));
 }
 
-Answers Gateway::Ask(int count, const std::string& path, const std::string& name) const {
+Answers Gateway::Ask(int count, const std::string& path, const std::string& name,
+                     const std::string& header) const {
   Answers answers;
   for (int sent = 0; sent < count; ++sent) {
-    const HttpReply reply = HttpGet(ports_.at(name), path);
+    const HttpReply reply = HttpGet(ports_.at(name), path, {}, header);
     ++answers[reply.status == 200 ? reply.body : "HTTP " + std::to_string(reply.status)];
   }
   return answers;
 }
 
-void Gateway::KeepAsking() {
-  const auto ask = [this] {
-    const std::string answer = Ask(1).begin()->first;
+void Gateway::KeepAsking(const std::string& header) {
+  const auto ask = [this, header] {
+    const std::string answer = Ask(1, "/", "front", header).begin()->first;
     const MutexLock lock(mutex_);
     ++answers_[answer];
   };

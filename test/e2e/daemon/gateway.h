@@ -34,11 +34,12 @@ class Gateway {
   Process& traefik() { return *traefik_; }
   int metrics_port() const { return metrics_port_; }
 
-  // Sends `count` requests to the Gateway `name`.
-  Answers Ask(int count, const std::string& path = "/", const std::string& name = "front") const;
+  // Sends `count` requests to the Gateway `name`. `header` is "NAME: VALUE".
+  Answers Ask(int count, const std::string& path = "/", const std::string& name = "front",
+              const std::string& header = "") const;
 
   // From now on, asks "front" about 50 times a second.
-  void KeepAsking();
+  void KeepAsking(const std::string& header = "");
   Answers AnswersSoFar() const;
 
  private:

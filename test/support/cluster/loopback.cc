@@ -62,7 +62,7 @@ int ListenOn(int port) {
 int ConnectTo(int port) { return OpenSocket(SOCK_STREAM, port, connect); }
 
 HttpReply HttpGet(int port, const std::string& path,
-                  const std::map<std::string, std::string>& query) {
+                  const std::map<std::string, std::string>& query, const std::string& header) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
   curl_url_set(url.get(), CURLUPART_URL, ("http://" + LoopbackAddress(port) + path).c_str(), 0);
   for (const auto& [name, value] : query) {
@@ -70,10 +70,14 @@ HttpReply HttpGet(int port, const std::string& path,
                  CURLU_APPENDQUERY | CURLU_URLENCODE);
   }
 
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+      header.empty() ? nullptr : curl_slist_append(nullptr, header.c_str()), curl_slist_free_all);
+
   HttpReply reply;
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  curl_easy_cleanup);
   curl_easy_setopt(curl.get(), CURLOPT_CURLU, url.get());
+  curl_easy_setopt(curl.get(), CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl.get(), CURLOPT_NOPROXY, "*");
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, 30L);
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, AppendToBody);

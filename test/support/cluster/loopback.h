@@ -21,8 +21,9 @@ struct HttpReply {
   std::string body;
 };
 
-// A plain HTTP request to 127.0.0.1, for probes and metrics.
+// A plain HTTP request to 127.0.0.1, for probes and metrics. `header` is "NAME: VALUE".
 HttpReply HttpGet(int port, const std::string& path,
-                  const std::map<std::string, std::string>& query = {});
+                  const std::map<std::string, std::string>& query = {},
+                  const std::string& header = "");
 
 }  // namespace kube::test
