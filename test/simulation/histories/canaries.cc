@@ -86,6 +86,7 @@ void PlayRoutedRelease(Stage& stage) {
   spec.annotations.Set(rollout::kRoute,
                        random.OneOf({previews ? "service/front" : "httproute/shop",
                                      "httproute/shop", "httproute/shop, httproute/inner"}));
+  ChooseTesters(world, spec);
   spec.recreate = false;
   spec.max_surge = previews ? apps::CountOrPercent{100, true} : apps::CountOrPercent{1};
   spec.deadline = seconds(600);
@@ -96,7 +97,10 @@ void PlayRoutedRelease(Stage& stage) {
 
   for (int left = 1 + random.Below(8); left > 0 && !stage.Broken(); --left) {
     const int roll = random.Below(100);
-    if (roll < 45) {
+    if (roll < 8 && world.has_testers) {
+      ChooseTesters(world, deployment->object);
+      world.server.CommitSpec(*deployment, {"user", "edits the testers"});
+    } else if (roll < 45) {
       MeddleWithRoutes(world, ns);
     } else if (roll < 50) {
       DropStep(world, *deployment);

@@ -23,6 +23,7 @@ class History {
   History(uint64_t seed, std::ostream* transcript) : stage_(seed, transcript) {
     world_.has_plans = seed % 2 == 1;
     world_.has_routes = seed % 4 == 3;
+    world_.has_testers = seed % 12 == 11;
     world_.has_checks = world_.has_plans && seed % 8 > 4;
   }
 

@@ -6,6 +6,7 @@
 #include "rollout/records/conditions.h"
 #include "rollout/records/policy.h"
 #include "test/simulation/model/release_manager.h"
+#include "test/simulation/model/testers_rules.h"
 #include "test/simulation/model/user.h"
 
 namespace deployment_controller::simulation {
@@ -21,7 +22,7 @@ bool IsAsUserWroteIt(const HttpRouteRecord& route) {
     if (is_shared || (route.was_stripped && backends.front().weight == 1))
       backends.front().weight = route.users_rules[index].backends.front().weight;
   }
-  return rules == route.users_rules;
+  return rules == route.users_rules && route.object.testers.empty();
 }
 
 void CheckRoutesAreLeft(World& world, const std::string& ns) {
@@ -255,6 +256,8 @@ class SettledDeployment {
         Require(rule.backends.front().service != kUsersService || rule.backends.size() > 1,
                 "a rule that is added is shifted too");
       }
+      Require(ServesTesters(route.object, object_, current_->object),
+              "at a gate, testers reach the canary by each of its rules");
     }
     const traffic::Service& users =
         world_.server.services.Find(object_.id.ns, kUsersService)->object;

@@ -40,7 +40,8 @@ void AddRule(World& world, HttpRouteRecord& route, const traffic::Rule& rule,
 
 // With a weight, it goes into the rule that is not the first, so that the first keeps whole shares.
 void AddBackend(World& world, HttpRouteRecord& route) {
-  const bool has_weight = world.random.Percent(50);
+  // With testers, a weight would make the plan invalid.
+  const bool has_weight = world.random.Percent(50) && !world.has_testers;
   const size_t index = has_weight ? 2 : 0;
   if (route.users_rules[index].backends.size() > 1) return;
   EditRules(world, route, "adds a backend", [&](std::vector<traffic::Rule>& rules) {
@@ -56,6 +57,7 @@ void CopyRoute(World& world, const HttpRouteRecord& route) {
   // The copy has served by no earlier version, but the gateway knows the same backends.
   for (RouteVersion& version : copy.versions) {
     for (auto& [twin, share] : version.shares) share = ShareOf(route.shares(), twin);
+    version.tested = TestedIn(route.object);
   }
   copy.was_stripped = copy.was_stripped || world.random.Percent(50);
   if (copy.was_stripped) copy.object.records.clear();
@@ -69,7 +71,8 @@ void MeddleWithRoute(World& world, HttpRouteRecord& route, ServiceRecord* twin) 
     route.object.records.clear();
     route.was_stripped = true;
     return CommitRules(world, route, roll < 35 ? route.users_rules : route.object.rules,
-                       {kColleague, "strips"});
+                       {kColleague, "strips"},
+                       roll < 30 ? std::vector<traffic::TestersRule>() : route.object.testers);
   }
   if (roll < 53) return world.server.routes.Remove(route, {kColleague, "deletes"});
   if (roll < 63) return CopyRoute(world, route);
@@ -107,7 +110,8 @@ void CreateRoutes(World& world, const std::string& ns) {
 void RevertRoute(World& world, const std::string& ns) {
   HttpRouteRecord* route = world.server.routes.Find(ns, kRouteName);
   if (route == nullptr || route->object.rules == route->users_rules) return;
-  CommitRules(world, *route, route->users_rules, {"gitops", "puts back"});
+  CommitRules(world, *route, route->users_rules, {"gitops", "puts back"},
+              std::vector<traffic::TestersRule>());
 }
 
 void MeddleWithRoutes(World& world, const std::string& ns) {

@@ -70,11 +70,13 @@ void SyncEndpoints(World& world, const traffic::Service& service) {
 }  // namespace
 
 void CommitRules(World& world, HttpRouteRecord& route, std::vector<traffic::Rule> rules,
-                 const Change& change) {
-  if (rules != route.object.rules) {
+                 const Change& change,
+                 const std::optional<std::vector<traffic::TestersRule>>& testers) {
+  if (rules != route.object.rules || (testers && *testers != route.object.testers)) {
+    if (testers) route.object.testers = *testers;
     route.object.rules = std::move(rules);
     route.versions.push_back({++route.object.generation, SharesIn(route.object), AfterALag(world),
-                              false, change.actor == "controller"});
+                              false, change.actor == "controller", TestedIn(route.object)});
   }
   world.server.routes.Commit(route, change);
 }

@@ -11,8 +11,10 @@
 namespace deployment_controller::simulation {
 
 // Stores the route with these rules. If they have changed, the gateway starts on a new generation.
+// The testers' rules stay, unless `testers` is given.
 void CommitRules(World& world, HttpRouteRecord& route, std::vector<traffic::Rule> rules,
-                 const Change& change);
+                 const Change& change,
+                 const std::optional<std::vector<traffic::TestersRule>>& testers = std::nullopt);
 
 // Lets the gateway accept routes and the endpoints follow their pods, where the time has come.
 // Returns whether anything has changed.

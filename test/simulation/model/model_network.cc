@@ -150,8 +150,8 @@ kube::Result<Reply> ModelNetwork::Serve(const traffic::RouteEdit& edit) {
   if (record == nullptr) return Missing();
   if (record->object.id != edit.route->id) return Outdated();
   SetRecord(edit, record->object.records);
-  CommitRules(world_, *record, edit.rules, {"controller", "patches"});
-  if (edit.rules != edit.route->rules) referee_.RulesWritten(*edit.route, *record);
+  CommitRules(world_, *record, edit.rules, {"controller", "patches"}, edit.testers);
+  if (edit.ChangesRules()) referee_.RulesWritten(*edit.route, *record);
   return Reply(static_cast<const traffic::Route&>(record->object));
 }
 

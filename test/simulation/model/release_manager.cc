@@ -56,6 +56,16 @@ std::string ChoosePlan(World& world) {
   return text;
 }
 
+void ChooseTesters(World& world, apps::Deployment& deployment) {
+  if (!world.has_testers) return;
+  deployment.annotations.Erase(rollout::kTesters);
+  if (deployment.annotations.Get(rollout::kRoute).starts_with("httproute/")) {
+    deployment.annotations.Set(
+        rollout::kTesters,
+        world.random.OneOf({"x-canary: yes", "x-canary: yes", "x-tester: 1", "none"}));
+  }
+}
+
 void ChooseRouteAndChecks(World& world, apps::Deployment& deployment) {
   Random& random = world.random;
   deployment.annotations.Erase(rollout::kRoute);
@@ -64,6 +74,7 @@ void ChooseRouteAndChecks(World& world, apps::Deployment& deployment) {
     deployment.annotations.Set(rollout::kRoute,
                                random.OneOf({"httproute/shop", "httproute/shop", "httproute/shop",
                                              "httproute/shop, httproute/inner", "service/front"}));
+  ChooseTesters(world, deployment);
   if (world.has_checks && random.Percent(85)) {
     deployment.annotations.Set(
         rollout::kChecks,
@@ -191,6 +202,7 @@ void ManageRelease(World& world, DeploymentRecord& deployment) {
   if ((world.has_routes || world.has_checks) && world.random.Percent(10)) {
     ChooseRouteAndChecks(world, deployment.object);
     if (world.random.Percent(40)) deployment.object.annotations.Erase(rollout::kRoute);
+    ChooseTesters(world, deployment.object);
     return world.server.CommitSpec(deployment, {kManager, "edits the route and the checks"});
   }
   const int roll = world.random.Below(100);

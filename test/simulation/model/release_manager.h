@@ -12,6 +12,9 @@ namespace deployment_controller::simulation {
 // A plan of one to three steps. Now and then it has bad syntax.
 std::string ChoosePlan(World& world);
 
+// Sets or removes the annotation for testers, to suit the route, where the history has those.
+void ChooseTesters(World& world, apps::Deployment& deployment);
+
 // Sets or removes the annotations for the route and the checks, where the history has those.
 void ChooseRouteAndChecks(World& world, apps::Deployment& deployment);
 

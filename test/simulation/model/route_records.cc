@@ -36,6 +36,12 @@ Shares SharesIn(const traffic::Route& route) {
   return shares;
 }
 
+std::set<std::string> TestedIn(const traffic::Route& route) {
+  std::set<std::string> twins;
+  for (const traffic::TestersRule& each : route.testers) twins.insert(each.twin());
+  return twins;
+}
+
 std::ostream& operator<<(std::ostream& out, const HttpRouteRecord& record) {
   const traffic::Route& route = record.object;
   out << "HTTPRoute " << route.id.Key() << '@' << route.id.version.text()
@@ -45,6 +51,7 @@ std::ostream& operator<<(std::ostream& out, const HttpRouteRecord& record) {
     if (each.weight) out << '=' << *each.weight;
   }
   out << " rules=" << route.rules.size() << (route.records.empty() ? "" : " recorded");
+  for (const std::string& twin : TestedIn(route)) out << " testers=" << twin;
   const traffic::ParentReport& report = route.parents.front();
   return out << " | accepted=" << report.generation.value_or(0)
              << (report.unresolved.empty() ? "" : " unresolved");

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <ostream>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,13 +35,16 @@ std::string TwinOf(const apps::ReplicaSet& version);
 // Those of the first rule, which is always for the Deployment's pods.
 Shares SharesIn(const traffic::Route& route);
 
+std::set<std::string> TestedIn(const traffic::Route& route);
+
 // One generation of a route's rules, on its way through the gateway.
 struct RouteVersion {
   int64_t generation = 0;
-  Shares shares;               // It has each twin that the first rule names, at any weight.
-  kube::SteadyTime accept_at;  // The gateway accepts it no earlier than this.
-  bool accepted = false;       // Once it has, `accept_at` is the time of that.
-  bool is_ours = false;        // The controller has written it.
+  Shares shares;                 // It has each twin that the first rule names, at any weight.
+  kube::SteadyTime accept_at;    // The gateway accepts it no earlier than this.
+  bool accepted = false;         // Once it has, `accept_at` is the time of that.
+  bool is_ours = false;          // The controller has written it.
+  std::set<std::string> tested;  // The twins that it sends testers to.
 };
 
 struct WatchedRoute : traffic::Route {

@@ -7,6 +7,7 @@
 #include "apps/meta.h"
 #include "test/simulation/model/gateway.h"
 #include "test/simulation/model/plans.h"
+#include "test/simulation/model/testers_rules.h"
 
 namespace deployment_controller::simulation {
 namespace {
@@ -63,6 +64,7 @@ std::vector<Shares> TrafficRules::SharesInUse(const std::string& ns) const {
 void TrafficRules::RulesWritten(const traffic::Route& before, const HttpRouteRecord& route) {
   for (size_t index = 0; index < before.rules.size(); ++index)
     CheckOthersStay(before.rules[index], route.object.rules.at(index));
+  CheckTestersWritten(world_, view_, before, route);
   // After its deletion, a Deployment's pods are nobody's to count.
   if (!view_.HasBegun()) return;
   for (const ReplicaSetRecord* side : Versions()) {
@@ -204,6 +206,7 @@ void TrafficRules::Shrunk(const apps::ReplicaSet& shrunk, int32_t from) {
   if (!world_.has_routes || shown == nullptr || std::min(shown->available, from) <= shrunk.size)
     return;
   const int32_t replicas = view_.deployment().replicas;
+  if (shrunk.size == 0 && replicas > 0) CheckTestersHaveLeft(world_, shrunk.id.ns, TwinOf(shrunk));
   for (const Shares& each : SharesInUse(shrunk.id.ns)) {
     journal_.Require(Carry(shrunk.size, replicas, ShareOf(each, TwinOf(shrunk))),
                      "no side shrinks before its drain", shrunk.id.name);
@@ -220,6 +223,7 @@ void TrafficRules::Shrunk(const apps::ReplicaSet& shrunk, int32_t from) {
 
 void TrafficRules::Deleting(const ServiceRecord& doomed) {
   journal_.Require(!doomed.owner.empty(), "the user's Services are left alone", doomed);
+  CheckTestersHaveLeft(world_, doomed.object.id.ns, doomed.object.id.name);
   for (const Shares& each : SharesInUse(doomed.object.id.ns)) {
     journal_.Require(ShareOf(each, doomed.object.id.name) == 0, "no Service goes before its drain",
                      doomed);
@@ -229,6 +233,7 @@ void TrafficRules::Deleting(const ServiceRecord& doomed) {
 void TrafficRules::ThoroughPassEnded() {
   const apps::Deployment& deployment = view_.deployment();
   if (deployment.deleting) return;
+  CheckTestersAreServed(world_, view_);
   for (const ReplicaSetRecord* side : Versions()) {
     if (view_.LastingOf(side->object.id.name) > 0 || PodsOfAll() == 0) continue;
     journal_.Require(view_.PinnedHash() != HashOf(side->object),

@@ -74,6 +74,8 @@ struct World {
   std::set<std::string> warned_of_stable;  // The UIDs of the Deployments that have got StableDown.
   kube::Duration drain_time = std::chrono::seconds(1);  // The daemon's --route-drain-time.
   int pods_created = 0;                                 // Pods are named by this count.
+  // With a gateway's route, the random actors also name a header for testers.
+  bool has_testers = false;
 };
 
 }  // namespace deployment_controller::simulation
