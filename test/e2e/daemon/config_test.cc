@@ -74,6 +74,28 @@ class Config : public PlanTest {
   }
 };
 
+TEST_F(Config, TurningItOffTakesNoContentPastTheGate) {
+  StartWithRights();
+  Put("settings", "blue");
+  Json without = Json::parse(Reading("settings"));
+  without.erase("metadata");
+  Deploy("web", 4, without.dump());
+  tenant.Edit("web", Reading("settings"));
+  Await("the copy", [&] { return tenant.ReplicaSets("web").size() == 2; });
+  Give({"explain", "web", "--watch"});
+  tenant.Edit("web", WithPlan("1 manual"));
+
+  // The abort waits for the revision that the edit is about to start.
+  Put("settings", "red");
+  Await("the edit to be seen",
+        [&] { return tenant.Deployment("web").dump().find("\"pending\"") != std::string::npos; });
+  Give({"abort", "web"});
+  tenant.Edit("web", kSwitchOff);
+  Put("settings", "green");
+  tenant.AwaitReason("web", kCanary, "AwaitingPromotion");
+  AwaitColours("web", {{"blue", 3}, {"green", 1}});
+}
+
 TEST_F(Config, AnEditFollowsThePlanAndAnAbortGivesStableItsOwnContent) {
   StartWithRights();
   Put("settings", "blue");

@@ -80,6 +80,20 @@ TEST_F(Group, OneAbortTakesAllBackAndOnlyAFixOrARetryStartsThemAgain) {
   for (const char* name : {"api", "front"}) AwaitGate(name, "step 1 of 1", first_step_);
 }
 
+TEST_F(Group, AMemberWhoseTemplateWaitsIsWaitedForAndAbortedToo) {
+  StartDaemon();
+  for (const char* name : {"api", "front"}) Deploy(name, 4, WithPlan("1 1s", kMember));
+  tenant.Edit("front", R"({"spec": {"paused": true}})");
+  Release("app:2");
+  EXPECT_TRUE(Mentions(tenant.AwaitReason("api", kStalled, "GroupBlocked"), "front in group shop"));
+  Give({"abort", "api"});
+  tenant.SetImage("api", "app:1");
+  tenant.AwaitComplete("api");
+  tenant.Edit("front", R"({"spec": {"paused": false}})");
+  tenant.AwaitReason("front", kLastFailure, "GroupAborted");
+  EXPECT_EQ(tenant.ActiveSizes("front"), (Sizes{{"app:1", 4}}));
+}
+
 TEST_F(Group, APausedMemberAndAnUnequalPlanAreStalls) {
   StartDaemon();
   Deploy("api", 4, WithPlan("1 manual", kMember));

@@ -23,6 +23,9 @@ constexpr std::string_view kEditArrives =
 constexpr std::string_view kNoCopyIsLeft = "a copy goes with the last thing that names it";
 constexpr std::string_view kShopCompletes = "a healthy shop with its gates opened completes";
 
+constexpr std::string_view kAllIsTold =
+    "every abort and completion is told, and nothing twice under two ids";
+
 // The other rules of the referee go by the template in the spec, which is not the one rolled out.
 constexpr std::string_view kShopRules[] = {kOwnContent,
                                            kCopyStays,
@@ -35,6 +38,10 @@ constexpr std::string_view kShopRules[] = {kOwnContent,
                                            kEditArrives,
                                            kNoCopyIsLeft,
                                            kShopCompletes,
+                                           kOwnTest,
+                                           kOneJob,
+                                           kNoJobIsLeft,
+                                           kAllIsTold,
                                            "the surge ceiling",
                                            "the availability floor",
                                            "Recreate never overlaps versions",
@@ -97,7 +104,7 @@ class Shop {
   bool Broken() const { return stage_.Broken(); }
 
  private:
-  std::string AnyHold() { return random_.OneOf({"manual", "1s", "8s"}); }
+  std::string AnyHold() { return random_.OneOf({"manual", "1s", "8s", "job/smoke"}); }
 
   void PlayCalmly() {
     for (int left = 2 + random_.Below(10); left > 0 && !stage_.Broken(); --left) {
@@ -170,6 +177,7 @@ class Shop {
 
   void CheckRest() {
     stage_.referee.shop().CheckAbortsHaveSpread();
+    stage_.referee.tests().CheckRest();
     if (!world_.may_read_config_maps) return;
     stage_.daemon->ProbeForLostWakeUps();
     world_.undone.clear();
@@ -255,7 +263,30 @@ class Shop {
     }
     CheckRest();
     CheckComplete();
+    CheckAllIsTold();
     stage_.CheckSilenceAfter(std::chrono::hours(1));
+  }
+
+  void CheckAllIsTold() {
+    using Kind = rollout::News::Kind;
+    std::map<std::tuple<std::string, int64_t, Kind>, int> counts;
+    for (const auto& [id, news] : world_.told)
+      ++counts[{news.deployment, news.revision, news.kind}];
+    for (const auto& [turn, count] : counts)
+      world_.journal.Require(std::get<Kind>(turn) != Kind::kCompleted || count == 1 ||
+                                 !world_.lost_a_replica_set.empty(),
+                             kAllIsTold, std::get<std::string>(turn), " completes twice");
+    for (const DeploymentRecord& each : world_.server.deployments.rows) {
+      const std::string& name = each.object.id.name;
+      if (!each.object.annotations.Find(rollout::kNotify) || !world_.lost_a_replica_set.empty())
+        continue;
+      world_.journal.Require(counts.contains({name, LatestRevision(world_, each.object)->revision(),
+                                              Kind::kCompleted}),
+                             kAllIsTold, each);
+      for (const int64_t revision : stage_.referee.shop().AbortedRevisionsOf(name))
+        world_.journal.Require(counts.contains({name, revision, Kind::kFailed}), kAllIsTold, name,
+                               " has failed at revision ", revision);
+    }
   }
 
   bool AllAreComplete() const {

@@ -38,6 +38,8 @@ void ShopKeeper::Open(int members, const std::function<std::string()>& plan, boo
     spec.recreate = !plan && random_.Percent(30);
     if (is_group) spec.annotations.Set(rollout::kGroup, "all");
     if (has_config) spec.annotations.Set(rollout::kConfig, "all");
+    if (members < 5 && members > 1 && random_.Percent(50))
+      spec.annotations.Set(rollout::kNotify, "chat");
     if (members < 5 && random_.Percent(25))
       spec.annotations.Set(rollout::kOnFailure, random_.OneOf({"restore", "undo"}));
     world_.server.CreateDeployment(std::move(record), {"user", "creates"});
@@ -47,6 +49,8 @@ void ShopKeeper::Open(int members, const std::function<std::string()>& plan, boo
 void ShopKeeper::Act() {
   DeploymentRecord& deployment = *random_.Among(world_.server.deployments.rows);
   const int roll = random_.Below(100);
+  if (random_.Percent(20)) MeddleWithTests();
+  if (random_.Percent(10)) world_.sink_is_down = !world_.sink_is_down;
   if (roll < 35) {
     EditConfigMaps(deployment);
   } else if (roll < 45) {
@@ -78,6 +82,22 @@ void ShopKeeper::EditConfigMaps(DeploymentRecord& deployment) {
     world_.may_read_config_maps = !world_.may_read_config_maps;
     world_.journal.Note("admin", world_.may_read_config_maps ? "binds" : "unbinds",
                         " the role for ConfigMaps");
+  }
+}
+
+void ShopKeeper::MeddleWithTests() {
+  using enum apps::Job::State;
+  JobRecord* job = random_.Among(world_.server.jobs.rows);
+  const int roll = random_.Below(100);
+  if (roll < 60 || job == nullptr) {
+    world_.test_result = random_.OneOf({kSucceeded, kFailed, kUnfinished, kUnfinished});
+    world_.journal.Note("simulator", "tests now come to state ",
+                        static_cast<int>(world_.test_result));
+  } else if (roll < 85) {
+    world_.server.jobs.Remove(*job, {"user", "deletes"});
+  } else {
+    // The Job's policy ignores that, so only its counts change.
+    world_.server.jobs.Commit(*job, {"job-controller", "replaces the evicted pod of"});
   }
 }
 
@@ -141,6 +161,8 @@ void ShopKeeper::Undo(DeploymentRecord& deployment) {
 
 void ShopKeeper::MendEverything() {
   world_.may_read_config_maps = true;
+  world_.sink_is_down = false;
+  world_.test_result = apps::Job::State::kSucceeded;
   Put(kShared, "white");
   // The model's containers read their ConfigMaps only once.
   for (PodRecord& pod : world_.server.pods.rows) {

@@ -29,6 +29,7 @@ class ShopKeeper {
   void EditDeployment(DeploymentRecord& deployment);
   void Prune(DeploymentRecord& deployment);
   void Vandalize();
+  void MeddleWithTests();
   void Undo(DeploymentRecord& deployment);
   std::string AnyColour();
 

@@ -96,6 +96,7 @@ class ApiServer {
         services(version_, journal),
         slices(version_, journal),
         config_maps(version_, journal),
+        jobs(version_, journal),
         clock_(clock),
         random_(random) {}
 
@@ -140,6 +141,7 @@ class ApiServer {
   Table<ServiceRecord> services;
   Table<SliceRecord> slices;
   Table<ConfigMapRecord> config_maps;
+  Table<JobRecord> jobs;
 
  private:
   void RenderInto(DeploymentRecord& record) const;

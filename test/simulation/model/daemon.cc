@@ -30,6 +30,8 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
       network_(world, cluster, referee),
       checks_(world),
       config_maps_(world, cluster),
+      tests_(world, cluster, referee.tests()),
+      notifier_(world),
       queue_({}, world.clock),
       reconciler_(
           WritePolicyOf(mode),
@@ -38,7 +40,9 @@ Daemon::Daemon(World& world, ModelCluster& cluster, Referee& referee, Mode mode,
           {.checks = &checks_,
            .network = mode == Mode::kManage ? &network_ : nullptr,
            .routing = {world.drain_time},
-           .config_maps = &config_maps_}) {
+           .config_maps = &config_maps_,
+           .tests = &tests_,
+           .notifier = &notifier_}) {
   cluster_.crashed = false;
   cluster_.may_write_in = [this](const std::string& ns) { return !other_.ActiveIn(ns); };
   YieldingRules& rules = referee_.yielding();
@@ -109,6 +113,7 @@ void Daemon::StumbleOneWatch() {
   if (world_.is_shop && world_.may_read_config_maps && config_maps_.watch.informer.HasSynced() &&
       world_.random.Percent(25))
     return config_maps_.watch.Stumble();
+  if (tests_.watch.informer.HasSynced() && world_.random.Percent(25)) return tests_.watch.Stumble();
   if (world_.has_plans && world_.random.Percent(10)) return namespaces_.Stumble();
   if (world_.has_routes && world_.random.Percent(30)) {
     const int roll = world_.random.Below(3);
@@ -131,6 +136,8 @@ void Daemon::FollowWatches() {
     if (!watch.stalled) watch.CatchUp();
   });
   config_maps_.Follow();
+  tests_.Follow();
+  notifier_.Deliver();
   checks_.Measure();
 }
 
@@ -154,6 +161,7 @@ void Daemon::ResumeWatches(bool relist) {
   pods_.Resume(relist);
   namespaces_.Resume(relist);
   config_maps_.watch.Resume(relist && world_.may_read_config_maps);
+  tests_.watch.Resume(relist);
   network_.ForEachWatch([&](auto& watch) { watch.Resume(relist); });
 }
 

@@ -10,6 +10,8 @@
 #include "test/simulation/model/model_cluster.h"
 #include "test/simulation/model/model_config_store.h"
 #include "test/simulation/model/model_network.h"
+#include "test/simulation/model/model_notifier.h"
+#include "test/simulation/model/model_test_runner.h"
 #include "test/simulation/model/referee.h"
 #include "test/simulation/model/watch.h"
 
@@ -60,6 +62,8 @@ class Daemon {
   ModelNetwork network_;
   ModelChecks checks_;
   ModelConfigStore config_maps_;
+  ModelTestRunner tests_;
+  ModelNotifier notifier_;
   kube::workqueue::WorkQueue queue_;
   controller::OtherController other_;
   controller::Reconciler reconciler_;

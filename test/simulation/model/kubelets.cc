@@ -1,5 +1,6 @@
 #include "test/simulation/model/kubelets.h"
 #include "test/simulation/model/config_maps.h"
+#include "test/simulation/model/jobs.h"
 
 namespace deployment_controller::simulation {
 namespace {
@@ -108,6 +109,7 @@ bool RunKubelets(World& world, int percent) {
     matured = matured || (pod.object.ready && !pod.available);
     AdvancePod(world, pod);
   }
+  RunJobs(world, percent);
   return matured || world.server.version() != before;
 }
 

@@ -170,6 +170,7 @@ kube::Result<StoredReplicaSet> ModelCluster::PatchReplicaSet(
         if (object != before) {
           world_.server.replica_sets.Commit(**found, {kController, "patches"});
           referee_.shop().Patched(**found);
+          referee_.tests().Patched(before, object);
           referee_.Patched(before, **found);
         }
         return Reply(**found);

@@ -125,6 +125,12 @@ std::ostream& operator<<(std::ostream& out, const ConfigMapRecord& record) {
              << '+' << object.other_owners.size();
 }
 
+std::ostream& operator<<(std::ostream& out, const JobRecord& record) {
+  constexpr const char* kStates[] = {"unfinished", "succeeded", "failed"};
+  return out << "Job " << record.object.id << ' '
+             << kStates[static_cast<size_t>(record.object.state)];
+}
+
 std::ostream& operator<<(std::ostream& out, const NamespaceRecord& record) {
   out << "Namespace " << record.object.id;
   PrintAnnotations(out, record.object.annotations);

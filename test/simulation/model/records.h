@@ -9,6 +9,7 @@
 
 #include "apps/config_map.h"
 #include "apps/deployment.h"
+#include "apps/job.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
 #include "kube/util/clock.h"
@@ -115,6 +116,11 @@ struct ConfigMapRecord {
   std::string colour;  // Its only value.
 };
 
+struct JobRecord {
+  apps::Job object;
+  Place place;  // Where its ReplicaSet's plan stood when it was created.
+};
+
 struct NamespaceRecord {
   apps::Namespace object;
 };
@@ -144,6 +150,7 @@ std::ostream& operator<<(std::ostream& out, const DeploymentRecord& record);
 std::ostream& operator<<(std::ostream& out, const ReplicaSetRecord& record);
 std::ostream& operator<<(std::ostream& out, const PodRecord& record);
 std::ostream& operator<<(std::ostream& out, const ConfigMapRecord& record);
+std::ostream& operator<<(std::ostream& out, const JobRecord& record);
 std::ostream& operator<<(std::ostream& out, const NamespaceRecord& record);
 
 }  // namespace deployment_controller::simulation

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "rollout/model/plan.h"
+#include "test/simulation/model/jobs.h"
 #include "test/simulation/model/ledger.h"
 #include "test/simulation/model/pass_view.h"
 #include "test/simulation/model/promise_rules.h"
@@ -30,7 +31,8 @@ class Referee {
         promises_(world, view_, ledger_),
         traffic_(world, view_, ledger_),
         yielding_(world),
-        shop_(world, view_) {}
+        shop_(world, view_),
+        tests_(world) {}
 
   PassView& view() { return view_; }
   Ledger& ledger() { return ledger_; }
@@ -38,6 +40,7 @@ class Referee {
   TrafficRules& traffic() { return traffic_; }
   YieldingRules& yielding() { return yielding_; }
   ShopRules& shop() { return shop_; }
+  TestRules& tests() { return tests_; }
 
   // These are called just after the server has applied the write.
   void Created(ReplicaSetRecord& created);
@@ -68,6 +71,7 @@ class Referee {
   TrafficRules traffic_;
   YieldingRules yielding_;
   ShopRules shop_;
+  TestRules tests_;
 };
 
 }  // namespace deployment_controller::simulation

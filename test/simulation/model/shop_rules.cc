@@ -52,11 +52,14 @@ void ShopRules::Created(const apps::Deployment& rolled_out, ReplicaSetRecord& cr
 void ShopRules::Patched(const ReplicaSetRecord& after) {
   using State = Attempt::State;
   const apps::Deployment& shown = view_.deployment();
-  if (!world_.is_shop || !shown.annotations.Find(rollout::kGroup)) return;
+  if (!world_.is_shop) return;
   const auto number = [&](std::string_view field) {
     return rollout::ParseInteger(RecordField(after, field)).value_or(0);
   };
   const Place place{number("revision"), number("attempt"), number("step")};
+  if (RecordField(after, "stage") == "aborted" && RecordField(after, "older").empty())
+    aborted_[shown.id.name].insert(place.revision);
+  if (!shown.annotations.Find(rollout::kGroup)) return;
   Attempt& attempt = members_[shown.id.name];
   if (&after != LatestRevision(world_, shown)) return;
 
@@ -81,6 +84,7 @@ void ShopRules::Patched(const ReplicaSetRecord& after) {
     if (state == State::kAtStep && place.step > attempt.place.step)
       CheckMayPass(shown.id.name, place.step - 1);
   }
+  // A template that was waiting when another member was aborted has that abort as its first record.
   if (state == State::kAborted && (attempt.state != State::kAborted || !is_same))
     NoteAbort(shown.id.name, after, /*was_under_way=*/is_same && attempt.state != State::kNone);
 
@@ -155,12 +159,18 @@ bool ShopRules::DoomStands(const Attempt& attempt) {
   return !is_deleted && !is_taken_back;
 }
 
+bool ShopRules::KeepsOnlyPodsThatServe(const Attempt& attempt) {
+  const ReplicaSetRecord* canary = world_.server.replica_sets.Find(attempt.replica_set);
+  return canary != nullptr && RecordField(*canary, "stable-down") == "true";
+}
+
 void ShopRules::CheckAbortsHaveSpread() {
   for (const auto& [name, attempt] : members_) {
     const DeploymentRecord& deployment = *std::ranges::find(
         world_.server.deployments.rows, name, [](const auto& each) { return each.object.id.name; });
-    const bool runs =
-        attempt.state == Attempt::State::kAtStep && deployment.object.status.counts.updated > 0;
+    const bool runs = attempt.state == Attempt::State::kAtStep &&
+                      deployment.object.status.counts.updated > 0 &&
+                      !KeepsOnlyPodsThatServe(attempt);
     world_.journal.Require(!runs || !DoomStands(attempt), kNotBesideAbort, name, " is left beside ",
                            attempt.doomed_by);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include "test/simulation/model/pass_view.h"
@@ -34,6 +35,8 @@ class ShopRules {
   // In the end, no release may be left under way that an abort should have ended.
   void CheckAbortsHaveSpread();
 
+  const std::set<int64_t>& AbortedRevisionsOf(const std::string& name) { return aborted_[name]; }
+
  private:
   // One member's latest attempt at its plan. The times are versions of the server.
   struct Attempt {
@@ -57,12 +60,14 @@ class ShopRules {
   void NoteAbort(const std::string& name, const ReplicaSetRecord& aborted, bool was_under_way);
   void CheckMayRestart(const Attempt& attempt, const ReplicaSetRecord& after);
   bool DoomStands(const Attempt& attempt);
+  bool KeepsOnlyPodsThatServe(const Attempt& attempt);
 
   World& world_;
   const PassView& view_;
   uint64_t deployments_heard_ = 0;
   uint64_t replica_sets_heard_ = 0;
   std::map<std::string, Attempt> members_;
+  std::map<std::string, std::set<int64_t>> aborted_;
 };
 
 }  // namespace deployment_controller::simulation

@@ -5,9 +5,12 @@
 #include <iosfwd>
 #include <optional>
 
+#include <map>
 #include <set>
 #include <string>
+#include <tuple>
 #include "kube/util/clock.h"
+#include "rollout/records/news.h"
 #include "test/simulation/model/api_server.h"
 #include "test/simulation/model/journal.h"
 #include "test/simulation/model/random.h"
@@ -66,7 +69,15 @@ struct World {
   bool is_shop = false;     // One namespace has several Deployments, with ConfigMaps and a group.
   bool may_read_config_maps = true;  // The daemon's role allows that.
   std::set<std::string> vandalized;  // The copies that a user has deleted or replaced.
-  std::set<std::string> undone;  // The copies that a user has put into a spec since the last rest.
+  std::set<std::string>
+      undone;  // The copies that a user has put into a spec since the last rest.
+               // What a Job comes to if it runs now. One that stays unfinished hangs.
+  apps::Job::State test_result = apps::Job::State::kSucceeded;
+  // The steps that a Job or a person has passed: the ReplicaSet, revision, attempt and step. Step 0
+  // stands for all.
+  std::set<std::tuple<std::string, int64_t, int64_t, int64_t>> earned;
+  bool sink_is_down = false;
+  std::map<std::string, rollout::News> told;  // What the sink has taken, by id.
   Metrics metrics = Metrics::kHealthy;
   bool has_had_outage = false;
   std::set<std::string> measured;  // The Deployments whose checks the present process runs.

@@ -198,5 +198,15 @@ TEST(NamespaceDefaults, ADeploymentsOwnKeyWinsAndNoneTurnsOneOff) {
   EXPECT_EQ(PolicyWarnings(deployment, nullptr), std::vector<Event>());
 }
 
+TEST(JobHold, NamesACronJob) {
+  const CanaryPlan plan = *ParseCanaryPlan("preview Job/Smoke.v2, 10% 5m");
+  EXPECT_EQ(plan.front().ToString(), "preview job/smoke.v2");
+  EXPECT_FALSE(plan.front().IsManual());
+  for (const std::string& hold : {std::string("job/"), std::string("job/a/b"),
+                                  std::string("job/a=b"), "job/" + std::string(53, 'a')})
+    EXPECT_TRUE(ParseCanaryPlan("1 " + hold).error().message.ends_with("the name of a CronJob"))
+        << hold;
+}
+
 }  // namespace
 }  // namespace deployment_controller::rollout

@@ -228,6 +228,58 @@ TEST(Machine, FollowsAnEditOfThePlan) {
   EXPECT_EQ(after("1 1m, 50% 5s").stage, kFinishing);
 }
 
+TEST(Machine, AJobPassesItsStepOnlyWithTheChecks) {
+  const CanaryPlan plan = *ParseCanaryPlan("1 job/smoke, 50% manual");
+  Observation seen = AllIsWell();
+  seen.verdict = Verdict::kUndecided;
+  const CanaryRecord testing = Next(RecordIn(kPending), plan, seen, kMoment).record;
+  EXPECT_EQ(Brief(testing), "H1");
+  EXPECT_EQ(testing.waited.since, kMoment);
+  seen.verdict = Verdict::kPassed;
+  EXPECT_EQ(Next(testing, plan, seen, kMoment + 1h).record, testing);
+
+  // A success counts even if it is seen only after the deadline.
+  seen.test = apps::Job::State::kSucceeded;
+  seen.verdict = Verdict::kUndecided;
+  seen.overdue = true;
+  const CanaryRecord tested = Next(testing, plan, seen, kMoment + 30s).record;
+  EXPECT_EQ(Brief(tested), "H1");
+  EXPECT_EQ(tested.tested, 30s);
+  EXPECT_EQ(CanaryRecord::Parse(tested.ToString()), tested);
+
+  seen = AllIsWell();
+  seen.verdict = Verdict::kPassed;
+  EXPECT_EQ(Brief(Next(tested, plan, seen, kMoment + 31s).record), "Ap2");
+  const CanaryRecord edited =
+      Next(tested, *ParseCanaryPlan("1 job/other, 50% manual"), seen, kMoment + 31s).record;
+  EXPECT_EQ(Brief(edited), "H1");
+  EXPECT_EQ(edited.AwaitedTest(), "other");
+}
+
+TEST(Machine, AJobThatFailsOrHangsAborts) {
+  const CanaryPlan plan = *ParseCanaryPlan("1 job/smoke");
+  Observation seen = AllIsWell();
+  const CanaryRecord testing = Next(RecordIn(kPending), plan, seen, kMoment).record;
+  seen.overdue = true;
+  seen.test_finding = "About the Job.";
+  const CanaryRecord hung = Next(testing, plan, seen, kMoment + 601s).record;
+  EXPECT_EQ(Brief(hung) + hung.finding, "XAbout the Job.");
+  seen.test = apps::Job::State::kFailed;
+  EXPECT_EQ(Next(testing, plan, seen, kMoment).record.cause, AbortCause::kTest);
+  seen.stable_is_down = true;
+  EXPECT_EQ(Brief(Next(testing, plan, seen, kMoment).record), "H1");
+}
+
+TEST(Machine, AGroupsAbortSparesTheOnlyPodsThatServe) {
+  Observation seen = AllIsWell();
+  seen.group = {.name = "shop"};
+  const CanaryRecord member = Next(RecordIn(kHolding), ThePlan(), seen, kMoment).record;
+  seen.group.abort = {1, "api"};
+  EXPECT_EQ(Brief(Next(member, ThePlan(), seen, kMoment).record), "X");
+  seen.stable_is_down = true;
+  EXPECT_EQ(Brief(Next(member, ThePlan(), seen, kMoment + 1h).record), "Aw1");
+}
+
 }  // namespace
 
 }  // namespace deployment_controller::rollout
