@@ -89,11 +89,9 @@ void Backlog::Postpone(const rollout::News& news, kube::SteadyTime now) {
   const auto share = shares_.find(news.ns);
   if (share == shares_.end()) return;
   std::list<Item>& items = share->second.items;
-  const auto own = std::ranges::stable_partition(
-      items, [&](const Item& item) { return item.news->deployment != news.deployment; });
-  if (const auto first = own.begin(); first != items.end()) {
-    first->rests_until = now + RetryDelay(++first->failures);
-  }
+  const auto is_other = [&](const Item& item) { return item.news->deployment != news.deployment; };
+  const auto first = std::stable_partition(items.begin(), items.end(), is_other);
+  if (first != items.end()) first->rests_until = now + RetryDelay(++first->failures);
 }
 
 Batch Backlog::Remove(const Batch& batch) {
