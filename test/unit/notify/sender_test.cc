@@ -5,6 +5,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
+#include "kube/util/error_handlers.h"
 #include "kube/util/wait.h"
 #include "test/support/cluster/files.h"
 #include "test/support/scripted/log_capture.h"
@@ -56,6 +57,9 @@ class SenderTest : public testing::Test {
   bool Logged(const std::string& text) {
     return Eventually([&] { return log_.text().find(text) != std::string::npos; });
   }
+
+  // A fresh handler has seen no message, so it skips none as a repeat.
+  void SetUp() override { kube::SetErrorHandlers({kube::LogErrors()}); }
 
   void TearDown() override {
     for (const char* secret : {"s3cret", "127.0.0.1"}) {
