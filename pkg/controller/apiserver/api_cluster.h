@@ -1,10 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <stop_token>
-#include <string>
 
+#include "controller/apiserver/requests.h"
 #include "controller/ports/cluster.h"
 #include "controller/ports/config_store.h"
 #include "controller/ports/test_runner.h"
@@ -12,14 +10,6 @@
 #include "kube/client/client.h"
 
 namespace deployment_controller::controller {
-
-struct ApiClusterOptions {
-  // A client for the reads of pods' Events, so that they do not use up the rate limit of passes.
-  kube::client::Client event_client;
-  // It is asked just before each write is sent. On a no, the write fails with kCancelled.
-  std::function<bool(const std::string& ns)> may_write_in;
-  std::stop_token stop;  // Ends every request.
-};
 
 // The Cluster behind a real apiserver.
 std::unique_ptr<Cluster> MakeApiCluster(kube::client::Client client, ApiClusterOptions options);

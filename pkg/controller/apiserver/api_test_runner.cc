@@ -69,6 +69,7 @@ class ApiTestRunner final : public TestRunner {
   }
 
   kube::Result<apps::Job> Create(const apps::NewJob& wanted) override {
+    // JSON keeps the fields of the template that this release does not know.
     constexpr auto kJson = kube::api::Encoding::kJson;
     const std::string& ns = wanted.replica_set.ns;
     const kube::Result<std::string> source =

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <functional>
+#include <stop_token>
 #include <string>
-#include "controller/apiserver/api_cluster.h"
 #include "kube/client/client.h"
 
 namespace deployment_controller::controller {
 
 // What the requests for all kinds of objects share.
+
+struct ApiClusterOptions {
+  // A client for the reads of pods' Events, so that they do not use up the rate limit of passes.
+  kube::client::Client event_client;
+  // It is asked just before each write is sent. On a no, the write fails with kCancelled.
+  std::function<bool(const std::string& ns)> may_write_in;
+  std::stop_token stop;  // Ends every request.
+};
 
 template <typename T>
 kube::Result<T> DecodeReply(const kube::Result<std::string>& reply) {

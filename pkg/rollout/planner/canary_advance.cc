@@ -32,9 +32,10 @@ void ObserveTest(const Rollout& rollout, const CanaryRecord& record, Observation
   // A Job fails when its pods are deleted with it.
   if (job != nullptr && (!job->deleting || job->state == apps::Job::State::kSucceeded))
     seen.test = job->state;
-  seen.test_finding =
-      "Job \"" + JobNameOf(*rollout.current, record) + "\" of CronJob " + cron_job +
-      (seen.test == apps::Job::State::kFailed ? " has failed: " + job->failure : " has not ended.");
+  seen.test_finding = "Job \"" + JobNameOf(*rollout.current, record) + "\" of CronJob " + cron_job +
+                      (seen.test == apps::Job::State::kFailed ? " has failed: " + job->failure
+                       : job != nullptr                       ? " has not ended."
+                                                              : " could not be started.");
 }
 
 void ObservePresentTemplate(const Rollout& rollout, const CanaryRecord& record, kube::WallTime now,
