@@ -92,15 +92,20 @@ Message PlanRecords(const Service& service, int revision) {
   };
   if (revision == kStable) {
     put(rollout::kGoodRevision, "last");
-    put(rollout::kCanaryProven, "true");
+    const rollout::CanaryRecord released{.place = {.revision = revision},
+                                         .stage = rollout::Stage::kDone,
+                                         .standing = rollout::Standing::kGood,
+                                         .before_plan = kStable};
+    put(rollout::kCanaryState, released.ToString());
     return records;
   }
   const rollout::CanaryRecord record{.place = {.revision = revision},
                                      .stage = rollout::Stage::kHolding,
-                                     .before_plan = 1,
+                                     .before_plan = kStable,
                                      .stable = service.ReplicaSetName(kStable),
                                      .steps = 2,
                                      .size = "10%",
+                                     .hold = "24h",
                                      .held = {.since = *service.held_since},
                                      .replicas = Service::kReplicas};
   put(rollout::kCanaryState, record.ToString());
