@@ -2,6 +2,7 @@
 
 #include "kube/client/client.h"
 #include "notify/sinks/sinks_file.h"
+#include "preflight/config_rights.h"
 #include "preflight/controller_probe.h"
 #include "preflight/fence_probe.h"
 #include "preflight/local_checks.h"
@@ -42,6 +43,15 @@ Findings CheckKubernetesVersion(const kube::Result<Release>& release) {
   if (release) return CheckReleaseIsSupported(*release);
   return {Warning(release.error().message,
                   "see that kubectl version shows " + kOldestKubernetes.ToString() + " or later")};
+}
+
+Findings CheckRbac(const kube::client::Client& client, const DaemonSettings& settings,
+                   const std::stop_token& stop) {
+  Findings findings = CheckPermissions(client, settings, stop);
+  if (!WritePolicyOf(settings.mode).RunsRollouts()) return findings;
+  for (Finding& each : CheckRoleForConfig(client, settings.ns, stop))
+    findings.push_back(std::move(each));
+  return findings;
 }
 
 // Says that `checks` were not run, in place of failing each of them for the same cause.
@@ -90,7 +100,7 @@ bool CheckCluster(const kube::Result<kube::client::Config>& config, const Daemon
   const std::string& probe_ns = settings.ns.empty() ? loaded.default_namespace : settings.ns;
   std::vector<Check> checks{
       {"KubernetesVersion", [&] { return CheckKubernetesVersion(release); }},
-      {"RBAC", [&] { return CheckPermissions(*client, settings, runner.stop); }},
+      {"RBAC", [&] { return CheckRbac(*client, settings, runner.stop); }},
       {"BuiltInController",
        [&] { return CheckBuiltInController(*client, settings.mode, probe_ns, runner.stop); }},
   };

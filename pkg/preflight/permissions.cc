@@ -3,7 +3,6 @@
 #include <absl/strings/str_join.h>
 
 #include "apps/fence.h"
-#include "preflight/config_rights.h"
 #include "preflight/messages.h"
 #include "traffic/discovery.h"
 
@@ -136,8 +135,6 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
   }
   if (!WritePolicyOf(settings.mode).RunsRollouts()) return findings;
   for (Finding& each : CheckRoleForRoutes(client, settings.ns, stop))
-    findings.push_back(std::move(each));
-  for (Finding& each : CheckRoleForConfig(client, settings.ns, stop))
     findings.push_back(std::move(each));
   return findings;
 }
