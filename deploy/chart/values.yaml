@@ -66,6 +66,12 @@ config:
   # If this is not empty, the daemon gets those rights only in these namespaces, which must exist.
   namespaces: []
 
+# Lets the daemon read CronJobs and run Jobs, for plans with a hold such as job/smoke.
+tests:
+  enabled: false
+  # If this is not empty, the daemon gets those rights only in these namespaces, which must exist.
+  namespaces: []
+
 # Keeps one of the two replicas running while nodes are drained. The drain hangs if no other node
 # can take a replica, so leave this off on a cluster with one node.
 podDisruptionBudget:

@@ -7,7 +7,7 @@
 {{- $subdomain := `[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*` }}
 {{- $parameter := `[a-z][a-z0-9_]{0,31}[[:space:]]*=[[:space:]]*[a-z0-9_:.-]{1,128}` }}
 # Refuses the annotations that the daemon would ignore with a Warning. It must accept all that
-# policy.cc, canary_plan.cc, config_setting.cc and route_setting.cc in pkg/rollout/records, and
+# policy.cc, canary_plan.cc and the files *_setting.cc in pkg/rollout/records, and
 # pkg/analysis/limit.cc accept.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -39,14 +39,14 @@ spec:
           !object.metadata.annotations[variables.prefix + name].lowerAscii().matches('^[[:space:]]*none[[:space:]]*$'))
     - name: settings
       expression: |
-        ['canary', 'checks', 'config', 'on-failure', 'pod-replacement-policy'] +
+        ['canary', 'checks', 'config', 'notify', 'on-failure', 'pod-replacement-policy', 'testers'] +
           (request.kind.kind == 'Deployment' ? ['group', 'route'] : [])
     # The daemon writes these itself, and `kubectl rollout undo` copies them from a ReplicaSet to the Deployment.
     - name: records
       expression: |
         request.kind.kind != 'Deployment' ? [] :
           ['submitted-template', 'stored-template', 'good-revision', 'started-revision',
-           'canary-state', 'canary-command', 'canary-checks', 'canary-proven', 'held', 'observed-config']
+           'canary-state', 'canary-command', 'canary-checks', 'canary-proven', 'held', 'history', 'observed-config']
     - name: unknown
       expression: variables.changed.filter(name, !(name in variables.settings) && !(name in variables.records))
     - name: plan
@@ -65,6 +65,7 @@ spec:
           (words[0].matches('^(preview|0*(100([.]0*)?|[0-9]{1,2}[.]?|[0-9]{0,2}[.][0-9]0*)%)$') ||
            words[0].matches('^0*[0-9]{1,10}$') && int(words[0]) <= 2147483647) &&
           (words[1] == 'manual' ||
+           words[1].matches('^job/{{ $subdomain }}$') && size(words[1]) <= size('job/') + 52 ||
            words[1].matches('^[+-]?{{ $duration }}$') &&
            duration(words[1]) >= duration('0s') && duration(words[1]) <= duration('8760h') ||
            words[1].matches('^{{ $number }}d{{ $duration }}?$') &&
@@ -118,6 +119,12 @@ spec:
         variables.configMaps.filter(name, size(name) > 253 || !name.lowerAscii().matches('^{{ $subdomain }}$'))
     - name: group
       expression: object.metadata.annotations[variables.prefix + 'group']
+    - name: testers
+      expression: object.metadata.annotations[variables.prefix + 'testers']
+    - name: sinks
+      expression: object.metadata.annotations[variables.prefix + 'notify'].findAll('[^, \\t\\r\\n]+')
+    - name: badSinks
+      expression: variables.sinks.filter(name, name == 'none' || !name.matches('^[-_.A-Za-z0-9]{1,63}$'))
   validations:
     - expression: size(variables.unknown) == 0
       messageExpression: |
@@ -134,7 +141,8 @@ spec:
     - expression: "!('canary' in variables.set) || !variables.planFits || size(variables.badSteps) == 0"
       messageExpression: |
         'deployment-controller.io/canary has the step "' + variables.badSteps[0].trim() +
-          '", but a step is a size (2, 0.5% or 25%, up to 100%) and a hold (90s, 10m or 1d, up to 365d, or manual)'
+          '", but a step is a size (2, 0.5% or 25%, up to 100%) and a hold (90s, 10m or 1d, up to 365d, manual, ' +
+          'or job/NAME with the name of a CronJob)'
     - expression: "!('checks' in variables.set) || variables.checksFit"
       message: deployment-controller.io/checks must be none, or have 1 to 20 checks and at most 2048 bytes
     # The apiserver drops a message that has a line break, which a list of parameters may hold.
@@ -173,6 +181,19 @@ spec:
       messageExpression: |
         'deployment-controller.io/group is "' + variables.group.findAll('[^[:space:]]+').join(' ') +
           '", but a group has one name of 1 to 63 letters, digits and -_. that begins and ends with a letter or a digit'
+    - expression: |
+        !('testers' in variables.set) ||
+          variables.testers.matches("^[[:space:]]*[-!#$%&'*+.^_|~A-Za-z0-9]{1,256}[[:space:]]*:[[:space:]]*[ -~]*[!-~][[:space:]]*$") &&
+          !variables.testers.matches('[,`]') &&
+          size(variables.testers.substring(variables.testers.indexOf(':') + 1).trim()) <= 4096
+      message: >-
+        deployment-controller.io/testers must be none, or one header with one value and no comma, such as "x-canary: yes"
+    - expression: "!('notify' in variables.set) || size(variables.sinks) >= 1 && size(variables.sinks) <= 10"
+      message: deployment-controller.io/notify must be none, or the names of 1 to 10 sinks
+    - expression: "!('notify' in variables.set) || size(variables.badSinks) == 0"
+      messageExpression: |
+        'deployment-controller.io/notify has "' + variables.badSinks[0] +
+          '", which no sink can be called; write none alone, or names of up to 63 letters, digits and -_.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

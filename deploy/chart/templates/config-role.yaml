@@ -1,18 +1,9 @@
 {{- if and .Values.config.enabled (has .Values.mode (list "manage" "coexist")) }}
-{{- $object := dict "root" . "name" "deployment-controller-config" "component" "rbac" }}
+{{- $name := "deployment-controller-config" }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-{{ include "deployment-controller.metadata" (merge (dict "cluster" true) $object) }}
+{{ include "deployment-controller.metadata" (dict "root" . "name" $name "cluster" true "component" "rbac") }}
 rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}
-{{- /* The empty name stands for the whole cluster. */}}
-{{- range $namespace := .Values.config.namespaces | default (list "") }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ empty $namespace | ternary "ClusterRoleBinding" "RoleBinding" }}
-{{ include "deployment-controller.metadata" (merge (dict "cluster" (empty $namespace) "namespace" $namespace) $object) }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: deployment-controller-config}
-subjects:
-  - {kind: ServiceAccount, name: deployment-controller-daemon, namespace: {{ $.Release.Namespace | quote }}}
-{{- end }}
+{{- include "deployment-controller.bindings" (dict "root" . "name" $name "namespaces" .Values.config.namespaces) }}
 {{- end }}

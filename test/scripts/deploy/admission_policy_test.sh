@@ -25,22 +25,26 @@ deployments() {
     .invalid += [["canary", "1 1s," * 51], ["canary", "1 1s" + " " * 4093], ["route", "httproute/a," * 9]] |
     .valid += [["config", "a" * 253], ["group", "a" * 63]] |
     .invalid += [["config", "a" * 254], ["group", "a" * 64]] |
+    .valid += [["canary", "1 job/" + "a" * 52], ["testers", "a" * 256 + ": " + "b" * 4096 + " "], ["notify", "a" * 63]] |
+    .invalid += [["canary", "1 job/" + "a" * 53], ["testers", "a" * 257 + ":b"], ["testers", "a:" + "b" * 4097],
+                 ["notify", "a" * 64]] |
     {apiVersion: "v1", kind: "List", items: [.[$verdict] | to_entries[] | "\($verdict)-\(.key)" as $name | {
       apiVersion: "apps/v1", kind: "Deployment",
       metadata: {name: $name, annotations: ({($ours + .value[0]): .value[1]} +
-        if .value[0] | IN("checks", "group", "route") then {($ours + "canary"): "1 manual"} else {} end)},
+        if .value[0] | IN("checks", "group", "route", "testers") then {($ours + "canary"): "1 manual"} else {} end +
+        if .value[0] == "testers" then {($ours + "route"): "httproute/shop"} else {} end)},
       spec: {replicas: 0, selector: {matchLabels: {app: $name}},
              template: {metadata: {labels: {app: $name}}, spec: {containers: [{name: "web", image: "web:1",
                envFrom: [("settings", "flags.v2", "0", "a" * 253) | {configMapRef: {name: ., optional: true}}]}]}}}}]}' \
     "$ROOT/test/scripts/deploy/annotations.json"
 }
 
-# A preview without a route, and a route that is missing, are well formed. So those Warnings are none
-# of the policy's business.
+# A preview without a route, and a route or a CronJob that is missing, are well formed. So those
+# Warnings are none of the policy's business.
 warned_of_just_the_invalid() {
   kubectl get events --field-selector type=Warning --output json |
     jq --exit-status --slurpfile invalid invalid.json \
-      '(.items | map(select(.message | test("needs a route|does not exist|needs the role") | not).involvedObject.name) | unique) ==
+      '(.items | map(select(.message | test("needs a (route|CronJob)|does not exist|needs the role") | not).involvedObject.name) | unique) ==
         ($invalid[0].items | map(.metadata.name) | sort)'
 }
 
@@ -68,6 +72,10 @@ check_new_objects() {
   expect_contains "$(<refusals)" 'config is empty, but must be all, none, or the names of ConfigMaps'
   expect_contains "$(<refusals)" 'config has "configmap/settings", which no ConfigMap can be called'
   expect_contains "$(<refusals)" 'group is "shop api", but a group has one name'
+  expect_contains "$(<refusals)" 'has the step "1 job/smoke_test", but'
+  expect_contains "$(<refusals)" 'testers must be none, or one header with one value'
+  expect_contains "$(<refusals)" 'notify must be none, or the names of 1 to 10 sinks'
+  expect_contains "$(<refusals)" 'notify has "#chat", which no sink can be called'
   [[ $(<refusals) != *"cost "* ]] || fail "an expression is too costly: $(grep 'cost ' refusals)"
 }
 
@@ -83,6 +91,9 @@ check_edits() {
   annotate namespace/new config=all
   expect_refusal 'config has "my_settings"' annotate namespace/new config=my_settings
   expect_refusal "is unknown" annotate namespace/new group=shop
+  annotate namespace/new "testers=x-canary: yes" "$OURS/notify=chat"
+  expect_refusal "one header" annotate namespace/new testers=yes
+  expect_refusal "is unknown" annotate namespace/new history=web-1/x
 }
 
 # The undo copies the records of a real canary to the Deployment.
@@ -96,7 +107,18 @@ check_undo() {
     kubectl rollout status deployment/web --timeout=2m >/dev/null
   done
   kubectl rollout undo deployment/web
+  expect_contains "$(kubectl get deployment web --output 'jsonpath={.metadata.annotations}')" "$OURS/history"
   kubectl rollout status deployment/web --timeout=2m >/dev/null
+}
+
+# The file has each sink that a valid case names. They all lead to a server of this test.
+write_sinks() {
+  local name
+  serve .
+  echo "sinks:" >sinks.yaml
+  for name in chat Audit_2.eu-1 {0..9} "$(printf 'a%.0s' {1..63})"; do
+    echo "  '$name': {format: slack, url: 'http://127.0.0.1:$PORT/'}" >>sinks.yaml
+  done
 }
 
 # It runs in coexist mode, so that the local cluster's fence is tested too.
@@ -107,9 +129,9 @@ test_the_policy_and_the_daemon_agree() {
     parameters: [a, b, c, d, e, f, g, $LONGEST_NAME]
     value: sum(up{namespace="\$namespace", pod=~"\$pods", job="\$a \$b \$c \$d \$e \$f \$g \$$LONGEST_NAME"})
 YAML
+  write_sinks
   start_local_cluster "$binaries" CONTROLLER_MODE=coexist \
-    "CONTROLLER_FLAGS=--kube-api-qps=0 --checks-file=$PWD/checks.yaml"
-  kubectl apply --kustomize "$ROOT/deploy/config"
+    "CONTROLLER_FLAGS=--kube-api-qps=0 --checks-file=$PWD/checks.yaml --notifications-file=$PWD/sinks.yaml"
   kubectl label namespace default "$OURS/managed=true"
   deployments valid >valid.json
   deployments invalid >invalid.json

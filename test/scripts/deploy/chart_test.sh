@@ -45,14 +45,15 @@ test_the_chart_and_the_kustomize_folders_agree() {
   expect_same_as "coexist commands" coexist
   expect_same_as "coexist commands routes" coexist --set routes.enabled=true
   expect_same_as "manage commands config" manage --set config.enabled=true
-  expect_same_as observe observe --set config.enabled=true
+  expect_same_as "coexist commands tests" coexist --set tests.enabled=true
+  expect_same_as observe observe --set config.enabled=true,tests.enabled=true
   expect_same_as "shadow monitoring" shadow --set serviceMonitor.enabled=true,serviceMonitor.labels.release=null
 }
 
 test_it_has_this_version_and_passes_the_lint() {
   expect_contains "$(helm show chart "$ROOT/deploy/chart")" $'\nversion: '"$version"
   helm lint --strict "$ROOT/deploy/chart" --set mode=coexist,image.repository=image \
-    --set={config,podDisruptionBudget,admissionPolicy,serviceMonitor,prometheusRule,dashboard}.enabled=true
+    --set={config,tests,podDisruptionBudget,admissionPolicy,serviceMonitor,prometheusRule,dashboard}.enabled=true
 }
 
 test_a_missing_or_mistyped_value_is_named() {
@@ -63,18 +64,21 @@ test_a_missing_or_mistyped_value_is_named() {
   expect_refusal loggingFormat render observe --set loggingFormat=xml
 }
 
-test_the_role_for_config_can_be_bound_in_single_namespaces() {
-  local ours='select(.metadata.name == "deployment-controller-config")'
-  render coexist --set config.enabled=true --set-json 'config.namespaces=["shop", "2024"]' >chart.yaml
-  [[ $(field RoleBinding "$ours | [.metadata.namespace, .subjects[].namespace]" <chart.yaml) == \
-    '["shop","kube-system"]'$'\n''["2024","kube-system"]' ]] || fail "each namespace must have one binding"
-  [[ -z $(field ClusterRoleBinding "$ours" <chart.yaml) ]] || fail "the role is also bound for the cluster"
-  [[ $(field ClusterRole "$ours" <chart.yaml | comparable) == "$(kustomize config/role | comparable)" ]] ||
-    fail "the role differs from deploy/config/role"
+test_the_roles_for_config_and_tests_can_be_bound_in_single_namespaces() {
+  local role ours
+  for role in config tests; do
+    ours="select(.metadata.name == \"deployment-controller-$role\")"
+    render coexist --set "$role.enabled=true" --set-json "$role"'.namespaces=["shop", "2024"]' >chart.yaml
+    [[ $(field RoleBinding "$ours | [.metadata.namespace, .subjects[].namespace]" <chart.yaml) == \
+      '["shop","kube-system"]'$'\n''["2024","kube-system"]' ]] || fail "each namespace must have one binding"
+    [[ -z $(field ClusterRoleBinding "$ours" <chart.yaml) ]] || fail "the role is also bound for the cluster"
+    [[ $(field ClusterRole "$ours" <chart.yaml | comparable) == "$(kustomize "$role/role" | comparable)" ]] ||
+      fail "the role differs from deploy/$role/role"
 
-  # An empty name, as from an unset variable, must not grant the rights everywhere.
-  expect_refusal namespaces render coexist --set config.enabled=true --set-json 'config.namespaces=[""]'
-  expect_refusal namespaces render coexist --set config.enabled=true,config.namespaces=shop
+    # An empty name, as from an unset variable, must not grant the rights everywhere.
+    expect_refusal namespaces render coexist --set "$role.enabled=true" --set-json "$role"'.namespaces=[""]'
+    expect_refusal namespaces render coexist --set "$role.enabled=true,$role.namespaces=shop"
+  done
 }
 
 test_only_a_mode_that_manages_checks_before_an_uninstall() {

@@ -1,0 +1,10 @@
+{{- if and .Values.tests.enabled (has .Values.mode (list "manage" "coexist")) }}
+{{- $name := "deployment-controller-tests" }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "deployment-controller.metadata" (dict "root" . "name" $name "cluster" true "component" "rbac") }}
+rules:
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
+{{- include "deployment-controller.bindings" (dict "root" . "name" $name "namespaces" .Values.tests.namespaces) }}
+{{- end }}
