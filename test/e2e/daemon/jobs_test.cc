@@ -67,6 +67,7 @@ class Jobs : public Traffic {
 TEST_F(Jobs, OneJobPassesAPreviewThroughARestartAnEvictionAndADeletion) {
   Offer();
   Daemon& first = StartWithTests();
+  gateway.emplace(plane, tenant.ns());
   DeployRouted("preview job/smoke, 100% manual", "100%", "service/web");
   tenant.SetImage("web", "app:2");
   const Json evicted = AwaitTestPod();
@@ -98,6 +99,7 @@ TEST_F(Jobs, OneJobPassesAPreviewThroughARestartAnEvictionAndADeletion) {
 TEST_F(Jobs, AFailureAbortsAndARetryHasAJobOfItsOwn) {
   Offer();
   StartWithTests();
+  gateway.emplace(plane, tenant.ns());
   DeployRouted("1 job/smoke", 1, "service/web");
   tenant.SetImage("web", "app:2");
   const Json failed = AwaitTestPod();

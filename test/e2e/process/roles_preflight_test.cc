@@ -1,4 +1,4 @@
-// What preflight says of the rights that releases of ConfigMaps need.
+// What preflight says of the rights that releases of ConfigMaps and tests need.
 
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -12,7 +12,7 @@
 namespace kube::test {
 namespace {
 
-class ConfigPreflight : public testing::Test {
+class RolesPreflight : public testing::Test {
  protected:
   // Returns the findings of the check RBAC.
   std::string Findings(const Words& flags = {}) const {
@@ -43,7 +43,7 @@ class ConfigPreflight : public testing::Test {
 };
 
 // One test checks all of this, because each start of a control plane takes seconds.
-TEST_F(ConfigPreflight, NamesMissingRightsOnlyWhereTheyAreAskedFor) {
+TEST_F(RolesPreflight, NamesMissingRightsOnConfigMapsOnlyWhereTheyAreAskedFor) {
   const Tenant billing(plane, "billing");
   const Tenant quiet(plane, "quiet");
   const Tenant shop(plane, "shop");
@@ -82,6 +82,34 @@ TEST_F(ConfigPreflight, NamesMissingRightsOnlyWhereTheyAreAskedFor) {
   EXPECT_TRUE(Mentions(Findings(), "in namespace billing, and so"));
 
   AddDeployedRoles(plane, account, "config");
+  EXPECT_EQ(Findings(), "");
+}
+
+TEST_F(RolesPreflight, NamesMissingRightsOnJobsOnlyWhereAPlanHasATest) {
+  const Tenant billing(plane, "billing");
+  const Tenant quiet(plane, "quiet");
+  const Tenant shop(plane, "shop");
+  const std::string plan = "deployment-controller.io/canary=";
+  quiet.Create("web", 0);
+  shop.Create("web", 0);
+  quiet.Kubectl({"annotate", "deployment/web", plan + "1 manual"});
+  quiet.Kubectl({"annotate", "namespace/quiet", plan + "1 job/"});
+  EXPECT_EQ(Findings(), "");
+
+  shop.Kubectl({"annotate", "deployment/web", plan + "1 5m, 50% Job/Smoke"});
+  billing.Kubectl({"annotate", "namespace/billing", plan + "1 job/smoke"});
+  EXPECT_EQ(Findings(),
+            "[WARNING RBAC]: may not get, list, watch cronjobs or get, list, watch, create, delete "
+            "jobs in namespaces billing, shop, and so cannot follow a plan with a hold job/NAME; "
+            "apply deploy/tests, or bind its role there, or set the chart's tests.enabled\n");
+
+  shop.Kubectl(
+      {"create", "clusterrole", "reader", "--verb=get,list,watch", "--resource=cronjobs,jobs"});
+  Bind(shop, "reader");
+  Await("the remaining verbs",
+        [&] { return Mentions(Findings(), "may not create, delete jobs in namespace shop, and"); });
+
+  AddDeployedRoles(plane, account, "tests");
   EXPECT_EQ(Findings(), "");
 }
 
