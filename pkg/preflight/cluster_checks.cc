@@ -2,11 +2,11 @@
 
 #include "kube/client/client.h"
 #include "notify/sinks/sinks_file.h"
-#include "preflight/config_rights.h"
 #include "preflight/controller_probe.h"
 #include "preflight/fence_probe.h"
 #include "preflight/local_checks.h"
 #include "preflight/messages.h"
+#include "preflight/optional_roles.h"
 #include "preflight/permissions.h"
 #include "preflight/query_checks.h"
 
@@ -49,7 +49,7 @@ Findings CheckRbac(const kube::client::Client& client, const DaemonSettings& set
                    const std::stop_token& stop) {
   Findings findings = CheckPermissions(client, settings, stop);
   if (!WritePolicyOf(settings.mode).RunsRollouts()) return findings;
-  for (Finding& each : CheckRoleForConfig(client, settings.ns, stop))
+  for (Finding& each : CheckOptionalRoles(client, settings.ns, stop))
     findings.push_back(std::move(each));
   return findings;
 }

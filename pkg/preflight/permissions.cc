@@ -4,7 +4,6 @@
 
 #include "apps/fence.h"
 #include "preflight/messages.h"
-#include "preflight/optional_roles.h"
 #include "traffic/discovery.h"
 
 namespace deployment_controller::preflight {
@@ -137,11 +136,6 @@ Findings CheckPermissions(const kube::client::Client& client, const DaemonSettin
   if (!WritePolicyOf(settings.mode).RunsRollouts()) return findings;
   for (Finding& each : CheckRoleForRoutes(client, settings.ns, stop))
     findings.push_back(std::move(each));
-<<<<<<< HEAD
-=======
-  for (Finding& each : CheckOptionalRoles(client, settings.ns, stop))
-    findings.push_back(std::move(each));
->>>>>>> a963df9 (Name missing rights on CronJobs and Jobs in preflight)
   return findings;
 }
 
