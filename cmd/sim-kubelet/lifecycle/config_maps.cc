@@ -6,6 +6,7 @@
 
 #include "container.h"
 #include "members.h"
+#include "restart_policy.h"
 
 namespace deployment_controller::lifecycle {
 namespace {
@@ -150,8 +151,9 @@ Settings SettingsOf(const json& pod, const json& container, const ConfigMapReade
   const std::optional<Reading> last = ReadingIn(status);
   Reading next{.since = now};
   if (last) {
-    const ContainerState state =
-        StateAt(ParseBehaviour(WordsOf(container, last)), now - last->since);
+    const Behaviour behaviour =
+        ParseBehaviour(WordsOf(container, last), RestartPolicyOf(pod, container));
+    const ContainerState state = StateAt(behaviour, now - last->since);
     next = {.since = last->since + state.started - kCreateTime,
             .earlier_restarts = last->earlier_restarts + state.restarts};
     if (next.earlier_restarts <= status.value("restartCount", 0)) return {last};

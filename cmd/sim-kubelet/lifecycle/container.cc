@@ -6,6 +6,7 @@
 namespace deployment_controller::lifecycle {
 namespace {
 
+constexpr seconds kWorkTime{3};
 constexpr seconds kFailureShown{2};
 constexpr seconds kFirstBackOff{10};
 constexpr seconds kLongestBackOff{300};
@@ -16,18 +17,13 @@ constexpr struct {
   Fault fault;
   int exit_code = 0;
 } kFaultWords[] = {
-    {"pod-refused", Fault::kRefused},
-    {"volume-error", Fault::kVolume},
-    {"sandbox-error", Fault::kSandbox},
-    {"pull-error", Fault::kPull},
-    {"create-error", Fault::kCreate},
-    {"start-error", Fault::kStart, 128},
-    {"crash-loop", Fault::kCrash, 1},
-    {"late-crash", Fault::kLateCrash, 1},
-    {"liveness-error", Fault::kLiveness, 143},
-    {"readiness-error", Fault::kReadiness},
-    {"runs-on", Fault::kRunsOn},
-    {"pod-evicted", Fault::kEvicted},
+    {"pod-refused", Fault::kRefused},       {"volume-error", Fault::kVolume},
+    {"sandbox-error", Fault::kSandbox},     {"pull-error", Fault::kPull},
+    {"create-error", Fault::kCreate},       {"start-error", Fault::kStart, 128},
+    {"crash-loop", Fault::kCrash, 1},       {"job-fails", Fault::kCrash, 1},
+    {"late-crash", Fault::kLateCrash, 1},   {"liveness-error", Fault::kLiveness, 143},
+    {"readiness-error", Fault::kReadiness}, {"runs-on", Fault::kRunsOn},
+    {"job-hangs", Fault::kRunsOn},          {"pod-evicted", Fault::kEvicted},
 };
 
 struct Attempt {
@@ -56,9 +52,10 @@ ContainerState FailToPull(seconds age) {
   return {.stage = Stage::kPullBackOff, .until = shown_until + attempt.back_off};
 }
 
-ContainerState Crash(Fault fault, seconds age) {
-  const Attempt attempt = AttemptAt(age, RunTime(fault) + kFailureShown);
-  const seconds exit = attempt.start + RunTime(fault);
+ContainerState Crash(const Behaviour& behaviour, seconds age) {
+  const Fault fault = behaviour.fault;
+  const Attempt attempt = AttemptAt(age, RunTime(behaviour) + kFailureShown);
+  const seconds exit = attempt.start + RunTime(behaviour);
   ContainerState state{.stage = fault == Fault::kCrash ? Stage::kStarting : Stage::kReady,
                        .until = exit,
                        .started = attempt.start,
@@ -80,6 +77,11 @@ ContainerState Crash(Fault fault, seconds age) {
   return state;
 }
 
+bool EndsByItself(Fault fault) {
+  return fault == Fault::kNone || fault == Fault::kStart || fault == Fault::kCrash ||
+         fault == Fault::kLateCrash || fault == Fault::kLiveness;
+}
+
 }  // namespace
 
 std::optional<int> NumberAfter(std::string_view image, std::string_view word, int fallback) {
@@ -92,7 +94,7 @@ std::optional<int> NumberAfter(std::string_view image, std::string_view word, in
   return number < 0 ? fallback : number;
 }
 
-Behaviour ParseBehaviour(std::string_view image) {
+Behaviour ParseBehaviour(std::string_view image, RestartPolicy policy) {
   Behaviour behaviour{.start_time = seconds(NumberAfter(image, "slow-start", 30).value_or(0)),
                       .slow_stop = image.find("slow-stop") != std::string_view::npos};
   for (const auto& [word, fault, exit_code] : kFaultWords) {
@@ -102,16 +104,23 @@ Behaviour ParseBehaviour(std::string_view image) {
     behaviour.exit_code = fault == Fault::kCrash ? *number : exit_code;
     break;
   }
+  behaviour.runs_once = EndsByItself(behaviour.fault) &&
+                        (policy == RestartPolicy::kNever ||
+                         (policy == RestartPolicy::kOnFailure && behaviour.exit_code == 0));
   return behaviour;
 }
 
-seconds RunTime(Fault fault) {
-  if (fault == Fault::kStart) return seconds(0);
-  return seconds(fault == Fault::kCrash ? 2 : 4);
+seconds RunTime(const Behaviour& behaviour) {
+  if (behaviour.fault == Fault::kNone) return behaviour.start_time + kWorkTime;
+  if (behaviour.fault == Fault::kStart) return seconds(0);
+  return seconds(behaviour.fault == Fault::kCrash ? 2 : 4);
 }
 
 ContainerState StateAt(const Behaviour& behaviour, seconds age) {
   if (age < kCreateTime) return {.stage = Stage::kCreating, .until = kCreateTime};
+  const std::optional<seconds> end =
+      behaviour.runs_once ? std::optional(kCreateTime + RunTime(behaviour)) : std::nullopt;
+  if (end && age >= *end) return {.stage = Stage::kExited, .started = kCreateTime};
   switch (behaviour.fault) {
     case Fault::kVolume:
     case Fault::kSandbox:
@@ -125,7 +134,7 @@ ContainerState StateAt(const Behaviour& behaviour, seconds age) {
     case Fault::kCrash:
     case Fault::kLateCrash:
     case Fault::kLiveness:
-      return Crash(behaviour.fault, age);
+      return Crash(behaviour, age);
     case Fault::kReadiness:
     case Fault::kRunsOn:
       return {.stage = Stage::kStarting, .started = kCreateTime};
@@ -135,7 +144,7 @@ ContainerState StateAt(const Behaviour& behaviour, seconds age) {
   }
   const seconds ready = kCreateTime + behaviour.start_time;
   if (age < ready) return {.stage = Stage::kStarting, .until = ready, .started = kCreateTime};
-  return {.stage = Stage::kReady, .started = kCreateTime};
+  return {.stage = Stage::kReady, .until = end, .started = kCreateTime};
 }
 
 }  // namespace deployment_controller::lifecycle

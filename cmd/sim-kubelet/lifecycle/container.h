@@ -14,17 +14,19 @@ enum class Fault {
   kPull,       // "pull-error"
   kCreate,     // "create-error"
   kStart,      // "start-error"
-  kCrash,      // "crash-loop", or "crash-loop-CODE"
+  kCrash,      // "crash-loop" or "job-fails", each perhaps with "-CODE"
   kLateCrash,  // "late-crash"
   kLiveness,   // "liveness-error"
   kReadiness,  // "readiness-error"
-  kRunsOn,     // "runs-on"
+  kRunsOn,     // "runs-on" or "job-hangs"
   // These strike the container's whole pod.
   kVolume,   // "volume-error"
   kSandbox,  // "sandbox-error"
   kRefused,  // "pod-refused"
   kEvicted,  // "pod-evicted"
 };
+
+enum class RestartPolicy { kAlways, kOnFailure, kNever };
 
 // How a simulated container behaves. Words anywhere in the image's name or tag choose this. Without
 // any of the words, a container starts and stops within a second.
@@ -33,6 +35,8 @@ struct Behaviour {
   int exit_code = 0;       // Of each run, if the fault ends runs.
   seconds start_time{0};   // "slow-start" for 30 s, or "slow-start-SECONDS"
   bool slow_stop = false;  // "slow-stop": takes its whole grace period.
+  // Its first run is its last. Without a fault, that run succeeds.
+  bool runs_once = false;
 
   bool operator==(const Behaviour&) const = default;
 };
@@ -41,7 +45,7 @@ struct Behaviour {
 // Returns nothing if the image does not have the word.
 std::optional<int> NumberAfter(std::string_view image, std::string_view word, int fallback);
 
-Behaviour ParseBehaviour(std::string_view image);
+Behaviour ParseBehaviour(std::string_view image, RestartPolicy policy = RestartPolicy::kAlways);
 
 enum class Stage {
   kCreating,
@@ -53,6 +57,7 @@ enum class Stage {
   kReady,
   kCrashed,
   kCrashBackOff,
+  kExited,  // It will not be restarted.
 };
 
 // All times count from the pod's start.
@@ -67,8 +72,8 @@ struct ContainerState {
 
 inline constexpr seconds kCreateTime{1};
 
-// How long each run lasts, for a fault that ends runs.
-seconds RunTime(Fault fault);
+// How long each run lasts, if the container's runs end.
+seconds RunTime(const Behaviour& behaviour);
 
 // The state depends only on the pod's age, so sim-kubelet keeps no state and can be restarted at
 // any time.

@@ -8,6 +8,7 @@
 #include "complaints.h"
 #include "container.h"
 #include "members.h"
+#include "restart_policy.h"
 
 namespace deployment_controller::lifecycle {
 namespace {
@@ -50,8 +51,8 @@ std::string MessageAbout(Fault fault) {
   return std::string(ComplaintAbout(fault).value_or(Complaint()).message);
 }
 
-json FailedRun(const Behaviour& behaviour, Timestamp began) {
-  json run = Terminated(behaviour.exit_code, began, began + RunTime(behaviour.fault));
+json EndedRun(const Behaviour& behaviour, Timestamp began) {
+  json run = Terminated(behaviour.exit_code, began, began + RunTime(behaviour));
   if (behaviour.fault == Fault::kStart) {
     // containerd gives a process that never started the time 0.
     run["terminated"].update({{"reason", "StartError"},
@@ -64,7 +65,7 @@ json FailedRun(const Behaviour& behaviour, Timestamp began) {
 json Describe(const json& container, const Behaviour& behaviour, const ContainerState& state,
               Timestamp start) {
   const std::string image = '"' + Text(container, "image") + '"';
-  const auto failed_run = [&](seconds began) { return FailedRun(behaviour, start + began); };
+  const auto ended_run = [&](seconds began) { return EndedRun(behaviour, start + began); };
   const auto current = [&]() -> json {
     switch (state.stage) {
       case Stage::kCreating:
@@ -78,7 +79,8 @@ json Describe(const json& container, const Behaviour& behaviour, const Container
       case Stage::kStartFailed:
         return Waiting("RunContainerError", MessageAbout(behaviour.fault));
       case Stage::kCrashed:
-        return failed_run(state.started);
+      case Stage::kExited:
+        return ended_run(state.started);
       case Stage::kCrashBackOff:
         return Waiting("CrashLoopBackOff", "back-off " + std::to_string(state.back_off.count()) +
                                                "s restarting failed container");
@@ -93,7 +95,7 @@ json Describe(const json& container, const Behaviour& behaviour, const Container
   status["ready"] = state.stage == Stage::kReady;
   status["started"] = state.stage == Stage::kReady || state.stage == Stage::kStarting;
   status["restartCount"] = state.restarts;
-  if (state.last_failed_start) status["lastState"] = failed_run(*state.last_failed_start);
+  if (state.last_failed_start) status["lastState"] = ended_run(*state.last_failed_start);
   return status;
 }
 
@@ -128,6 +130,8 @@ struct Containers {
   bool all_started = true;
   bool all_ready = true;
   bool blocks = false;  // The containers after these cannot start yet.
+  size_t exited = 0;    // How many will not run again.
+  bool failed = false;  // One of those has ended with an error.
   std::optional<Timestamp> next_change;
   std::vector<Warning> warnings;
 };
@@ -156,7 +160,8 @@ void AddUnconfigured(Containers& containers, const json& container, const Settin
 std::pair<Behaviour, Stage> Add(Containers& containers, const json& container,
                                 const Moment& moment) {
   const Settings settings = SettingsOf(moment.pod, container, moment.read, moment.now);
-  const Behaviour behaviour = ParseBehaviour(WordsOf(container, settings.reading));
+  const Behaviour behaviour =
+      ParseBehaviour(WordsOf(container, settings.reading), RestartPolicyOf(moment.pod, container));
   if (!settings.missing.empty()) {
     AddUnconfigured(containers, container, settings, moment);
     return {behaviour, Stage::kCreating};
@@ -171,6 +176,10 @@ std::pair<Behaviour, Stage> Add(Containers& containers, const json& container,
   containers.all_started &= state.stage != Stage::kCreating && behaviour.fault != Fault::kPull &&
                             behaviour.fault != Fault::kCreate;
   containers.all_ready &= state.stage == Stage::kReady;
+  if (state.stage == Stage::kExited) {
+    ++containers.exited;
+    containers.failed |= behaviour.exit_code != 0;
+  }
   if (state.until) containers.next_change = Earlier(containers.next_change, start + *state.until);
 
   const std::optional<Complaint> complaint = ComplaintAbout(behaviour.fault);
@@ -200,19 +209,38 @@ Containers InitContainers(const Moment& moment, bool blocked) {
       AddBlocked(init, container, spec);
       continue;
     }
+    const bool others_are_ready = init.all_ready;
     const auto [behaviour, stage] = Add(init, container, moment);
     if (Text(container, "restartPolicy") == "Always") {
       init.blocks =
           behaviour.fault == Fault::kReadiness ? stage == Stage::kCreating : stage != Stage::kReady;
-    } else if (stage == Stage::kReady && behaviour.exit_code == 0) {
-      init.statuses.back().update(
-          {{"state", Terminated(0, moment.start, moment.start)}, {"started", false}});
+    } else if ((stage == Stage::kReady || stage == Stage::kExited) && behaviour.exit_code == 0) {
+      init.statuses.back().update({{"state", Terminated(0, moment.start, moment.start)},
+                                   {"started", false},
+                                   {"ready", true}});
+      init.all_ready = others_are_ready;
     } else {
       init.statuses.back()["ready"] = false;
       init.blocks = true;
     }
   }
   return init;
+}
+
+// A pod ends with its last main container, or with an init container that has failed for good.
+// Returns null while it goes on.
+const char* LastPhase(const Containers& init, const Containers& main) {
+  if (init.failed) return "Failed";
+  if (main.exited < main.statuses.size()) return nullptr;
+  return main.failed ? "Failed" : "Succeeded";
+}
+
+void StopSidecars(Containers& init, const Moment& moment) {
+  for (json& status : init.statuses) {
+    if (!status["state"].contains("running")) continue;
+    status.update(
+        {{"state", Terminated(0, moment.start, moment.now)}, {"started", false}, {"ready", false}});
+  }
 }
 
 // The apiserver merges conditions by type, so the patch lists only those that change.
@@ -258,7 +286,7 @@ Step Run(const json& pod, const ConfigMapReader& read, Timestamp now) {
   const bool stuck = fault == Fault::kVolume || fault == Fault::kSandbox;
   const Moment moment{.pod = pod, .read = read, .start = start, .now = now};
   const std::string unmounted = MissingVolume(pod, read);
-  const Containers init = InitContainers(moment, stuck || !unmounted.empty());
+  Containers init = InitContainers(moment, stuck || !unmounted.empty());
   Containers main{.list = "containers"};
   for (const json& container : Member(spec, "containers")) {
     if (init.blocks) {
@@ -268,12 +296,16 @@ Step Run(const json& pod, const ConfigMapReader& read, Timestamp now) {
     }
   }
 
+  const char* last_phase = LastPhase(init, main);
+  if (last_phase != nullptr) StopSidecars(init, moment);
+  const char* live_phase = main.all_started ? "Running" : "Pending";
+
   json changes;
   const auto set = [&](const char* key, const json& value) {
     if (Member(status, key) != value) changes[key] = value;
   };
   set("startTime", FormatTimestamp(start));
-  set("phase", main.all_started ? "Running" : "Pending");
+  set("phase", last_phase != nullptr ? last_phase : live_phase);
   set("containerStatuses", main.statuses);
   if (!init.statuses.empty()) set("initContainerStatuses", init.statuses);
   SetCondition(changes, status, "Initialized", !init.blocks || init.statuses.empty(), now);
@@ -301,8 +333,9 @@ Step Terminate(const json& pod, Timestamp deadline, Timestamp now) {
   if (now < stopped) return {.next = stopped};
 
   // The status is updated before the pod is deleted. A finalizer may keep the pod in the API, and
-  // it must not look ready then.
-  json changes = {{"phase", "Succeeded"}};
+  // it must not look ready then. A Job must not count a pod that was cut short as a success.
+  const bool is_server = RestartPolicyOf(pod) == RestartPolicy::kAlways;
+  json changes = {{"phase", is_server ? "Succeeded" : "Failed"}};
   SetCondition(changes, Member(pod, "status"), "ContainersReady", false, now);
   SetCondition(changes, Member(pod, "status"), "Ready", false, now);
   return {.status_patch = json{{"status", changes}}.dump()};
