@@ -11,6 +11,7 @@ source "$ROOT/hack/lib/cluster.sh"
 source "$ROOT/hack/lib/prometheus.sh"
 source "$ROOT/hack/lib/image.sh"
 source "$ROOT/hack/lib/node.sh"
+source "$ROOT/hack/lib/dns.sh"
 
 usage() {
   cat <<'TEXT'
@@ -25,7 +26,7 @@ Installs what is missing, builds, and runs a local cluster until Ctrl-C.
 Variables, with their defaults:
 
   START_MODE=all              nokubelet: no node. kubeletonly: add the node to a running cluster
-  CONTAINER_RUNTIME=simulated containerd: a real kubelet and kube-proxy; needs root
+  CONTAINER_RUNTIME=simulated containerd: a real kubelet, kube-proxy and CoreDNS; needs root
   CONTROLLER_MODE=manage      coexist, observe, shadow: beside the built-in controller.
                               none: neither runs
   CONTROLLER_FLAGS=           More flags for the daemon
@@ -104,6 +105,9 @@ prepare_machine() {
   fi
   mkdir -p "$RUN_DIR" "$LOG_DIR" || log::fatal "set CERT_DIR and LOG_DIR to folders that you can write"
   kubernetes::use "${programs[@]}"
+  if wants_node && wants_real_node && ! dns::use; then
+    log::warning "the node will have no DNS: put coredns on PATH, or micromamba or conda so that it can be installed"
+  fi
 }
 
 find_or_build_programs() {
@@ -136,6 +140,7 @@ start_components() {
   if wants_controller; then cluster::start_controller; fi
   if wants_node; then
     if wants_real_node; then node::start; else cluster::start_simulated_node; fi
+    if wants_real_node && command -v coredns >/dev/null; then dns::start; fi
   fi
   if [[ $ENABLE_PROMETHEUS == true ]]; then prometheus::start; fi
 }

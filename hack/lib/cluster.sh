@@ -61,10 +61,11 @@ cluster::start_controller_manager() {
     "--controllers=$controllers" --leader-elect=false --secure-port=0 \
     --use-service-account-credentials "--root-ca-file=$CERT_DIR/ca.crt" \
     "--service-account-private-key-file=$CERT_DIR/service-account.key" \
-    "--flex-volume-plugin-dir=$RUN_DIR/volume-plugins"
+    "--flex-volume-plugin-dir=$RUN_DIR/volume-plugins" --enable-hostpath-provisioner
   # No pod is admitted before its namespace has this account.
   process::await kube-controller-manager \
     cluster::api_get /api/v1/namespaces/default/serviceaccounts/default
+  cluster::kubectl apply --filename "$ROOT/hack/node/storage-class.yaml" >/dev/null
 }
 
 cluster::start_scheduler() {
@@ -76,10 +77,13 @@ cluster::start_scheduler() {
 
 # The daemon runs as the service account of deploy/, so a right missing there is missing here.
 cluster::start_controller() {
-  local token flags
+  local token flags role
   log::status "Starting deployment-controller in $CONTROLLER_MODE mode"
   cluster::kubectl apply --kustomize "$ROOT/deploy/$CONTROLLER_MODE" \
     --selector 'app.kubernetes.io/component in (rbac, fence)' >/dev/null
+  if [[ $CONTROLLER_MODE == @(manage|coexist) ]]; then
+    for role in config tests; do cluster::kubectl apply --kustomize "$ROOT/deploy/$role" >/dev/null; done
+  fi
   token=$(cluster::kubectl --namespace kube-system create token deployment-controller-daemon \
     --duration 8760h)
   certificates::write_kubeconfig deployment-controller "$token"

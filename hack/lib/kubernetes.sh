@@ -71,6 +71,19 @@ kubernetes::install_from_conda() {
   return 1
 }
 
+# kubernetes::use_from_conda PROGRAM FOLDER PACKAGE puts the program on this shell's PATH, or fails.
+# If it is not there yet, it is installed into that folder of the cache.
+kubernetes::use_from_conda() {
+  local prefix
+  command -v "$1" >/dev/null && return
+  prefix=$(kubernetes::cache_dir)/$2
+  {
+    flock 9
+    [[ -x $prefix/bin/$1 ]] || kubernetes::install_from_conda "$3" "$prefix" "$3" || return 1
+  } 9>"$prefix.lock"
+  export PATH=$PATH:$prefix/bin
+}
+
 kubernetes::download_missing() {
   local version=$1 folder=$2 base=${KUBE_RELEASE_URL:-https://dl.k8s.io/release}
   local release=v$version platform program

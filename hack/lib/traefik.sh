@@ -5,15 +5,7 @@ TRAEFIK_VERSION=3.7.1
 
 # traefik::use_program PROGRAM FOLDER PACKAGE
 traefik::use_program() {
-  local prefix
-  command -v "$1" >/dev/null && return
-  prefix=$(kubernetes::cache_dir)/$2
-  {
-    flock 9
-    [[ -x $prefix/bin/$1 ]] || kubernetes::install_from_conda "$3" "$prefix" "$3" ||
-      log::fatal "put $3 on PATH, or micromamba or conda so that it can be installed"
-  } 9>"$prefix.lock"
-  export PATH=$PATH:$prefix/bin
+  kubernetes::use_from_conda "$@" || log::fatal "put $3 on PATH, or micromamba or conda so that it can be installed"
 }
 
 # These put the program on this shell's PATH.

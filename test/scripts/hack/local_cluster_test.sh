@@ -36,6 +36,25 @@ expect_nothing_left() {
   done
 }
 
+expect_a_claim_to_bind() {
+  kubectl apply --filename "$ROOT/hack/node/claim.yaml"
+  kubectl wait job/count --for=condition=Complete --timeout=60s
+  expect_contains "$(kubectl get persistentvolumeclaim data)" Bound
+  kubectl delete --filename "$ROOT/hack/node/claim.yaml"
+  kubectl wait persistentvolumes --all --for=delete --timeout=60s
+}
+
+# The plan needs the role for tests, the Job controller, and a pod that ends.
+expect_a_failing_job_to_abort() {
+  kubectl create cronjob smoke --image=localhost/smoke:job-fails --schedule=@yearly
+  kubectl patch cronjob smoke --patch '{"spec": {"suspend": true, "jobTemplate": {"spec": {"backoffLimit": 0}}}}'
+  kubectl annotate cronjob smoke deployment-controller.io/test=true
+  kubectl annotate deployment web 'deployment-controller.io/canary=1 job/smoke'
+  kubectl set image deployment/web web=localhost/web:3
+  kubectl wait deployment/web --timeout=60s \
+    '--for=jsonpath={.status.conditions[?(@.type=="deployment-controller.io/LastFailure")].reason}=TestFailed'
+}
+
 # This one test checks many things, because each start of a cluster takes seconds.
 test_a_rollout_survives_a_restart() {
   export CERT_DIR="$PWD/with space" KUBECACHEDIR=$PWD/kubectl PRESERVE_ETCD=true REUSE_CERTS=true
@@ -52,6 +71,8 @@ test_a_rollout_survives_a_restart() {
   expect_contains "$(kubectl get deployment web --show-managed-fields --output yaml)" \
     "manager: deployment-controller"
   expect_refusal no kubectl --kubeconfig "$CERT_DIR/deployment-controller.kubeconfig" auth can-i get secrets
+  kubectl --kubeconfig "$CERT_DIR/deployment-controller.kubeconfig" auth can-i create configmaps
+  expect_a_claim_to_bind
   cp "$CERT_DIR/ca.crt" first-ca.crt
   kill -INT "$cluster"
   wait "$cluster"
@@ -66,6 +87,7 @@ test_a_rollout_survives_a_restart() {
   kubectl rollout undo deployment/web
   kubectl rollout status deployment/web --timeout=60s
   expect_image localhost/web:1
+  expect_a_failing_job_to_abort
 
   # The script that watches the control plane notices that it has been stopped.
   "$ROOT/hack/local-down-cluster.sh"
