@@ -2,27 +2,31 @@
 # Runs the image as real Pods, through the steps of docs/switching.md. From the Kustomize folders, it
 # runs beside the built-in controller, in its place, through a failover, and back. From the chart, it
 # takes a canary through a gate and an abort in coexist mode, and sees that Helm cannot take the
-# daemon away until that canary is rolled back. Last, Helm releases a change of a ConfigMap alone,
-# and after an abort every request must get the old content. Needs root.
+# daemon away until that canary is rolled back. Then Helm releases a change of a ConfigMap alone,
+# and after an abort every request must get the old content. Last, a Job calls a preview by name: it
+# passes one revision, and aborts the next. Needs root.
 #
 #   hack/test-in-cluster.sh                      Builds the image first
 #   hack/test-in-cluster.sh ARCHIVE              Uses what hack/build-image.sh wrote earlier
 #   hack/test-in-cluster.sh --config [ARCHIVE]   Runs only the release of the ConfigMap
+#   hack/test-in-cluster.sh --jobs [ARCHIVE]     Runs only the Jobs: the smoke tests, and a volume's test
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 
-only_config=false
-if [[ ${1:-} == --config ]]; then
-  only_config=true
+only=
+if [[ ${1:-} == @(--config|--jobs) ]]; then
+  only=$1
   shift
 fi
-(($# <= 1)) || log::fatal "usage: hack/test-in-cluster.sh [--config] [ARCHIVE]"
+(($# <= 1)) || log::fatal "usage: hack/test-in-cluster.sh [--config | --jobs] [ARCHIVE]"
 ((EUID == 0)) || log::fatal "a real node needs root"
 [[ $# == 0 || -f $1 ]] || log::fatal "there is no image archive $1"
 
 packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_CLUSTER[@]}" "${PACKAGES_TEST[@]}"
 kubernetes::use kubelet kube-proxy
 helm::use
+source "$ROOT/hack/lib/dns.sh"
+dns::use || log::fatal "put coredns on PATH, or micromamba or conda so that it can be installed"
 archive=${1:-$("$ROOT/hack/build-image.sh")}
 
 source "$ROOT/hack/lib/real-node-test.sh"
@@ -349,14 +353,21 @@ count_answers() { sort | uniq --count | sed 's/^ *//' | paste --serial --delimit
 
 page_answers_are() { [[ $(page_answers) == "$1" ]]; }
 
-# The role for ConfigMaps is bound in this one namespace.
-install_the_page() {
-  log::status "Installing the chart, and a page that a ConfigMap holds"
-  kubectl create namespace pages
-  kubectl label namespace pages deployment-controller.io/managed=true
+# The roles for ConfigMaps and for tests are each bound in one namespace.
+install_the_chart_with_its_roles() {
+  local namespace
+  log::status "Installing the chart with its optional roles"
+  for namespace in pages shop; do
+    kubectl create namespace "$namespace"
+    kubectl label namespace "$namespace" deployment-controller.io/managed=true
+  done
   helm install deployment-controller "$ROOT/deploy/chart" --namespace delivery --create-namespace --wait --timeout 2m \
     --set mode=coexist,image.repository=localhost/deployment-controller,admissionPolicy.enabled=true \
-    --set 'config.enabled=true,config.namespaces={pages}'
+    --set 'config.enabled=true,config.namespaces={pages},tests.enabled=true,tests.namespaces={shop},routes.enabled=true'
+}
+
+install_the_page() {
+  log::status "Installing a page that a ConfigMap holds"
   release_page old --wait
   eventually "the page is served" page_answers_are old
 }
@@ -394,9 +405,72 @@ abort_a_change_of_content() {
   [[ $after =~ ^[0-9]+\ old\ 200$ ]] || log::fatal "every request after the abort must get the old content"
 }
 
+in_shop() { kubectl --namespace shop "$@"; }
+
+# shop_has_condition TYPE REASON
+shop_has_condition() {
+  [[ $(in_shop get deployment shop --output \
+    "jsonpath={.status.conditions[?(@.type=='deployment-controller.io/$1')].reason}") == "$2" ]]
+}
+
+# shop_answer REVISION HEALTH prints what a pod of that revision answers, as a pattern.
+shop_answer() {
+  in_shop get replicasets --output json | jq --raw-output --arg revision "$1" --arg health "$2" '.items[].metadata |
+    select(.annotations."deployment.kubernetes.io/revision" == $revision) | "\(.name)-[a-z0-9]+ is \($health)"'
+}
+
+# Sends 50 requests to the shop's own Service, and succeeds if every answer matches the pattern.
+shop_serves() {
+  local address
+  address=$(in_shop get service shop --output 'jsonpath={.spec.clusterIP}')
+  [[ $(cluster::probe "http://$address/?[1-50]" --write-out '\n' | grep --count --extended-regexp "$1") == 50 ]]
+}
+
+pass_a_smoke_test() {
+  local output
+  log::status "Releasing a preview that passes its smoke test"
+  in_shop apply --filename "$ROOT/hack/node/tested-shop.yaml"
+  in_shop rollout status deployment/shop --timeout=120s
+  in_shop set env deployment/shop VERSION=2
+  in_shop rollout status deployment/shop --timeout=180s
+  output=$(in_shop logs --selector batch.kubernetes.io/job-name)
+  log::status "The test's log: $output"
+  [[ $output =~ answers:\ $(shop_answer 2 fine)$ ]] || log::fatal "the test has not reached the preview"
+  eventually "the Service serves the tested revision" shop_serves "$(shop_answer 2 fine)"
+}
+
+fail_a_smoke_test() {
+  local explanation command output
+  log::status "Releasing a preview that fails its smoke test"
+  in_shop set env deployment/shop HEALTH=broken
+  eventually "the test fails" shop_has_condition LastFailure TestFailed
+  eventually "the release is aborted" shop_has_condition Canary Aborted
+  shop_serves "$(shop_answer 2 fine)" || log::fatal "the Service has left the stable revision"
+  eventually "the abort is counted" query 'deployment_controller_canary_aborts_total{cause="test"} == 1'
+
+  # explain exits with an error for a release that has failed.
+  explanation=$(give explain shop --namespace shop) || true
+  echo "$explanation"
+  command=$(grep --only-matching 'kubectl .*logs .*job/.*' <<<"$explanation") ||
+    log::fatal "explain has no command for the test's log"
+  output=$(bash -c "$command")
+  log::status "The test's log: $output"
+  [[ $output =~ answers:\ $(shop_answer 3 broken)$ ]] || log::fatal "that is not the log of the failed test"
+}
+
+keep_data_in_a_volume() {
+  log::status "Running two pods in turn on one claim"
+  kubectl apply --filename "$ROOT/hack/node/claim.yaml"
+  kubectl wait job/count --for=condition=Complete --timeout=120s
+  [[ $(kubectl logs --selector batch.kubernetes.io/job-name=count | sort) == $'1\n2' ]] ||
+    log::fatal "the second pod has not found what the first one wrote"
+  kubectl delete --filename "$ROOT/hack/node/claim.yaml"
+  kubectl wait persistentvolumes --all --for=delete --timeout=120s
+}
+
 check_image
 start_cluster
-if [[ $only_config == true ]]; then
+if [[ -n $only ]]; then
   start_built_in_controller
 else
   check_ca_bundle
@@ -410,6 +484,14 @@ else
   try_to_leave_beside_the_abort
   uninstall_the_chart
 fi
-install_the_page
-abort_a_change_of_content
+install_the_chart_with_its_roles
+if [[ $only != --jobs ]]; then
+  install_the_page
+  abort_a_change_of_content
+fi
+if [[ $only != --config ]]; then
+  pass_a_smoke_test
+  fail_a_smoke_test
+  keep_data_in_a_volume
+fi
 log::status "Passed"
