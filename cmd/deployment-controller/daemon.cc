@@ -106,7 +106,9 @@ kube::Result<void> RunController(const cli::Options& options, kube::runtime::Man
   kube::Result<void> ran = manager.Run(stop);
   if (checker) checker->Stop();
   if (sender) sender->Stop();
-  config_maps.reset();  // Its watches wake the controller.
+  // Their watches wake the controller.
+  config_maps.reset();
+  tests.reset();
   return ran;
 }
 

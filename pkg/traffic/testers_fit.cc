@@ -14,6 +14,9 @@ constexpr size_t kMostRules = 16;
 constexpr size_t kMostMatchesOfRoute = 128;
 constexpr size_t kMostHeaders = 16;
 
+// Each of our matches is compared with each of a rival's, and a tenant chooses how many there are.
+constexpr size_t kMostComparisons = 50'000;
+
 std::string RuleNumber(size_t index) { return "rule " + std::to_string(index + 1); }
 
 // A more exact hostname ranks before any rule. But a route without one takes the listener's.
@@ -39,6 +42,10 @@ class TestersFitter {
       if (std::string misfit = MisfitOfRule(index); !misfit.empty()) return misfit;
     }
     if (std::string lack = LackOfRoom(); !lack.empty()) return lack;
+    if (Comparisons() > kMostComparisons)
+      return "shares its requests with too many matches of other routes to tell where the testers' "
+             "rules would rank: the limit is " +
+             std::to_string(kMostComparisons) + " pairs";
     for (size_t index = 0; index < route_.rules.size(); ++index) {
       if (std::string rival = IsSource(index) ? RivalOf(index) : ""; !rival.empty()) return rival;
     }
@@ -104,6 +111,18 @@ class TestersFitter {
     };
     if (rules > kMostRules) return lack(rules, kMostRules, " rules");
     return matches > kMostMatchesOfRoute ? lack(matches, kMostMatchesOfRoute, " matches") : "";
+  }
+
+  size_t Comparisons() const {
+    size_t ours = 0;
+    for (size_t index = 0; index < route_.rules.size(); ++index)
+      ours += IsSource(index) ? route_.rules[index].matches.size() : 0;
+    size_t theirs = 0;
+    for (const Ptr<Route>& other : layout_.network.routes) {
+      if (!ShareRequests(route_, *other)) continue;
+      for (const Rule& rule : other->rules) theirs += rule.matches.size();
+    }
+    return ours * theirs;
   }
 
   // The sources in one route all gain a header at once, so they keep their order among themselves.

@@ -55,8 +55,8 @@ class ApiTestRunner final : public TestRunner {
       return owners;
     });
     if (!to_offers && !to_jobs) return sources;
-    return {.problem = std::max(to_offers.value_or(Blindness()).problem,
-                                to_jobs.value_or(Blindness()).problem)};
+    const bool offers_say_why = to_offers && !to_offers->problem.empty();
+    return {.problem = (offers_say_why ? to_offers : to_jobs).value_or(Blindness()).problem};
   }
 
   void Forget(const std::string& key) override {

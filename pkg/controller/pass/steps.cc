@@ -9,6 +9,7 @@
 #include "rollout/history/turns.h"
 #include "rollout/planner/choose_goal.h"
 #include "rollout/planner/planner.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/sizing/room.h"
 #include "traffic/subject_of.h"
@@ -50,13 +51,19 @@ rollout::Plan NextPlan(Pass& pass, const rollout::Rollout& rollout) {
     plan = rollout::PlanNext(rollout, goal, pass.clock.Wall());
     MarkNewReplicaSet(rollout, fencing, plan.steps);
   }
+  // Admission may refuse every write to an old ReplicaSet, and that must not hold up any news.
+  const bool keeps_history = pass.write_policy.writes && !observing;
+  if (keeps_history &&
+      (plan.steps.empty() || std::holds_alternative<rollout::Delete>(plan.steps.front().action))) {
+    if (rollout::Steps history = KeepHistory(rollout, pass.clock.Wall()); !history.empty())
+      plan.steps = std::move(history);
+  }
   // Skip our own records if we may not write. Another controller never writes them, so they would
   // look overdue.
   if (plan.steps.empty() && pass.write_policy.writes)
     plan.steps = PlanBookkeeping(rollout, observing);
   if (plan.steps.empty()) plan.steps = TidyMarks(rollout, fencing);
-  if (plan.steps.empty() && pass.write_policy.writes && !observing)
-    plan.steps = KeepHistory(rollout, pass.clock.Wall());
+  if (plan.steps.empty() && keeps_history) plan.steps = KeepOlderHistory(rollout);
   if (plan.steps.empty() && !StillNeedsPodList(rollout)) pass.snapshot.hints.pod_list.reset();
   return plan;
 }
@@ -137,7 +144,11 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     if (plan.replan_at) pass.WakeAfter(*plan.replan_at - pass.clock.Wall());
     if (plan.steps.empty()) {
       pass.snapshot.hints.failed_write.reset();
-      return status_may_follow;
+      // Pipelines read the revision once the generation is observed, so the status waits with the
+      // create.
+      const bool awaits_create = rollout.current == nullptr && rollout.canary.Applies() &&
+                                 AwaitsListOfTests(pass.snapshot);
+      return status_may_follow && !awaits_create;
     }
     // The whole batch waits. If half of it were taken, the next plan might undo that half.
     if (std::ranges::any_of(plan.steps, held_back)) {

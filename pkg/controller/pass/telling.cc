@@ -64,23 +64,21 @@ bool AddImages(Pass& pass, const rollout::Rollout& rollout, rollout::News& news)
   return true;
 }
 
-// Returns false if some sink has to wait. That holds up no other sink.
-bool TellEntry(Pass& pass, const rollout::Rollout& rollout, const rollout::History& history,
-               const rollout::HistoryEntry& entry) {
+// `waiting` has the sinks that an earlier entry has yet to be sent to, so that the order is kept.
+void TellEntry(Pass& pass, const rollout::Rollout& rollout, const rollout::History& history,
+               const rollout::HistoryEntry& entry, std::set<std::string>& waiting) {
   const kube::Duration age = pass.clock.Wall() - entry.time;
   const bool awaits_cause = entry.kind == rollout::HistoryEntry::Kind::kFailed &&
                             entry.reason.empty() && rollout.canary.IsAborted() &&
                             age >= kube::Duration::zero() && age < kLongestWaitForCause;
-  if (awaits_cause) return false;
-  bool all_taken = true;
   for (const std::string& sink : entry.untold) {
     rollout::News news = NewsOf(rollout, history, entry);
-    if (!ProblemOfSink(pass, sink).empty() ||
+    if (waiting.contains(sink) || !ProblemOfSink(pass, sink).empty() ||
         pass.notifier->DeliveryOf(sink, news.id) != Notifier::Delivery::kUnknown)
       continue;
-    all_taken = AddImages(pass, rollout, news) && pass.notifier->Send(sink, news) && all_taken;
+    if (awaits_cause || !AddImages(pass, rollout, news) || !pass.notifier->Send(sink, news))
+      waiting.insert(sink);
   }
-  return all_taken;
 }
 
 void ForgetStoredDeliveries(Pass& pass, const rollout::Rollout& rollout) {
@@ -136,13 +134,13 @@ void TellHistory(Pass& pass) {
                 [](const apps::ReplicaSet* each) { return !rollout::HasUntoldEntry(*each); });
   std::ranges::sort(by_revision, {},
                     [](const apps::ReplicaSet* each) { return rollout::RevisionOf(*each); });
+  std::set<std::string> waiting;
   for (const apps::ReplicaSet* replica_set : by_revision) {
     const rollout::History history = rollout::HistoryOn(*replica_set);
-    for (const rollout::HistoryEntry& entry : history) {
-      if (!entry.untold.empty() && !TellEntry(pass, rollout, history, entry))
-        pass.report.WakeAfter(kTryTellingAgain, kube::workqueue::Lane::kBackground);
-    }
+    for (const rollout::HistoryEntry& entry : history)
+      TellEntry(pass, rollout, history, entry, waiting);
   }
+  if (!waiting.empty()) pass.report.WakeAfter(kTryTellingAgain, kube::workqueue::Lane::kBackground);
 }
 
 void TellStall(Pass& pass) {

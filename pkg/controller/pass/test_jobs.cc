@@ -1,6 +1,7 @@
 #include "controller/pass/test_jobs.h"
 
 #include <algorithm>
+#include "rollout/records/annotations.h"
 #include "rollout/release/canary_tests.h"
 
 namespace deployment_controller::controller {
@@ -10,21 +11,35 @@ namespace {
 // after somebody took our label from it.
 constexpr std::chrono::seconds kLookAtJobsAgain(10);
 
+bool IsAtTest(const apps::ReplicaSet& replica_set) {
+  // Most records need not be parsed.
+  if (replica_set.size == 0 ||
+      replica_set.annotations.Get(rollout::kCanaryState).find(rollout::kJobHoldPrefix) ==
+          std::string_view::npos)
+    return false;
+  const std::optional<rollout::CanaryRecord> record = rollout::CanaryRecordOf(replica_set);
+  return record && record->IsAtStep() && !record->AwaitedTest().empty();
+}
+
 }  // namespace
 
 void LookUpTests(Pass& pass) {
   if (pass.tests == nullptr || !pass.write_policy.RunsRollouts()) return;
   rollout::Snapshot& snapshot = pass.snapshot;
   const std::set<std::string> cron_jobs = rollout::CronJobsOf(snapshot);
-  if (cron_jobs.empty() && !pass.memory.reads_tests) return;
+  const bool has_tests =
+      !cron_jobs.empty() ||
+      std::ranges::any_of(snapshot.replica_sets, [](const auto& each) { return IsAtTest(*each); });
+  if (!has_tests && !pass.memory.reads_tests) return;
   snapshot.tests = pass.tests->LookUp(snapshot, cron_jobs);
   if (!snapshot.tests.is_known)
     pass.report.WakeAfter(kLookAtJobsAgain, kube::workqueue::Lane::kBackground);
   // A Job must still be stopped after its step has left the plan.
-  pass.memory.reads_tests =
-      !cron_jobs.empty() || std::ranges::any_of(snapshot.tests.jobs, [](const auto& each) {
-        return each->state == apps::Job::State::kUnfinished;
-      });
+  pass.memory.reads_tests = has_tests ||
+                            (!snapshot.tests.is_known && snapshot.tests.problem.empty()) ||
+                            std::ranges::any_of(snapshot.tests.jobs, [](const auto& each) {
+                              return each->state == apps::Job::State::kUnfinished;
+                            });
   if (!pass.memory.reads_tests) pass.tests->Forget(snapshot.deployment->id.Key());
 }
 

@@ -8,13 +8,15 @@
 namespace deployment_controller::rollout {
 
 Ending TrackEnding(const Rollout& rollout) {
+  const apps::ReplicaSet* latest = LatestOf(rollout.all);
+  // A retry takes a failure back.
+  if (latest == nullptr || CanaryRecordOf(*latest).value_or(CanaryRecord()).IsUnderWay()) return {};
   const Ending& known = rollout.snapshot.hints.ending;
   const apps::Condition* progressing = StoredProgressing(rollout.deployment);
   if (progressing == nullptr ||
       (progressing->reason != kNewReplicaSetAvailable && progressing->reason != kTimedOut))
     return known;
-  const apps::ReplicaSet* latest = LatestOf(rollout.all);
-  if (latest == nullptr || NamedReplicaSet(*progressing) != latest->id.name) return known;
+  if (NamedReplicaSet(*progressing) != latest->id.name) return known;
   const Ending shown{RevisionOf(*latest).value_or(0), progressing->updated,
                      progressing->reason == kTimedOut};
   // A resume renews the condition, and a revision that has completed does not fail afterwards.

@@ -81,6 +81,22 @@ HistoryEntry StartOf(const Rollout& rollout, kube::WallTime now) {
   return start;
 }
 
+bool ReachesGate(const ReleaseTurn& turn, const History& history) {
+  const auto is_at_gate = [](const CanaryRecord& each) {
+    return each.stage == Stage::kAwaiting && each.hold == CanaryStep().HoldText();
+  };
+  const CanaryRecord& before = turn.before;
+  const CanaryRecord& after = turn.after;
+  if (!is_at_gate(after) || after.clearance != Clearance::kNone) return false;
+  if (before.held == Stopwatch() || before.size != after.size || before.place != after.place)
+    return true;
+  // A gate is reached again after each interruption, which is no news.
+  return !is_at_gate(before) && std::ranges::none_of(history, [&](const HistoryEntry& each) {
+    return each.kind == EntryKind::kGate &&
+           CanaryPlace{each.revision, each.attempt, each.step} == after.place;
+  });
+}
+
 void AddCauseOfAbort(const Rollout& rollout, History& history) {
   const std::optional<CanaryRecord>& record = rollout.canary.record;
   const apps::Condition* failure =
@@ -117,6 +133,23 @@ void FollowWithoutPlan(const Rollout& rollout, kube::WallTime now, History& hist
     if (start == history.end()) start = history.insert(start, {EntryKind::kStarted, revision});
     start->is_followed = true;
   }
+}
+
+// It also strikes the sinks that have taken their news.
+Steps StoreHistory(const Rollout& rollout, const apps::ReplicaSet& replica_set, History history) {
+  if (rollout.deployment.deleting || replica_set.deleting || rollout.snapshot.Undecodable())
+    return {};
+  for (HistoryEntry& entry : history) {
+    std::erase_if(entry.untold, [&](const std::string& sink) {
+      return rollout.snapshot.audience.told.contains({sink, IdOfNews(rollout.deployment, entry)});
+    });
+  }
+  if (history == HistoryOn(replica_set)) return {};
+  const std::string& name = replica_set.id.name;
+  return {{Annotate{name,
+                    "update the history on ReplicaSet " + name,
+                    {{kHistory, HistoryAnnotation(name, std::move(history))}}},
+           "a restart must find what has been told"}};
 }
 
 }  // namespace
@@ -156,13 +189,7 @@ void AddTurn(const Rollout& rollout, const apps::ReplicaSet& replica_set, const 
   }
   if (turn.before.stage == Stage::kAborted && after.IsUnderWay())
     AddToBeTold(rollout, EntryAt(EntryKind::kStarted, after, now), history);
-  // A gate is reached again after each interruption.
-  const auto is_this_gate = [&](const HistoryEntry& each) {
-    return each.kind == EntryKind::kGate &&
-           CanaryPlace{each.revision, each.attempt, each.step} == after.place;
-  };
-  if (after.stage == Stage::kAwaiting && after.hold == CanaryStep().HoldText() &&
-      after.clearance == Clearance::kNone && std::ranges::none_of(history, is_this_gate))
+  if (ReachesGate(turn, history))
     AddToBeTold(rollout, EntryAt(EntryKind::kGate, after, now), history);
   if (write.abort) AddToBeTold(rollout, AbortOf(write.name, after, now), history);
   if (turn.has_completed)
@@ -172,28 +199,21 @@ void AddTurn(const Rollout& rollout, const apps::ReplicaSet& replica_set, const 
 }
 
 Steps KeepHistory(const Rollout& rollout, kube::WallTime now) {
-  if (rollout.deployment.deleting || rollout.snapshot.Undecodable()) return {};
-  const Audience& audience = rollout.snapshot.audience;
-  for (const apps::ReplicaSet* each : rollout.all) {
-    const bool may_grow =
-        each == rollout.current && (!audience.sinks.empty() || MayHaveOpenEntry(*each));
-    if (each->deleting || (!may_grow && (audience.told.empty() || !HasUntoldEntry(*each))))
-      continue;
-    const History stored = HistoryOn(*each);
-    History history = stored;
-    for (HistoryEntry& entry : history) {
-      std::erase_if(entry.untold, [&](const std::string& sink) {
-        return audience.told.contains({sink, IdOfNews(rollout.deployment, entry)});
-      });
-    }
-    if (may_grow && rollout.canary.IsAborted()) AddCauseOfAbort(rollout, history);
-    if (may_grow && !rollout.canary.Applies()) FollowWithoutPlan(rollout, now, history);
-    if (history == stored) continue;
-    const std::string& name = each->id.name;
-    return {{Annotate{name,
-                      "update the history on ReplicaSet " + name,
-                      {{kHistory, HistoryAnnotation(name, std::move(history))}}},
-             "a restart must find what has been told"}};
+  const apps::ReplicaSet* current = rollout.current;
+  if (current == nullptr) return {};
+  if (rollout.snapshot.audience.sinks.empty() && !MayHaveOpenEntry(*current) &&
+      !HasUntoldEntry(*current))
+    return {};
+  History history = HistoryOn(*current);
+  if (rollout.canary.IsAborted()) AddCauseOfAbort(rollout, history);
+  if (!rollout.canary.Applies()) FollowWithoutPlan(rollout, now, history);
+  return StoreHistory(rollout, *current, std::move(history));
+}
+
+Steps KeepOlderHistory(const Rollout& rollout) {
+  if (rollout.snapshot.audience.told.empty()) return {};
+  for (const apps::ReplicaSet* each : rollout.Except(rollout.current)) {
+    if (Steps steps = StoreHistory(rollout, *each, HistoryOn(*each)); !steps.empty()) return steps;
   }
   return {};
 }

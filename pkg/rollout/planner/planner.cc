@@ -74,11 +74,7 @@ Plan MoveAndCreate(const Rollout& rollout, const Goal& goal, kube::WallTime now)
     if (Steps copies = PrepareCopies(rollout); !copies.empty()) return {std::move(copies)};
   }
   Plan plan = MoveToward(rollout, goal, now);
-  // Only the first list of CronJobs tells whether the plan can be followed.
-  const TestSources& tests = rollout.snapshot.tests;
-  const bool awaits_list = !tests.is_known && tests.problem.empty() &&
-                           !rollout.snapshot.onlooker_time && !CronJobsOf(rollout.snapshot).empty();
-  if (lacks_canary && plan.steps.empty() && !awaits_list)
+  if (lacks_canary && plan.steps.empty() && !AwaitsListOfTests(rollout.snapshot))
     plan = {{CreateCurrent(rollout, 0, "the template is new")}};
   for (Step& step : plan.steps) {
     auto* create = std::get_if<Create>(&step.action);

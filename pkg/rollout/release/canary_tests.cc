@@ -55,6 +55,11 @@ std::set<std::string> CronJobsOf(const Snapshot& snapshot) {
   return names;
 }
 
+bool AwaitsListOfTests(const Snapshot& snapshot) {
+  return !snapshot.tests.is_known && snapshot.tests.problem.empty() && !snapshot.onlooker_time &&
+         !CronJobsOf(snapshot).empty();
+}
+
 std::string TestProblem(const Snapshot& snapshot, const CanaryPlan& steps) {
   const TestSources& tests = snapshot.tests;
   for (const CanaryStep& step : steps) {

@@ -12,6 +12,10 @@ namespace deployment_controller::rollout {
 // The CronJobs that the Deployment's plan names.
 std::set<std::string> CronJobsOf(const Snapshot& snapshot);
 
+// Whether the daemon cannot tell yet if the plan's tests can run, since its first lists are under
+// way.
+bool AwaitsListOfTests(const Snapshot& snapshot);
+
 // Why the plan's tests cannot run, or an empty text.
 std::string TestProblem(const Snapshot& snapshot, const CanaryPlan& steps);
 

@@ -198,9 +198,10 @@ std::string ProblemOf(const Rollout& rollout, const Canary& canary, const Canary
     if (problem.empty()) problem = RouteProblem(rollout, canary);
   }
   // Only the daemon knows the checks, and may read every route. But an edit that it has not seen
-  // yet may have mended the plan.
+  // yet may have mended the plan. A daemon that has just started does not know the tests either.
   const bool daemon_knows_better = snapshot.onlooker_time && IsObserved(rollout.deployment);
-  return problem.empty() && daemon_knows_better ? kube::Printable(record.problem) : problem;
+  const bool goes_by_record = daemon_knows_better || AwaitsListOfTests(snapshot);
+  return problem.empty() && goes_by_record ? kube::Printable(record.problem) : problem;
 }
 
 }  // namespace

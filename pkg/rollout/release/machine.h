@@ -55,14 +55,15 @@ struct Observation {
   // What may end the step.
   std::optional<CanaryCommand::Verb> command;  // command_rules.h has accepted it.
   bool command_is_to_group = false;
-  std::string user;   // Who has given it, if that is known.
-  std::string crash;  // A sentence, if the canary crashes and stable does not.
-                      // Of the Job that the step waits for. A failure comes with a sentence.
-  apps::Job::State test = apps::Job::State::kUnfinished;
-  std::string test_finding;
-  bool overdue = false;                           // The progress deadline has passed.
+  std::string user;      // Who has given it, if that is known.
+  std::string crash;     // A sentence, if the canary crashes and stable does not.
+  bool overdue = false;  // The progress deadline has passed.
   std::optional<CheckFindings::Verdict> verdict;  // It is empty where nothing is checked.
   std::string summary;                            // What the checks have found, or still lack.
+
+  // About the Job that the step waits for.
+  apps::Job::State test = apps::Job::State::kUnfinished;
+  std::string test_finding;  // A sentence, for an abort.
 };
 
 struct Transition {

@@ -33,6 +33,8 @@ class Navigator {
     }
     if (IsAtRoutedStep()) return TowardStep(*canary_.stable, *rollout_.current);
     const bool needs_pin = stable != nullptr && RoutesBySelector(rollout_) && !IsSelected(*stable);
+    // A step that goes by pods needs no Service of ours, but its Job needs one that reaches only
+    // the canary.
     const bool is_tested = stable != nullptr && canary_.IsUnderWay() && canary_.step() != nullptr &&
                            !canary_.step()->cron_job.empty() && RoutesBySelector(rollout_);
     if (!traffic_.engaged && !needs_pin && !is_tested) return std::nullopt;
