@@ -177,8 +177,12 @@ class ConfigStage {
       snapshot_.hints.config_change.reset();
     } else if (may_wait || *kept != wanted_) {
       // After an upgrade of the apiserver only reads can tell. The stage runs again after each.
+      const PassFacts& facts = snapshot_.facts;
+      const bool is_between_reads = facts.templates_compared && !facts.compared_with.empty() &&
+                                    !facts.read_names.contains(facts.compared_with);
       if (current != nullptr ||
-          !AwaitsComparison({snapshot_, *snapshot_.deployment, {}, claimed_})) {
+          (!is_between_reads &&
+           !AwaitsComparison({snapshot_, *snapshot_.deployment, {}, claimed_}))) {
         snapshot_.hints.generation_unlike_revision = compared;
         return false;
       }

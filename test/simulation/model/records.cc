@@ -27,7 +27,9 @@ std::ostream& operator<<(std::ostream& out, const kube::api::Identity& id) {
 
 void PrintAnnotations(std::ostream& out, const apps::StringMap& annotations) {
   for (const auto& [key, value] : annotations.Entries()) {
-    if (key == rollout::kSubmittedTemplate || key == rollout::kRevisionHistory) continue;
+    if (key == rollout::kSubmittedTemplate || key == rollout::kRevisionHistory ||
+        key == rollout::kHistory)
+      continue;
     out << ' ' << key.substr(key.find('/') + 1);
     if (key == rollout::kStoredTemplate) continue;
     const char* quote = value.find(' ') != std::string_view::npos ? "\"" : "";
