@@ -60,6 +60,10 @@ kube::Result<ConfigMap> ConfigMap::Decode(std::string_view bytes) {
       });
 }
 
+void ConfigMap::TrimForCache() {
+  if (!CopyName::Parse(id.name)) id.uid = {};
+}
+
 kube::Result<StoredConfigMap> StoredConfigMap::Decode(std::string_view bytes) {
   kube::Result<ConfigMap> decoded = ConfigMap::Decode(bytes);
   if (!decoded) return decoded.error();

@@ -22,6 +22,8 @@ struct ConfigMap {
   // The form in which the cache holds it.
   std::string Pack() const;
   static ConfigMap Unpack(std::string_view packed);
+  // Only a copy is ever written, so only a copy keeps its UID.
+  void TrimForCache();
 
   kube::api::Identity id;
   bool undecodable = false;  // Decode could not read all of it.

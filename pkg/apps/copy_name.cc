@@ -27,16 +27,18 @@ std::optional<CopyName> CopyName::Parse(std::string_view name) {
       !IsHex(owner.substr(1))) {
     return std::nullopt;
   }
-  return CopyName{name.substr(0, name.size() - kCopySuffix), content};
+  return CopyName{name.substr(0, name.size() - kCopySuffix), content, owner.substr(1)};
+}
+
+std::string CopyName::ToString() const {
+  return std::string(stem).append(kCopyInfix).append(content).append("-").append(owner);
 }
 
 std::string NameOfCopy(std::string_view original, std::string_view content,
                        std::string_view deployment) {
-  return StemOf(original)
-      .append(kCopyInfix)
-      .append(content)
-      .append("-")
-      .append(ToHex(ShortSha256(deployment)[0]), 0, kOwnerDigits);
+  return CopyName{StemOf(original), content,
+                  ToHex(ShortSha256(deployment)[0]).substr(0, kOwnerDigits)}
+      .ToString();
 }
 
 std::string StemOf(std::string_view name) {

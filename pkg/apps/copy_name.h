@@ -15,8 +15,11 @@ struct CopyName {
   // It is empty for any other name. The result points into `name`.
   static std::optional<CopyName> Parse(std::string_view name);
 
+  std::string ToString() const;
+
   std::string_view stem;
   std::string_view content;  // As ConfigMap has it.
+  std::string_view owner;    // It stands for the name of the Deployment.
 };
 
 // Each Deployment has copies of its own. They go by its name, which a backup keeps.

@@ -10,7 +10,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <absl/strings/escaping.h>
+#include <algorithm>
 #include "apps/config_map.h"
+#include "apps/copy_name.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
 
@@ -22,6 +25,16 @@ concept ConstOrNot = std::same_as<std::remove_const_t<T>, Plain>;
 
 // Each of these lists the fields of one struct, for both directions. A field that is added to the
 // struct breaks its binding here, and so cannot be forgotten.
+
+// These two mark fields that have a shorter form than their type.
+template <typename Text>
+struct HexDigits {
+  Text& text;
+};
+template <typename Names>
+struct CopyNames {
+  Names& names;
+};
 
 void ListFields(ConstOrNot<Unready> auto& unready, auto& visit) {
   auto& [container, detail, creating, was_ready] = unready;
@@ -67,12 +80,16 @@ void ListFields(ConstOrNot<ReplicaSet> auto& replica_set, auto& visit) {
          min_ready_seconds, digest, copies, template_edited, sized_by_another, status] =
       replica_set;
   visit(id.uid, id.version, generation, created, deleting, undecodable, owner, labels, annotations,
-        size, min_ready_seconds, digest, copies, template_edited, sized_by_another, status);
+        size, min_ready_seconds, digest,
+        CopyNames<std::remove_reference_t<decltype((copies))>>{copies}, template_edited,
+        sized_by_another, status);
 }
 
 void ListFields(ConstOrNot<ConfigMap> auto& config_map, auto& visit) {
   auto& [id, undecodable, content, opted_out, deployments, other_owners] = config_map;
-  visit(id.uid, id.version, undecodable, content, opted_out, deployments, other_owners);
+  visit(id.uid, id.version, undecodable,
+        HexDigits<std::remove_reference_t<decltype((content))>>{content}, opted_out, deployments,
+        other_owners);
 }
 
 template <typename T>
@@ -100,6 +117,20 @@ class Packer {
     bytes_ += text;
   }
   void Put(const std::string& text) { Put(std::string_view(text)); }
+  void Put(HexDigits<const std::string> digits) { Put(absl::HexStringToBytes(digits.text)); }
+  // The names are sorted, and most begin with that of their Deployment.
+  void Put(CopyNames<const std::vector<std::string>> copies) {
+    Put(copies.names.size());
+    std::string_view previous;
+    for (const std::string& name : copies.names) {
+      const CopyName copy = CopyName::Parse(name).value_or(CopyName());
+      const auto shared =
+          static_cast<size_t>(std::ranges::mismatch(copy.stem, previous).in1 - copy.stem.begin());
+      (*this)(shared, copy.stem.substr(shared),
+              absl::HexStringToBytes(std::string(copy.content).append(copy.owner)));
+      previous = copy.stem;
+    }
+  }
   void Put(const StringMap& map) { Put(map.Pack()); }
   void Put(const kube::api::ResourceVersion& version) { Put(version.text()); }
 
@@ -133,7 +164,7 @@ class Unpacker {
  public:
   explicit Unpacker(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
-  void operator()(auto&... fields) { (Take(fields), ...); }
+  void operator()(auto&&... fields) { (Take(fields), ...); }
 
  private:
   uint64_t Number() { return protozero::decode_varint(&at_, end_); }
@@ -152,6 +183,22 @@ class Unpacker {
   }
   void Take(Timestamp& time) { time = Timestamp(std::chrono::seconds(Number())); }
   void Take(std::string& text) { text = Text(); }
+  void Take(HexDigits<std::string>& digits) {
+    digits.text = absl::BytesToHexString(std::string(Text()));
+  }
+  void Take(CopyNames<std::vector<std::string>>& copies) {
+    copies.names.resize(Number());
+    std::string stem;
+    for (std::string& name : copies.names) {
+      stem.resize(Number());
+      stem += Text();
+      const std::string digits = absl::BytesToHexString(std::string(Text()));
+      const std::string_view both = digits;
+      name = CopyName{stem, both.substr(0, CopyName::kAbsent.size()),
+                      both.substr(CopyName::kAbsent.size())}
+                 .ToString();
+    }
+  }
   void Take(StringMap& map) { map = StringMap::Unpack(Text()); }
   void Take(kube::api::ResourceVersion& version) { version = kube::api::ResourceVersion(Text()); }
 

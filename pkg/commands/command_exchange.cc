@@ -7,7 +7,7 @@
 #include "commands/connection.h"
 #include "kube/util/wait.h"
 #include "rollout/records/annotations.h"
-#include "snapshot/survey.h"
+#include "snapshot/list_objects.h"
 
 namespace deployment_controller::commands {
 namespace {

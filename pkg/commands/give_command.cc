@@ -8,10 +8,11 @@
 #include "commands/timeout.h"
 #include "kube/runtime/shutdown_signal.h"
 #include "kube/util/duration.h"
+#include "kube/util/text.h"
 #include "kube/util/wait.h"
 #include "rollout/records/conditions.h"
 #include "rollout/status/canary_status.h"
-#include "snapshot/survey.h"
+#include "snapshot/list_objects.h"
 
 namespace deployment_controller::commands {
 namespace {
@@ -163,6 +164,10 @@ kube::Result<void> GiveCommand(const Connection& connection, const cli::Options&
     if (!AwaitStatus(connection, verb, each, give_up, stop))
       std::cerr << "Warning: the controller has acted, but the status of " << each.name
                 << " does not show it yet\n";
+    if (const std::string test = each.record.AwaitedTest();
+        !test.empty() && (verb == Verb::kPromote || verb == Verb::kPromoteFully))
+      std::cerr << "Warning: the test " << kube::Printable(test) << " of " << each.name
+                << " had not passed, and is skipped\n";
     std::cout << "deployment.apps/" << each.name << ' ' << Confirmation(verb, each) << '\n';
   }
   return {};

@@ -35,7 +35,8 @@ std::string Sentence(const HistoryEntry& entry) {
       "step " + std::to_string(entry.step) + " of " + std::to_string(entry.steps);
   if (entry.kind == HistoryEntry::Kind::kGate) return "reached the gate of " + step;
   return entry.command + " at " + step + ", by " +
-         (entry.user.empty() ? "an unknown user" : entry.user);
+         (entry.user.empty() ? "an unknown user" : entry.user) +
+         (entry.cause.empty() ? "" : "; " + entry.cause);
 }
 
 }  // namespace

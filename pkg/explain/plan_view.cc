@@ -70,7 +70,8 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
     progress.hold_left = std::chrono::ceil<seconds>(*step->hold - std::min(held, *step->hold));
   }
   const bool has_held = record->held != rollout::Stopwatch();
-  if (rollout.current != nullptr && has_held) progress.job = JobNameOf(*rollout.current, *record);
+  if (rollout.current != nullptr && has_held && rollout.desired > 0)
+    progress.job = JobNameOf(*rollout.current, *record);
   if (const auto* stored = FindCondition(rollout.deployment.status.conditions, rollout::kCanary)) {
     progress.message = stored->message;
   }

@@ -24,4 +24,12 @@ kube::Result<std::vector<T>> ListObjects(const kube::client::Client& client,
   return objects;
 }
 
+// Reads one object from the server.
+template <typename T>
+kube::Result<T> GetObject(const kube::client::Client& client, const kube::client::Target& target,
+                          const kube::client::CallOptions& options) {
+  const kube::Result<std::string> bytes = client.Get(target, options);
+  return bytes ? T::Decode(*bytes) : bytes.error();
+}
+
 }  // namespace deployment_controller::snapshot

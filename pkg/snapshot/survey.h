@@ -21,14 +21,6 @@ struct PodDetails {
 
 using SurveyVisitor = std::function<void(rollout::Snapshot, const PodDetails&)>;
 
-// Reads one object from the server.
-template <typename T>
-kube::Result<T> GetObject(const kube::client::Client& client, const kube::client::Target& target,
-                          const kube::client::CallOptions& options) {
-  const kube::Result<std::string> bytes = client.Get(target, options);
-  return bytes ? T::Decode(*bytes) : bytes.error();
-}
-
 // The Deployments to read.
 struct SurveyScope {
   std::string ns;    // If empty, all namespaces.

@@ -10,7 +10,7 @@
 #include "rollout/records/canary_condition.h"
 #include "rollout/records/conditions.h"
 #include "rollout/revisions/completion.h"
-#include "snapshot/survey.h"
+#include "snapshot/list_objects.h"
 
 namespace deployment_controller::snapshot {
 namespace {

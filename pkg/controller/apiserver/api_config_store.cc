@@ -1,5 +1,7 @@
 #include "controller/apiserver/api_cluster.h"
 
+#include <set>
+#include "apps/copy_name.h"
 #include "controller/apiserver/patches.h"
 #include "controller/apiserver/requests.h"
 #include "controller/apiserver/watches_on_demand.h"
@@ -10,6 +12,12 @@ namespace {
 
 // A ConfigMap may be 1 MiB, and the apiserver holds a whole page in memory.
 constexpr int kConfigMapsInPage = 100;
+
+// All copies for one Deployment are one topic, which saves memory.
+std::string TopicOf(const std::string& name) {
+  const std::optional<apps::CopyName> copy = apps::CopyName::Parse(name);
+  return copy ? '/' + std::string(copy->owner) : name;
+}
 
 std::vector<std::string> DeploymentsThatOwn(const apps::ConfigMap& config_map) {
   std::vector<std::string> owners;
@@ -27,11 +35,13 @@ class ApiConfigStore final : public ConfigStore {
       : client_(std::move(client)),
         options_(std::move(options)),
         call_{.stop = options_.stop, .retry_429_for = {}},
-        watches_(client_, {.informer = {.ns = scope.ns,
-                                        .watch_idle_timeout = scope.watch_idle_timeout,
-                                        .page_size = kConfigMapsInPage},
-                           .role = "deploy/config",
-                           .owners_of = DeploymentsThatOwn}) {}
+        watches_(client_,
+                 {.informer = {.ns = scope.ns,
+                               .watch_idle_timeout = scope.watch_idle_timeout,
+                               .page_size = kConfigMapsInPage},
+                  .role = "deploy/config",
+                  .topic_of = [](const apps::ConfigMap& each) { return TopicOf(each.id.name); },
+                  .owners_of = DeploymentsThatOwn}) {}
 
   void Start(std::function<void(const std::string&)> wake) override {
     watches_.Start(std::move(wake));
@@ -50,10 +60,9 @@ class ApiConfigStore final : public ConfigStore {
         sources.owned.push_back(owned->id.name);
         sources.looked_up[sources.owned.back()] = std::move(owned);
       }
-      std::vector<std::string> names;
-      names.reserve(sources.looked_up.size());
-      for (const auto& [name, found] : sources.looked_up) names.push_back(name);
-      return names;
+      std::set<std::string> topics;
+      for (const auto& [name, found] : sources.looked_up) topics.insert(TopicOf(name));
+      return std::vector(topics.begin(), topics.end());
     });
     if (!blindness) return sources;
     return {.problem = blindness->problem, .is_unknown = blindness->problem.empty()};

@@ -2,11 +2,11 @@
 
 #include <absl/strings/str_split.h>
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include "kube/util/text.h"
 #include "rollout/history/news_of.h"
 #include "rollout/history/turns.h"
-#include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 
 namespace deployment_controller::controller {
@@ -129,22 +129,26 @@ void TellHistory(Pass& pass) {
   if (pass.notifier == nullptr) return;
   ForgetStoredDeliveries(pass, rollout);
 
-  rollout::ReplicaSets by_revision = rollout.all;
-  std::erase_if(by_revision,
-                [](const apps::ReplicaSet* each) { return !rollout::HasUntoldEntry(*each); });
-  std::ranges::sort(by_revision, {},
-                    [](const apps::ReplicaSet* each) { return rollout::RevisionOf(*each); });
-  std::set<std::string> waiting;
-  for (const apps::ReplicaSet* replica_set : by_revision) {
-    const rollout::History history = rollout::HistoryOn(*replica_set);
-    for (const rollout::HistoryEntry& entry : history)
-      TellEntry(pass, rollout, history, entry, waiting);
+  // After a rollback, one ReplicaSet has the entries of several revisions.
+  rollout::History history;
+  for (const apps::ReplicaSet* each : rollout.all) {
+    if (rollout::HasUntoldEntry(*each))
+      std::ranges::move(rollout::HistoryOn(*each), std::back_inserter(history));
   }
+  std::ranges::stable_sort(history, {}, [](const rollout::HistoryEntry& each) {
+    return std::pair(each.revision, each.kind == rollout::HistoryEntry::Kind::kCompleted
+                                        ? apps::Timestamp::max()
+                                        : each.time);
+  });
+  std::set<std::string> waiting;
+  for (const rollout::HistoryEntry& entry : history)
+    TellEntry(pass, rollout, history, entry, waiting);
   if (!waiting.empty()) pass.report.WakeAfter(kTryTellingAgain, kube::workqueue::Lane::kBackground);
 }
 
 void TellStall(Pass& pass) {
   if (pass.snapshot.audience.sinks.empty()) return;
+  TellHistory(pass);  // The start comes first.
   const rollout::Rollout rollout = pass.View();
   const apps::Condition* stalled =
       FindCondition(rollout.deployment.status.conditions, rollout::kStalled);

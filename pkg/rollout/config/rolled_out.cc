@@ -73,8 +73,9 @@ class ConfigStage {
     if (!versioned_.contains(reference.name)) {
       // A copy that the spec names stands for itself.
       const std::string_view content = ContentIn(reference.name);
-      if (is_missing && !content.empty() && content != apps::CopyName::kAbsent)
-        wanted.source = Source::kMissing;
+      const bool must_exist = !content.empty() && content != apps::CopyName::kAbsent;
+      if (must_exist && is_missing) wanted.source = Source::kMissing;
+      if (must_exist && snapshot_.config.sources.is_unknown) wanted.source = Source::kUnreadable;
     } else if (!found) {
       wanted.source = Source::kUnreadable;
     } else if (is_missing) {

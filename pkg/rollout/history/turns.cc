@@ -186,6 +186,8 @@ void AddTurn(const Rollout& rollout, const apps::ReplicaSet& replica_set, const 
     history.push_back(EntryAt(EntryKind::kCommand, turn.before, now));
     history.back().command = Describe(turn.obeyed->verb);
     history.back().user = turn.obeyed->user;
+    if (turn.before.IsAtStep() && !turn.before.AwaitedTest().empty())
+      history.back().cause = "the test " + turn.before.AwaitedTest() + " had not passed";
   }
   if (turn.before.stage == Stage::kAborted && after.IsUnderWay())
     AddToBeTold(rollout, EntryAt(EntryKind::kStarted, after, now), history);

@@ -81,8 +81,8 @@ std::optional<CanaryState> CanaryStateOf(const Rollout& rollout) {
   if (step == nullptr || !canary.HasReachedStep() || !CanaryIsUp(rollout, *step)) {
     return CanaryState::kAdvancing;
   }
-  if (!step->hold)
-    return step->IsManual() ? CanaryState::kAwaitingPromotion : CanaryState::kTesting;
+  if (step->IsManual()) return CanaryState::kAwaitingPromotion;
+  if (!step->hold) return rollout.desired > 0 ? CanaryState::kTesting : CanaryState::kAdvancing;
   return canary.stage() == Stage::kAwaiting ? CanaryState::kAwaitingEvidence : CanaryState::kBaking;
 }
 

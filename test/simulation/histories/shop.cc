@@ -217,7 +217,12 @@ class Shop {
     }
     const bool says_why = lacks_one && stalled != nullptr && stalled->reason == "ConfigMissing" &&
                           (object.replicas == 0 || !ShowsComplete(object));
-    world_.journal.Require(is_current || says_why, kEditArrives, deployment);
+    // A template that has met its deadline without a ReplicaSet gets none while another is
+    // restored.
+    const bool has_failed = object.annotations.Find(rollout::kOnFailure) &&
+                            ProgressingReasonOf(object) == rollout::kTimedOut &&
+                            ProgressingSubjectOf(object).empty();
+    world_.journal.Require(is_current || says_why || has_failed, kEditArrives, deployment);
   }
 
   void CheckNothingElseRolls() {
@@ -272,10 +277,6 @@ class Shop {
     std::map<std::tuple<std::string, int64_t, Kind>, int> counts;
     for (const auto& [id, news] : world_.told)
       ++counts[{news.deployment, news.revision, news.kind}];
-    for (const auto& [turn, count] : counts)
-      world_.journal.Require(std::get<Kind>(turn) != Kind::kCompleted || count == 1 ||
-                                 !world_.lost_a_replica_set.empty(),
-                             kAllIsTold, std::get<std::string>(turn), " completes twice");
     for (const DeploymentRecord& each : world_.server.deployments.rows) {
       const std::string& name = each.object.id.name;
       if (!each.object.annotations.Find(rollout::kNotify) || !world_.lost_a_replica_set.empty())
@@ -283,6 +284,14 @@ class Shop {
       world_.journal.Require(counts.contains({name, LatestRevision(world_, each.object)->revision(),
                                               Kind::kCompleted}),
                              kAllIsTold, each);
+      // A pause may prune every ReplicaSet, and the revisions then count from 1 again.
+      const auto completes_twice = [&](const auto& turn) {
+        return std::get<std::string>(turn.first) == name &&
+               std::get<Kind>(turn.first) == Kind::kCompleted && turn.second > 1;
+      };
+      world_.journal.Require(
+          each.object.history_limit == 0 || std::ranges::none_of(counts, completes_twice),
+          kAllIsTold, name, " completes twice");
       for (const int64_t revision : stage_.referee.shop().AbortedRevisionsOf(name))
         world_.journal.Require(counts.contains({name, revision, Kind::kFailed}), kAllIsTold, name,
                                " has failed at revision ", revision);

@@ -31,7 +31,8 @@ void CheckTestersWritten(World& world, const PassView& view, const traffic::Rout
     world.journal.Require(canary == nullptr || TwinOf(canary->object) == twin,
                           "testers are sent only to the canary", route);
     const auto names_it = [&](const RouteVersion& each) { return each.shares.contains(twin); };
-    world.journal.Require(TestedIn(before).contains(twin) ||
+    // Where the user's Service has no endpoints, a share does not wait either.
+    world.journal.Require(TestedIn(before).contains(twin) || view.EndpointsOf(kUsersService) == 0 ||
                               std::ranges::all_of(VersionsInUse(world, route), names_it),
                           "a new backend gets no testers for a drain", twin);
   }

@@ -53,7 +53,8 @@ TEST(Packing, KeepsEveryFieldOfAReplicaSet) {
       std::numeric_limits<int32_t>::max(),
       -1,
       {std::numeric_limits<uint64_t>::max(), {1ULL << 63U, 0}},
-      {"a-copy-000000000000-000000", ""},
+      {"web-a-copy-000000000000-000000", "web-ab-copy-0123456789ab-cdef01",
+       "x-copy-ffffffffffff-cdef01"},
       true,
       SecondsAfterEpoch(8),
       {2, 3, 4, 5, 0, {{"a", "b", "c", "d", SecondsAfterEpoch(6), SecondsAfterEpoch(7)}, {}}}};
