@@ -43,8 +43,9 @@ void TakeConfigMapMetadata(const wire::Object& object, ConfigMap& config_map) {
     if (field.number == proto::ObjectMeta::kOwnerReferences && is_copy) {
       const bool is_deployment =
           wire::BytesOf(field.Bytes(), proto::OwnerReference::kKind) == "Deployment";
-      (is_deployment ? config_map.deployments : config_map.other_owners)
-          .emplace_back(wire::BytesOf(field.Bytes(), proto::OwnerReference::kUid));
+      const kube::api::Uid uid(wire::BytesOf(field.Bytes(), proto::OwnerReference::kUid));
+      if (is_deployment) config_map.deployments.push_back(uid);
+      if (!is_deployment) config_map.other_owners.push_back(OwnerMark(uid));
     }
   });
 }
@@ -58,6 +59,10 @@ kube::Result<ConfigMap> ConfigMap::Decode(std::string_view bytes) {
         TakeConfigMapMetadata(object, config_map);
         config_map.content = ContentOf(object.bytes);
       });
+}
+
+uint32_t OwnerMark(const kube::api::Uid& owner) {
+  return static_cast<uint32_t>(std::hash<std::string>()(owner.ToString()));
 }
 
 void ConfigMap::TrimForCache() {

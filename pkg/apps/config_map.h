@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -30,12 +31,15 @@ struct ConfigMap {
   // Twelve hexadecimal digits that stand for data and binaryData. They go into the names of copies.
   std::string content;
   bool opted_out = false;
-  // Only a copy has these: its owners that are Deployments, and all others.
+  // Only a copy has these: its owners that are Deployments, and the OwnerMark of each other one.
   std::vector<kube::api::Uid> deployments;
-  std::vector<kube::api::Uid> other_owners;
+  std::vector<uint32_t> other_owners;
 
   bool operator==(const ConfigMap&) const = default;
 };
+
+// It tells the few owners of one copy apart, in a quarter of the memory of their UIDs.
+uint32_t OwnerMark(const kube::api::Uid& owner);
 
 // A ConfigMap as the server returned it, with the data that the cache leaves out.
 struct StoredConfigMap {

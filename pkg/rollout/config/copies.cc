@@ -15,7 +15,7 @@ apps::CopyOwner AsOwner(const apps::Deployment& deployment) {
 
 bool IsOwnedBy(const apps::ConfigMap& copy, const kube::api::Uid& owner) {
   return std::ranges::count(copy.deployments, owner) +
-             std::ranges::count(copy.other_owners, owner) >
+             std::ranges::count(copy.other_owners, apps::OwnerMark(owner)) >
          0;
 }
 

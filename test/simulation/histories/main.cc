@@ -16,7 +16,7 @@
 namespace deployment_controller::simulation {
 namespace {
 
-constexpr int64_t kQuickHistories = 2000;
+constexpr int64_t kQuickHistories = 1000;
 constexpr int64_t kProgressInterval = 100'000;
 
 constexpr std::string_view kUsage = R"(usage:

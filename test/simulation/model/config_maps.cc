@@ -81,14 +81,18 @@ void RemoveCopy(World& world, ConfigMapRecord& copy, const Change& change) {
 }
 
 bool CollectConfigMap(World& world) {
-  const auto exists = [&](const kube::api::Uid& uid) {
-    return world.server.deployments.Find(uid) != nullptr ||
-           world.server.replica_sets.Find(uid) != nullptr;
-  };
   for (ConfigMapRecord& each : world.server.config_maps.rows) {
-    std::vector<kube::api::Uid> owners = each.object.deployments;
-    owners.insert(owners.end(), each.object.other_owners.begin(), each.object.other_owners.end());
-    if (owners.empty() || std::ranges::any_of(owners, exists)) continue;
+    const apps::ConfigMap& copy = each.object;
+    const auto is_deployment = [&](const kube::api::Uid& uid) {
+      return world.server.deployments.Find(uid) != nullptr;
+    };
+    const auto owns_it = [&](const ReplicaSetRecord& other) {
+      return std::ranges::count(copy.other_owners, apps::OwnerMark(other.object.id.uid)) > 0;
+    };
+    if ((copy.deployments.empty() && copy.other_owners.empty()) ||
+        std::ranges::any_of(copy.deployments, is_deployment) ||
+        std::ranges::any_of(world.server.replica_sets.rows, owns_it))
+      continue;
     RemoveCopy(world, each, {"collector", "deletes"});
     return true;
   }

@@ -8,9 +8,11 @@ namespace {
 
 void AddOwners(const std::vector<apps::CopyOwner>& owners, apps::ConfigMap& copy) {
   for (const apps::CopyOwner& each : owners) {
-    std::vector<kube::api::Uid>& list =
-        each.kind == "Deployment" ? copy.deployments : copy.other_owners;
-    if (std::ranges::count(list, each.uid) == 0) list.push_back(each.uid);
+    const auto add = [](auto& list, const auto& owner) {
+      if (std::ranges::count(list, owner) == 0) list.push_back(owner);
+    };
+    each.kind == "Deployment" ? add(copy.deployments, each.uid)
+                              : add(copy.other_owners, apps::OwnerMark(each.uid));
   }
 }
 
