@@ -76,7 +76,7 @@ Usage:
 the namespace's unfinished and stalled Deployments. Only reads.
 
 Usage:
-  $PROGRAM explain [NAME | deploy/NAME | deployment NAME | group/NAME] [flags]
+  $PROGRAM explain [NAME | deploy/NAME | group/NAME] [flags]
 
 Examples:
   # Say why web is stuck, or which step of its plan it has reached
@@ -95,7 +95,7 @@ controller answers within 10 seconds; the command then has no effect later.
 A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM promote (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
+  $PROGRAM promote (NAME | deploy/NAME | group/NAME) [flags]
 
 Examples:
   # Let the canary of web go on to its next step
@@ -118,7 +118,7 @@ has no effect later.
 A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM abort (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
+  $PROGRAM abort (NAME | deploy/NAME | group/NAME) [flags]
 
 Examples:
   # Take back the canary of web, in the namespace shop
@@ -131,7 +131,7 @@ answers within 10 seconds; the command then has no effect later.
 A command on a member of a group acts on the whole group.
 
 Usage:
-  $PROGRAM retry (NAME | deploy/NAME | deployment NAME | group/NAME) [flags]
+  $PROGRAM retry (NAME | deploy/NAME | group/NAME) [flags]
 
 Examples:
   # Try the canary of web again, now that its database is back
@@ -142,7 +142,7 @@ Examples:
 its outcome and the cause of that, and who gave which command.
 
 Usage:
-  $PROGRAM history (NAME | deploy/NAME | deployment NAME) [flags]
+  $PROGRAM history (NAME | deploy/NAME) [flags]
 
 Examples:
   # See who has promoted the releases of web

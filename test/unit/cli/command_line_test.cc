@@ -176,7 +176,7 @@ TEST(CommandLine, ThePluginHasNoDaemon) {
     EXPECT_TRUE(Parsed(line, Program::kPlugin).help) << line;
   }
   const std::pair<const char*, const char*> mistakes[] = {
-      {"web", "the subcommands are explain, promote, abort, retry, completion, version"},
+      {"web", "the subcommands are explain, promote, abort, retry, history, completion, version"},
       {"preflight", "unexpected word"},
       {"explain --mode=manage", "unknown flag --mode"},
       {"explain --log_dir=/tmp", "unknown flag --log_dir"},
@@ -280,7 +280,7 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"explain web --revision=3", "explain takes --revision only with --watch"},
       {"--revision=3", "--revision applies only to promote, abort, retry and explain --watch"},
       {"retry web -A", "--all-namespaces applies only to explain"},
-      {"--token=hunter2", "--token applies only to explain, promote, abort and retry"},
+      {"--token=hunter2", "--token applies only to explain, promote, abort, retry and history"},
       {"completion bash", "unexpected word \"completion\""},
       {"--logging-format=xml", "expected one of text, json"},
       {"--logging-format=json --log_dir=/tmp", "writes only to standard error"},

@@ -67,8 +67,10 @@ TEST(Revisions, AReusedReplicaSetGetsTheNextAndKeepsItsHistory) {
   scene.Add("v2", 1, 1);
   scene.Add("garbled", 0, 0).annotations.Set(kRevision, "nine");
   scene.deployment.annotations.Merge({{"note", "x"}, {kSubmittedTemplate, "copied by undo"}});
-  EXPECT_EQ(FirstStep<Refresh>(scene).annotations,
-            (apps::StringMap{{kRevision, "3"}, {kRevisionHistory, "8,1"}, {"note", "x"}}));
+  apps::StringMap written = FirstStep<Refresh>(scene).annotations;
+  EXPECT_TRUE(written.Get(kHistory).ends_with("kind=started revision=3"));
+  written.Erase(kHistory);
+  EXPECT_EQ(written, (apps::StringMap{{kRevision, "3"}, {kRevisionHistory, "8,1"}, {"note", "x"}}));
   EXPECT_EQ(WarningReasons(scene), Lines{});
 }
 
