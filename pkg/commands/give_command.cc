@@ -132,7 +132,7 @@ kube::Result<void> SendToAll(const Connection& connection, const std::vector<Tar
         connection, each,
         {.verb = verb, .place = each.record.place, .to_group = each.name != named, .user = user},
         stop);
-    if (!sent && targets.size() == 1) return sent;
+    if (!sent && targets.size() == 1) return sent.error();
     if (!sent)
       return sent.error().Wrap(
           "member " + each.name +

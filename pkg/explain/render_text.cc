@@ -254,7 +254,7 @@ std::string RenderGroup(const std::vector<Explanation>& members, const Style& st
         e.progress && e.progress->state == rollout::CanaryState::kAwaitingPromotion;
     return std::tuple(waits, e.state, follows, e.progress ? e.progress->step : 0, !is_at_gate);
   };
-  const std::string table = RenderTable(members, style, /*with_namespaces=*/false);
+  std::string table = RenderTable(members, style, /*with_namespaces=*/false);
   const auto first = std::ranges::min_element(members, {}, urgency);
   if (first->state == State::kComplete) return table;
   const std::string commands = CommandsOf(*first, style);

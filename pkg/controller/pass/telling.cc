@@ -51,28 +51,30 @@ void ChooseSinks(const Pass& pass, rollout::Audience& audience) {
 }
 
 // Returns false if they should be asked for again.
-bool AddImages(Pass& pass, const rollout::Rollout& rollout, rollout::News& news) {
+bool AddImages(const Pass& pass, const rollout::Rollout& rollout, rollout::News& news) {
   const apps::ReplicaSet* replica_set = ReplicaSetOf(rollout, news.revision);
-  if (replica_set == nullptr) return true;
-  std::string& pod_template = pass.snapshot.facts.stored_templates[replica_set->id.name];
-  if (pod_template.empty()) {
-    kube::Result<StoredReplicaSet> read = pass.cluster.GetReplicaSet(news.ns, replica_set->id.name);
-    if (!read) return read.error().code == kube::ErrorCode::kNotFound;
-    pod_template = std::move(read->pod_template);
+  if (replica_set == nullptr || !news.images.empty()) return true;
+  const auto& known = pass.snapshot.facts.stored_templates;
+  if (const auto found = known.find(replica_set->id.name); found != known.end()) {
+    news.images = apps::ImagesOf(found->second);
+    return true;
   }
-  news.images = apps::ImagesOf(pod_template);
-  return true;
+  const kube::Result<StoredReplicaSet> read =
+      pass.cluster.GetReplicaSet(news.ns, replica_set->id.name);
+  if (read) news.images = apps::ImagesOf(read->pod_template);
+  return read || read.error().code == kube::ErrorCode::kNotFound;
 }
 
 // `waiting` has the sinks that an earlier entry has yet to be sent to, so that the order is kept.
-void TellEntry(Pass& pass, const rollout::Rollout& rollout, const rollout::History& history,
+void TellEntry(const Pass& pass, const rollout::Rollout& rollout, const rollout::History& history,
                const rollout::HistoryEntry& entry, std::set<std::string>& waiting) {
   const kube::Duration age = pass.clock.Wall() - entry.time;
   const bool awaits_cause = entry.kind == rollout::HistoryEntry::Kind::kFailed &&
                             entry.reason.empty() && rollout.canary.IsAborted() &&
                             age >= kube::Duration::zero() && age < kLongestWaitForCause;
+  if (entry.untold.empty()) return;
+  rollout::News news = NewsOf(rollout, history, entry);
   for (const std::string& sink : entry.untold) {
-    rollout::News news = NewsOf(rollout, history, entry);
     if (waiting.contains(sink) || !ProblemOfSink(pass, sink).empty() ||
         pass.notifier->DeliveryOf(sink, news.id) != Notifier::Delivery::kUnknown)
       continue;
@@ -81,7 +83,7 @@ void TellEntry(Pass& pass, const rollout::Rollout& rollout, const rollout::Histo
   }
 }
 
-void ForgetStoredDeliveries(Pass& pass, const rollout::Rollout& rollout) {
+void ForgetStoredDeliveries(const Pass& pass, const rollout::Rollout& rollout) {
   auto stored = pass.snapshot.audience.told;
   if (stored.empty()) return;
   for (const apps::ReplicaSet* replica_set : rollout.all) {

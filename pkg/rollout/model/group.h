@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 #include "rollout/records/canary_plan.h"
 
@@ -17,7 +18,10 @@ struct GroupAbort {
   int32_t round = 0;  // It is 0 if there is none.
   std::string origin;
 
-  auto operator<=>(const GroupAbort&) const = default;
+  bool operator==(const GroupAbort&) const = default;
+  bool operator<(const GroupAbort& other) const {
+    return std::tie(round, origin) < std::tie(other.round, other.origin);
+  }
 };
 
 // What one member needs to know about its group. Its size does not depend on that of the group.

@@ -74,7 +74,8 @@ TEST_F(Commands, EachReturnsOnceTheStatusShowsIt) {
   EXPECT_EQ(At(tenant.Deployment("web"), "/metadata/generation"), generation);
   EXPECT_TRUE(Eventually([&] { return tenant.Events("web", "CanaryCommand: ").size() == 4; }));
   for (const AuditedWrite& write : plane.WritesBy(releaser))
-    EXPECT_EQ(write.resource, "replicasets/status");
+    if (write.resource == "selfsubjectreviews") continue;  // It stores nothing.
+  EXPECT_EQ(write.resource, "replicasets/status");
 }
 
 TEST_F(Commands, AbortTakesBackACanaryThatAPausedTemplateHasLeft) {

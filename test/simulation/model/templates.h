@@ -3,6 +3,7 @@
 #include <iosfwd>
 #include <string>
 
+#include <tuple>
 #include <vector>
 #include "apps/config_use.h"
 #include "apps/deployment.h"
@@ -28,7 +29,11 @@ struct Template {
   bool broken() const { return image == kBrokenImage; }
   // Whether none of its pods is available in the end.
   bool fails() const { return broken() || image == kCrashingImage || image == kEvictedImage; }
-  auto operator<=>(const Template&) const = default;
+  bool operator==(const Template&) const = default;
+  bool operator<(const Template& other) const {
+    return std::tie(image, debug, injected, config_maps) <
+           std::tie(other.image, other.debug, other.injected, other.config_maps);
+  }
 };
 
 std::string ImageName(int image);
