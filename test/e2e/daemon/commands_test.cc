@@ -73,9 +73,10 @@ TEST_F(Commands, EachReturnsOnceTheStatusShowsIt) {
   EXPECT_TRUE(Mentions(OutputOf(AsReleaser({"explain", "web", "--watch"})), "4 of 4 updated"));
   EXPECT_EQ(At(tenant.Deployment("web"), "/metadata/generation"), generation);
   EXPECT_TRUE(Eventually([&] { return tenant.Events("web", "CanaryCommand: ").size() == 4; }));
-  for (const AuditedWrite& write : plane.WritesBy(releaser))
+  for (const AuditedWrite& write : plane.WritesBy(releaser)) {
     if (write.resource == "selfsubjectreviews") continue;  // It stores nothing.
-  EXPECT_EQ(write.resource, "replicasets/status");
+    EXPECT_EQ(write.resource, "replicasets/status");
+  }
 }
 
 TEST_F(Commands, AbortTakesBackACanaryThatAPausedTemplateHasLeft) {
