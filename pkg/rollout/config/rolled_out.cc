@@ -75,7 +75,10 @@ class ConfigStage {
       const std::string_view content = ContentIn(reference.name);
       const bool must_exist = !content.empty() && content != apps::CopyName::kAbsent;
       if (must_exist && is_missing) wanted.source = Source::kMissing;
-      if (must_exist && snapshot_.config.sources.is_unknown) wanted.source = Source::kUnreadable;
+      // One that was last seen missing has not come back because the role has gone.
+      const bool is_in_doubt = snapshot_.config.sources.is_unknown ||
+                               applied_.annotations.Get(kObservedConfig) == kAwaitedConfig;
+      if (must_exist && !found && is_in_doubt) wanted.source = Source::kUnreadable;
     } else if (!found) {
       wanted.source = Source::kUnreadable;
     } else if (is_missing) {
