@@ -211,6 +211,8 @@ kube::Result<apps::Deployment> ModelCluster::RollBack(const apps::Deployment& de
                    // The apiserver stores nothing for a write that changes nothing.
                    if (record.meaning != before || annotations != annotations_before) {
                      world_.server.CommitSpec(record, {kController, "rolls back"});
+                   } else {
+                     record.acted_generation = record.object.generation;
                    }
                    return Reply(record);
                  });
