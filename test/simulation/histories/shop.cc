@@ -238,6 +238,10 @@ class Shop {
       return numbers;
     };
     const std::vector<int64_t> before = revisions();
+    std::vector<kube::api::Uid> complete;
+    for (const DeploymentRecord& each : world_.server.deployments.rows) {
+      if (ShowsComplete(each.object)) complete.push_back(each.object.id.uid);
+    }
     world_.journal.Note("simulator", "nothing that follows is a change");
     const std::string colour = ColourOf(world_, "shop", "settings");
     if (ConfigMapRecord* shared = world_.server.config_maps.Find("shop", "settings");
@@ -249,6 +253,10 @@ class Shop {
     if (random_.Percent(50))
       keeper_.Commit(world_.server.deployments.rows.front(), "edits nothing that matters");
     stage_.RunFor(seconds(5));
+    for (const kube::api::Uid& uid : complete) {
+      const DeploymentRecord& each = *world_.server.deployments.Find(uid);
+      world_.journal.Require(ShowsComplete(each.object), kNothingElseRolls, each);
+    }
     world_.may_read_config_maps = true;
     if (!colour.empty()) keeper_.Put("settings", colour);
     stage_.RunFor(seconds(5));
@@ -273,6 +281,7 @@ class Shop {
   }
 
   void CheckAllIsTold() {
+    if (stage_.Broken()) return;
     using Kind = rollout::News::Kind;
     std::map<std::tuple<std::string, int64_t, Kind>, int> counts;
     for (const auto& [id, news] : world_.told)
