@@ -51,15 +51,19 @@ TEST_F(Checks, AGoodVersionPassesAndBadOnesAreTakenBack) {
   const std::string long_name(60, 'l');
   const std::string limits = "error-rate < 5%, latency < 1.5x, latency-p99 < 0.3";
   Deploy("good.v1", 4, WithChecks("25% 1s, 50% 1s", limits));
-  for (const std::string& name : {std::string("failing"), std::string("slow"), long_name}) {
+    for (const std::string& name : {std::string("failing"), long_name}) {
     Deploy(name, 4, WithChecks("25% 10m", limits));
   }
+  // A slow version is beyond both limits on latency, and either may be the first to tell.
+  Deploy("slow", 4, WithChecks("25% 10m", "error-rate < 5%, latency < 1.5x"));
+  Deploy("slow-tail", 4, WithChecks("25% 10m", "error-rate < 5%, latency-p99 < 0.3"));
   // Its pods would match if the dot in the other's name stood for any character.
   tenant.Create("good-v1", 2, "app:http-errors-100");
 
   tenant.SetImage("good.v1", "app:2");
   tenant.SetImage("failing", "app:http-errors-20");
   tenant.SetImage("slow", "app:http-slow");
+  tenant.SetImage("slow-tail", "app:http-slow");
   tenant.SetImage(long_name, "app:http-errors-20");
   for (const std::string& name : {std::string("failing"), long_name}) {
     const std::string message = tenant.AwaitReason(name, kCanary, "Aborted");
@@ -69,6 +73,8 @@ TEST_F(Checks, AGoodVersionPassesAndBadOnesAreTakenBack) {
   }
   EXPECT_TRUE(Mentions(tenant.AwaitReason("slow", kCanary, "Aborted"),
                        "\"latency < 1.5x\" failed: the canary has 0.4, and stable has 0.04."));
+  EXPECT_TRUE(Mentions(tenant.AwaitReason("slow-tail", kCanary, "Aborted"),
+                       "\"latency-p99 < 0.3\" failed: the canary has 0.4"));
   tenant.AwaitComplete("good.v1");
 
   const Json result =
@@ -76,7 +82,7 @@ TEST_F(Checks, AGoodVersionPassesAndBadOnesAreTakenBack) {
   EXPECT_EQ(TextAt(result, "/standing"), "failed");
   EXPECT_NEAR(At(result, "/canary/result").get<double>(), 0.2, 0.05);
   EXPECT_EQ(At(result, "/stable/result"), 0);
-  EXPECT_EQ(daemon.Metric("deployment_controller_canary_aborts_total", "check"), 3);
+  EXPECT_EQ(daemon.Metric("deployment_controller_canary_aborts_total", "check"), 4);
   EXPECT_GT(daemon.Metric("deployment_controller_check_queries_total", "result=\"ok\""), 0);
   EXPECT_TRUE(
       Eventually([&] { return daemon.Metric("deployment_controller_checked_holds") == 0; }));
