@@ -66,7 +66,9 @@ int Dispatch(const std::vector<std::string_view>& arguments) {
     case cli::Command::kVersion:
       std::cout << cli::VersionLine(cli::kProgram);
       return EXIT_SUCCESS;
-    case cli::Command::kOverview:  // Only the plugin has these two.
+    case cli::Command::kOverview:  // Only the plugin has these.
+    case cli::Command::kDashboard:
+    case cli::Command::kConvert:
     case cli::Command::kCompletion:
       break;
   }

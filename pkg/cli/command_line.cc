@@ -19,8 +19,10 @@ namespace deployment_controller::cli {
 namespace {
 
 struct Arguments {
-  std::vector<std::string> words;      // Those that are not flags, in their order.
-  std::vector<std::string> as_groups;  // gflags keeps only the last value of a flag.
+  std::vector<std::string> words;  // Those that are not flags, in their order.
+  // gflags keeps only the last value of a flag, and these two may be given several times.
+  std::vector<std::string> as_groups;
+  std::vector<std::string> files;
 };
 
 // Has gflags set every flag.
@@ -31,7 +33,8 @@ kube::Result<Arguments> ParseFlags(std::span<const std::string_view> arguments) 
       RewriteForGflags({arguments.begin(), end_of_flags});
   if (!rewritten) return rewritten.error();
 
-  Arguments parsed{.as_groups = ValuesIn(*rewritten, "as-group")};
+  Arguments parsed{.as_groups = ValuesIn(*rewritten, "as-group"),
+                   .files = ValuesIn(*rewritten, "filename")};
   rewritten->insert(rewritten->begin(), kProgram);
   std::vector<char*> pointers;
   for (std::string& argument : *rewritten) pointers.push_back(argument.data());
@@ -69,10 +72,14 @@ kube::Error Misplaced(const Flag& flag, Command command) {
   };
   if (flag.group == Group::kLeave) return only("preflight");
   if (flag.group == Group::kNode) return only("preflight --node");
-  if (flag.group == Group::kExplain) return only("explain");
+  if (flag.group == Group::kList) return only("explain and dashboard");
+  if (flag.group == Group::kWatch) return only("explain");
+  if (flag.group == Group::kDashboard) return only("dashboard");
+  if (flag.group == Group::kConvert) return only("convert");
   if (flag.group == Group::kPromote) return only("promote");
   if (flag.group == Group::kRevision) return only("promote, abort, retry and explain --watch");
-  if (flag.group == Group::kCredentials) return only("explain, promote, abort, retry and history");
+  if (flag.group == Group::kCredentials)
+    return only("explain, promote, abort, retry, history and dashboard");
   if (flag.group == Group::kOutput) return only("explain and history");
   return {.message = "--" + flag.name + " does not apply to " + std::string(CommandWord(command))};
 }
@@ -128,9 +135,17 @@ kube::Result<std::string> TakeGroupName(std::vector<std::string>& words) {
 kube::Result<void> CheckNameAgainstFlags(const Options& options) {
   const ExplainOptions& explain = options.explain;
   const bool is_named = !options.name.empty() || !options.group.empty();
-  if (!is_named && (options.command != Command::kExplain || explain.watch)) {
-    const std::string what(explain.watch ? "--watch" : CommandWord(options.command));
-    return kube::Error{.message = what + " needs the name of a Deployment"};
+  const bool is_list = explain.all_namespaces || !explain.label_selector.empty();
+  if (!is_named && options.command != Command::kExplain) {
+    return kube::Error{.message = std::string(CommandWord(options.command)) +
+                                  " needs the name of a Deployment"};
+  }
+  // A pipeline whose variable for the name is empty must not wait for ever.
+  if (!is_named && !is_list && explain.watch) {
+    return kube::Error{.message = "--watch needs the name of a Deployment, or -A or -l for a list"};
+  }
+  if (!is_named && options.revision) {
+    return kube::Error{.message = "--revision needs the name of a Deployment"};
   }
   if (options.revision && options.command == Command::kExplain && !explain.watch) {
     return kube::Error{.message = "explain takes --revision only with --watch"};
@@ -144,7 +159,7 @@ kube::Result<void> CheckNameAgainstFlags(const Options& options) {
                            "each member of a group has its own revisions, so --revision needs the "
                            "name of one of them"};
   }
-  if (is_named && (explain.all_namespaces || !explain.label_selector.empty())) {
+  if (is_named && is_list) {
     return kube::Error{.message = "--all-namespaces and --selector make a list, and take no name"};
   }
   return {};
@@ -160,6 +175,9 @@ kube::Result<void> TakeArguments(std::vector<std::string>& words, Options& optio
     if (!name) return name.error();
     options.name = *name;
     return CheckNameAgainstFlags(options);
+  }
+  if (options.command == Command::kConvert && options.convert.files.empty()) {
+    return kube::Error{.message = "convert needs -f FILE, or -f - for standard input"};
   }
   if (options.command == Command::kCompletion) {
     if (words.empty() || (words.front() != "bash" && words.front() != "zsh")) {
@@ -201,8 +219,9 @@ kube::Result<Options> ParseCommandLine(Program program,
   options->program = program;
   options->command = *command;
   options->credentials.as_groups = std::move(parsed->as_groups);
+  options->convert.files = std::move(parsed->files);
   // A person runs preflight too, but it must find the cluster that the daemon would find.
-  options->connection.home_before_pod = IsAboutDeployments(*command);
+  options->connection.home_before_pod = Accepts(*command, Group::kCredentials);
   options->connection.attended = *command != Command::kDaemon;
   options->connection.has_terminal = isatty(STDIN_FILENO) == 1;
 

@@ -118,17 +118,24 @@ DEFINE_FLAG(string, image_pull_policy, "IfNotPresent", kNode, "POLICY",
             "Never, IfNotPresent or Always.");
 DEFINE_FLAG(bool, dry_run, false, kNode, "", "Say which images would be pulled, and pull none.");
 
-DEFINE_FLAG(bool, all_namespaces, false, kExplain, "", "List the Deployments of all namespaces.",
-            'A');
-DEFINE_FLAG(string, selector, "", kExplain, "SELECTOR",
+DEFINE_FLAG(bool, all_namespaces, false, kList, "", "List the Deployments of all namespaces.", 'A');
+DEFINE_FLAG(string, selector, "", kList, "SELECTOR",
             "List only the Deployments with these labels, such as team=shop,tier!=cache.", 'l');
-DEFINE_FLAG(bool, watch, false, kExplain, "",
-            "Follow the rollout. Exit with 0 once it is complete, and with 1 once it has failed.",
+DEFINE_FLAG(bool, watch, false, kWatch, "",
+            "Follow the rollout. Exit with 0 once it is complete, and with 1 once it has failed. "
+            "A list is followed until Ctrl-C.",
             'w');
 DEFINE_FLAG(
-    string, timeout, "0s", kExplain, "DURATION",
+    string, timeout, "0s", kWatch, "DURATION",
     "With --watch, give up after this time, such as 90s or 30m, and exit with 1. 0s means never.");
 DEFINE_FLAG(string, output, "", kOutput, "FORMAT", "json prints JSON, for scripts.", 'o');
+
+DEFINE_FLAG(string, port, "", kDashboard, "PORT",
+            "The port on 127.0.0.1. 0 takes any free one. Without it: 8765 if that is free.");
+DEFINE_FLAG(bool, read_only, false, kDashboard, "", "Offer no promote, abort or retry.");
+
+DEFINE_FLAG(string, filename, "", kConvert, "FILE",
+            "A file of manifests, or - for standard input. It may be given several times.", 'f');
 
 DEFINE_FLAG(bool, full, false, kPromote, "",
             "Pass all remaining steps, and not only the present one.");
@@ -264,6 +271,13 @@ ExplainOptions ReadExplain(FlagReader& reader) {
   return explain;
 }
 
+DashboardOptions ReadDashboard(FlagReader& reader) {
+  const DashboardOptions dashboard{.port = kube::metrics::ParsePort(FLAGS_port),
+                                   .read_only = FLAGS_read_only};
+  reader.Require(FLAGS_port.empty() || dashboard.port, "port", "expected a number from 0 to 65535");
+  return dashboard;
+}
+
 // An empty value is an error, so that a pipeline's unset variable approves nothing.
 std::optional<int64_t> ReadRevision(FlagReader& reader) {
   if (gflags::GetCommandLineFlagInfoOrDie("revision").is_default) return std::nullopt;
@@ -322,6 +336,7 @@ kube::Result<Options> ReadFlagValues() {
       .ignored_preflight_errors = SplitList(FLAGS_ignore_preflight_errors),
       .revision = ReadRevision(reader),
       .explain = ReadExplain(reader),
+      .dashboard = ReadDashboard(reader),
       .promote_fully = FLAGS_full};
   options.leader_election = ReadLeaderElection(reader, options.mode);
   if (FLAGS_node) options.node = ReadNode(reader);

@@ -88,11 +88,12 @@ bool IsHiddenFlag(const std::string& name) {
 
 bool Accepts(Command command, Group group) {
   switch (group) {
-    case Group::kConnection:
     case Group::kLogging:
       return true;
+    case Group::kConnection:
+      return command != Command::kConvert;
     case Group::kCredentials:
-      return IsAboutDeployments(command);
+      return IsAboutDeployments(command) || command == Command::kDashboard;
     case Group::kRevision:
       return IsAboutDeployments(command) && command != Command::kHistory;
     case Group::kOutput:
@@ -104,8 +105,14 @@ bool Accepts(Command command, Group group) {
     case Group::kLeave:
     case Group::kNode:
       return command == Command::kPreflight;
-    case Group::kExplain:
+    case Group::kList:
+      return command == Command::kExplain || command == Command::kDashboard;
+    case Group::kWatch:
       return command == Command::kExplain;
+    case Group::kDashboard:
+      return command == Command::kDashboard;
+    case Group::kConvert:
+      return command == Command::kConvert;
     case Group::kPromote:
       return command == Command::kPromote;
   }
@@ -126,18 +133,18 @@ std::vector<Flag> OfferedFlags(Program program, Command command) {
 }
 
 bool Knows(Program program, const Flag& flag) {
-  if (program == Program::kDaemon) return true;
-  if (flag.group == Group::kLogging) return flag.name == "v";  // kubectl has this one too.
+  if (flag.group == Group::kLogging && program == Program::kPlugin)
+    return flag.name == "v";  // kubectl has this one too.
   return std::ranges::any_of(SubcommandsOf(program),
                              [&](Command command) { return Accepts(command, flag.group); });
 }
 
 std::vector<Command> SubcommandsOf(Program program) {
-  return {
-      Command::kExplain, Command::kPromote,
-      Command::kAbort,   Command::kRetry,
-      Command::kHistory, program == Program::kDaemon ? Command::kPreflight : Command::kCompletion,
-      Command::kVersion};
+  using enum Command;
+  if (program == Program::kDaemon)
+    return {kExplain, kPromote, kAbort, kRetry, kHistory, kPreflight, kVersion};
+  return {kExplain,   kPromote, kAbort,      kRetry,  kHistory,
+          kDashboard, kConvert, kCompletion, kVersion};
 }
 
 bool IsAboutDeployments(Command command) {
@@ -162,6 +169,10 @@ std::string_view CommandWord(Command command) {
       return "retry";
     case Command::kHistory:
       return "history";
+    case Command::kDashboard:
+      return "dashboard";
+    case Command::kConvert:
+      return "convert";
     case Command::kCompletion:
       return "completion";
     case Command::kVersion:

@@ -13,8 +13,11 @@ namespace deployment_controller::cli {
 
 // The sections of --help, in their order. A subcommand takes all the flags of a group, or none.
 enum class Group {
-  kExplain,
+  kList,
+  kWatch,
   kOutput,
+  kDashboard,
+  kConvert,
   kPromote,
   kRevision,
   kConnection,

@@ -13,7 +13,10 @@ namespace {
 
 // Neighbours with the same heading make one section.
 constexpr std::pair<Group, const char*> kHeadings[] = {
-    {Group::kExplain, "Options"},
+    {Group::kDashboard, "Options"},
+    {Group::kConvert, "Options"},
+    {Group::kList, "Options"},
+    {Group::kWatch, "Options"},
     {Group::kOutput, "Options"},
     {Group::kPromote, "Options"},
     {Group::kRevision, "Options"},
@@ -85,6 +88,9 @@ Examples:
   # List what needs attention among one team's Deployments, in all namespaces
   $PROGRAM explain -A -l team=shop
 
+  # Keep that list on the screen
+  $PROGRAM explain -A -l team=shop --watch
+
   # In a pipeline, wait for revision 7, and fail with the cause if it fails
   $PROGRAM explain web --watch --revision=7 --timeout=30m
 )";
@@ -150,6 +156,29 @@ Examples:
 
   # The same for a script
   $PROGRAM history web -o json
+)";
+    case Command::kDashboard:
+      return R"(Serves a live page of the releases that you may see, and prints its address.
+Only this machine can reach it, and only with the token in that address. It acts
+with your credentials, until Ctrl-C. Without --namespace it shows all
+namespaces, or the context's if you may not list the others.
+
+Usage:
+  $PROGRAM dashboard [flags]
+
+Examples:
+  # Watch one team's releases on a screen where nobody should steer them
+  $PROGRAM dashboard -l team=shop --read-only
+)";
+    case Command::kConvert:
+      return R"(Turns manifests for Argo Rollouts or Flagger into plain ones.
+
+Usage:
+  $PROGRAM convert -f FILE... [flags]
+
+Examples:
+  # Convert a Rollout
+  $PROGRAM convert -f rollout.yaml
 )";
     case Command::kCompletion:
       return R"(Prints the script with which a shell completes the command kubectl-deploy.
@@ -255,6 +284,10 @@ std::string_view Summary(Command command) {
       return "Start an aborted plan again";
     case Command::kHistory:
       return "List the revisions, and who did what";
+    case Command::kDashboard:
+      return "Serve a live page of all releases";
+    case Command::kConvert:
+      return "Convert manifests of Argo Rollouts or Flagger";
     case Command::kCompletion:
       return "Print the completion script for bash or zsh";
     case Command::kVersion:

@@ -25,6 +25,8 @@ enum class Command {
   kAbort,
   kRetry,
   kHistory,
+  kDashboard,
+  kConvert,
   kCompletion,
   kVersion,
 };
@@ -61,6 +63,15 @@ struct ExplainOptions {
   kube::Duration timeout{};  // Zero lets a watch go on for ever.
 };
 
+struct DashboardOptions {
+  std::optional<uint16_t> port;  // If empty, the usual one, or any free one if that is taken.
+  bool read_only = false;
+};
+
+struct ConvertOptions {
+  std::vector<std::string> files;  // "-" stands for standard input.
+};
+
 // The command line, parsed and validated. The defaults are those of the flags, in flag_values.cc.
 struct Options {
   Program program = Program::kDaemon;
@@ -95,6 +106,8 @@ struct Options {
   std::string group;                // Set by group/NAME, in place of `name`.
   std::optional<int64_t> revision;  // If set, a command or a watch refuses any other revision.
   ExplainOptions explain;
+  DashboardOptions dashboard;
+  ConvertOptions convert;
   bool promote_fully = false;
   Shell shell = Shell::kBash;  // The argument of `completion`.
 };

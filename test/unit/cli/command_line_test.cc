@@ -176,7 +176,9 @@ TEST(CommandLine, ThePluginHasNoDaemon) {
     EXPECT_TRUE(Parsed(line, Program::kPlugin).help) << line;
   }
   const std::pair<const char*, const char*> mistakes[] = {
-      {"web", "the subcommands are explain, promote, abort, retry, history, completion, version"},
+      {"web",
+       "the subcommands are explain, promote, abort, retry, history, dashboard, convert, "
+       "completion, version"},
       {"preflight", "unexpected word"},
       {"explain --mode=manage", "unknown flag --mode"},
       {"explain --log_dir=/tmp", "unknown flag --log_dir"},
@@ -263,7 +265,8 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"explain web api", "unexpected word \"api\""},
       {"explain -A web", "take no name"},
       {"explain -lteam=shop web", "take no name"},
-      {"explain -A --watch", "--watch needs the name of a Deployment"},
+      {"explain --watch", "--watch needs the name of a Deployment, or -A or -l"},
+      {"explain -A --watch --revision=2", "--revision needs the name of a Deployment"},
       {"explain web --timeout=1m", "--timeout: it applies only to --watch"},
       {"explain web -w --timeout=60", "--timeout: expected a duration"},
       {"promote", "promote needs the name of a Deployment"},
@@ -280,7 +283,8 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"explain web --revision=3", "explain takes --revision only with --watch"},
       {"--revision=3", "--revision applies only to promote, abort, retry and explain --watch"},
       {"retry web -A", "--all-namespaces applies only to explain"},
-      {"--token=hunter2", "--token applies only to explain, promote, abort, retry and history"},
+      {"--token=hunter2",
+       "--token applies only to explain, promote, abort, retry, history and dashboard"},
       {"completion bash", "unexpected word \"completion\""},
       {"--logging-format=xml", "expected one of text, json"},
       {"--logging-format=json --log_dir=/tmp", "writes only to standard error"},
