@@ -2,10 +2,11 @@
 # Runs every linter, and fails if any of them objects.
 #
 #   hack/lint.sh                 All of them
-#   hack/lint.sh format shell    Only these, of: format shell python dependencies includes tidy
+#   hack/lint.sh format shell    Only these, of: format shell python web dependencies includes tidy
 #   FOLDERS=pkg/rollout hack/lint.sh includes tidy    These two, on the folders that match
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
+source "$ROOT/hack/lib/web.sh"
 cd "$ROOT" || exit
 
 # on_files PATTERN... -- COMMAND... runs the command on the files that match, if there are any.
@@ -21,6 +22,13 @@ lint_format() { on_files '*.cc' '*.h' -- clang-format --dry-run --Werror; }
 lint_shell() { on_files '*.sh' .ci/run -- shellcheck; }
 
 lint_python() { on_files '*.py' -- mypy --strict; }
+
+lint_web() {
+  web::use
+  on_files '*.js' '*.ts' '*.css' '*.html' -- prettier --log-level warn --check &&
+    on_files '*.js' -- eslint --config test/browser/eslint.config.js --max-warnings 0 &&
+    tsc --project pkg/dashboard/web/jsconfig.json
+}
 
 lint_dependencies() { hack/check-dependencies.py; }
 
@@ -49,10 +57,10 @@ lint_tidy() {
 }
 
 linters=("$@")
-((${#linters[@]})) || linters=(format shell python dependencies includes tidy)
+((${#linters[@]})) || linters=(format shell python web dependencies includes tidy)
 for linter in "${linters[@]}"; do
   declare -F "lint_$linter" >/dev/null ||
-    log::fatal "unknown linter '$linter': choose from format, shell, python, dependencies, includes and tidy"
+    log::fatal "unknown linter '$linter': choose from format, shell, python, web, dependencies, includes and tidy"
 done
 
 packages::ensure "${PACKAGES_LINT[@]}"

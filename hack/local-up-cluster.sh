@@ -32,6 +32,8 @@ Variables, with their defaults:
   CONTROLLER_FLAGS=           More flags for the daemon
   ENABLE_PROMETHEUS=false     true: also run Prometheus, and give the daemon the example checks
   PROMETHEUS_PORT             The first free one from 9090
+  ENABLE_DASHBOARD=false      true: also serve the dashboard; hack/demo-releases.sh fills it
+  DASHBOARD_PORT              8765, or else any free one
   API_SECURE_PORT=6443        The apiserver's port on 127.0.0.1
   METRICS_PORT, ETCD_PORT     The first free ones from 8080 and from 2379
   CERT_DIR=build/local-cluster  Certificates, kubeconfig files and process records
@@ -119,6 +121,8 @@ find_or_build_programs() {
   if wants_controller || wants_real_node; then
     [[ -x $CONTROLLER ]] || log::fatal "there is no deployment-controller in $binaries"
   fi
+  PLUGIN=$binaries/kubectl-deploy
+  [[ $ENABLE_DASHBOARD == false || -x $PLUGIN ]] || log::fatal "there is no kubectl-deploy in $binaries"
   # With -o, the folder may come from a package, which has no sim-kubelet.
   SIM_KUBELET=$binaries/sim-kubelet
   if wants_node && ! wants_real_node && [[ ! -x $SIM_KUBELET ]]; then
@@ -143,6 +147,7 @@ start_components() {
     if wants_real_node && command -v coredns >/dev/null; then dns::start; fi
   fi
   if [[ $ENABLE_PROMETHEUS == true ]]; then prometheus::start; fi
+  if [[ $ENABLE_DASHBOARD == true ]]; then cluster::start_dashboard; fi
 }
 
 print_instructions() {
@@ -153,6 +158,7 @@ print_instructions() {
   printf '\nThe local cluster is running. %s\nLogs: %s\n' "$stop" "$LOG_DIR"
   if wants_controller; then echo "Metrics: http://127.0.0.1:$METRICS_PORT/metrics"; fi
   if [[ $ENABLE_PROMETHEUS == true ]]; then echo "Prometheus: http://127.0.0.1:$PROMETHEUS_PORT"; fi
+  if [[ $ENABLE_DASHBOARD == true ]]; then echo "Dashboard: $(cluster::dashboard_address)"; fi
   printf '\nIn another terminal:\n\n'
   # shellcheck disable=SC2016 # $PATH is for the reader's shell to expand.
   printf 'export PATH=%q:%q:"$PATH"\n' "$(dirname "$(command -v kubectl)")" "$binaries"
@@ -160,6 +166,10 @@ print_instructions() {
   echo
   if wants_controller && [[ $CONTROLLER_MODE == coexist ]]; then
     echo "kubectl label namespace default deployment-controller.io/managed=true"
+  fi
+  if [[ $ENABLE_DASHBOARD == true ]] && wants_node && ! wants_real_node; then
+    printf '%q\n\n' "$ROOT/hack/demo-releases.sh"
+    return
   fi
   if [[ $ENABLE_PROMETHEUS == true ]]; then
     print_checked_release

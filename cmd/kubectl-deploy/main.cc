@@ -13,6 +13,7 @@
 #include "commands/complete.h"
 #include "commands/run.h"
 #include "completion_scripts.h"
+#include "dashboard/dashboard.h"
 #include "kube/util/text.h"
 
 namespace deployment_controller {
@@ -34,7 +35,9 @@ kube::Result<void> RunPlugin(std::span<const std::string_view> arguments) {
     std::cout << (options->shell == cli::Shell::kBash ? kBashCompletion : kZshCompletion);
   } else {
     const kube::Result<cli::Logging> logging = cli::Logging::Start(*options);
-    return logging ? commands::Run(*options) : logging.error();
+    if (!logging) return logging.error();
+    return options->command == cli::Command::kDashboard ? dashboard::Run(*options)
+                                                        : commands::Run(*options);
   }
   return {};
 }

@@ -106,6 +106,17 @@ cluster::start_simulated_node() {
   process::await sim-kubelet cluster::node_takes_pods
 }
 
+cluster::start_dashboard() {
+  log::status "Starting the dashboard"
+  # The log has the token, so only its owner may read it.
+  install --mode 600 /dev/null "$LOG_DIR/dashboard.log"
+  process::start dashboard "$PLUGIN" dashboard "--kubeconfig=$CERT_DIR/admin.kubeconfig" \
+    ${DASHBOARD_PORT:+"--port=$DASHBOARD_PORT"}
+  process::await dashboard cluster::dashboard_address
+}
+
+cluster::dashboard_address() { grep '^http://' "$LOG_DIR/dashboard.log"; }
+
 # Succeeds once the node is Ready and has lost the taint that every new node carries.
 cluster::node_takes_pods() {
   local state

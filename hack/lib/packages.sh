@@ -52,6 +52,10 @@ PACKAGES_TEST=(
   zsh:zsh
 )
 
+# To lint the dashboard's page, and to test it. test/browser/package.json names the rest.
+PACKAGES_WEB=(nodejs:node npm:npm)
+PACKAGES_BROWSER=(chromium:chromium fonts-dejavu-core)
+
 PACKAGES_FUZZ=(clang libclang-rt-dev)
 
 PACKAGES_LINT=(

@@ -13,6 +13,7 @@
 : "${PRESERVE_ETCD:=false}"
 : "${ENABLE_DAEMON:=false}"
 : "${ENABLE_PROMETHEUS:=false}"
+: "${ENABLE_DASHBOARD:=false}"
 : "${START_TIMEOUT:=120}"
 : "${IGNORE_PREFLIGHT_ERRORS:=}"
 : "${NODE_IMAGES:=}"
@@ -46,7 +47,7 @@ settings::validate() {
   settings::require_one_of START_MODE all nokubelet kubeletonly
   settings::require_one_of CONTAINER_RUNTIME simulated containerd
   settings::require_one_of CONTROLLER_MODE manage coexist observe shadow none
-  for name in REUSE_CERTS PRESERVE_ETCD ENABLE_DAEMON ENABLE_PROMETHEUS; do
+  for name in REUSE_CERTS PRESERVE_ETCD ENABLE_DAEMON ENABLE_PROMETHEUS ENABLE_DASHBOARD; do
     settings::require_one_of "$name" true false
   done
   if [[ $ENABLE_PROMETHEUS == true && ($START_MODE != all || $CONTAINER_RUNTIME != simulated) ]]; then
@@ -56,7 +57,7 @@ settings::validate() {
   [[ $LOG_LEVEL =~ ^[0-9]+$ ]] || log::fatal "LOG_LEVEL is '$LOG_LEVEL', but must be a number"
   [[ $START_TIMEOUT =~ ^[1-9][0-9]{0,8}$ ]] ||
     log::fatal "START_TIMEOUT is '$START_TIMEOUT', but must be a number of seconds"
-  for name in API_SECURE_PORT ETCD_PORT METRICS_PORT PROMETHEUS_PORT; do
+  for name in API_SECURE_PORT ETCD_PORT METRICS_PORT PROMETHEUS_PORT DASHBOARD_PORT; do
     [[ -z ${!name:-} || (${!name} =~ ^[1-9][0-9]{0,4}$ && ${!name} -le 65535) ]] ||
       log::fatal "$name is '${!name}', but must be a port from 1 to 65535"
   done
@@ -67,7 +68,7 @@ settings::validate() {
 settings::choose_ports() {
   local name port
   local -A owners=()
-  for name in API_SECURE_PORT ETCD_PORT METRICS_PORT PROMETHEUS_PORT; do
+  for name in API_SECURE_PORT ETCD_PORT METRICS_PORT PROMETHEUS_PORT DASHBOARD_PORT; do
     port=${!name:-}
     [[ -n $port ]] || continue
     [[ ! -v owners[$port] ]] || log::fatal "${owners[$port]} and $name are both $port: change one"

@@ -24,6 +24,12 @@ kube::Result<Logging> Logging::Start(const Options& options) {
     logging.json_ = true;
     return logging;
   }
+  // These two show the trouble of their informers themselves, and a log line would garble a
+  // terminal.
+  const bool runs_informers =
+      options.command == Command::kDashboard ||
+      (options.explain.watch && options.name.empty() && options.group.empty());
+  if (runs_informers && FLAGS_v == 0) FLAGS_minloglevel = google::GLOG_FATAL;
   if (FLAGS_log_dir.empty() && gflags::GetCommandLineFlagInfoOrDie("logtostderr").is_default) {
     FLAGS_logtostderr = true;
   }

@@ -2,8 +2,20 @@
 
 #include "cli/help.h"
 #include "cli/version.h"
+#include "kube/io/url.h"
 
 namespace deployment_controller::commands {
+namespace {
+
+std::string ClusterName(const kube::client::Config& config,
+                        const kube::client::ConfigOverrides& flags) {
+  if (!config.context.empty() && flags.server.empty() && flags.cluster.empty())
+    return config.context;
+  const kube::Result<kube::io::Url> server = kube::io::ParseUrl(config.server, "https");
+  return server ? server->host : "";
+}
+
+}  // namespace
 
 void Override(kube::client::Config& config, const cli::CredentialOptions& flags) {
   if (!flags.token.empty()) {
@@ -32,7 +44,8 @@ kube::Result<Connection> Connect(const cli::Options& options) {
                     .ns = options.ns.empty() ? config->default_namespace : options.ns,
                     .addressing = {.program = std::string(cli::Invocation(options.program)),
                                    .kubeconfig = options.connection.kubeconfig,
-                                   .context = options.connection.context}};
+                                   .context = options.connection.context},
+                    .cluster = ClusterName(*config, options.connection)};
 }
 
 std::string SubjectOf(const Connection& connection, const cli::Options& options) {

@@ -14,6 +14,7 @@ struct Connection {
   kube::client::Client client;
   std::string ns;  // That of --namespace, or else the context's.
   explain::Addressing addressing;
+  std::string cluster;  // For people: the context, or else the server's host.
 };
 
 // Sends nothing yet.

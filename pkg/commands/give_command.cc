@@ -20,9 +20,6 @@ namespace {
 using rollout::CanaryRecord;
 using Verb = rollout::CanaryCommand::Verb;
 
-// Enough to finish a request, and to withdraw the command from a slow apiserver.
-constexpr std::chrono::seconds kWithdrawalGrace(20);
-
 Verb VerbOf(const cli::Options& options) {
   if (options.command == cli::Command::kAbort) return Verb::kAbort;
   if (options.command == cli::Command::kRetry) return Verb::kRetry;
@@ -144,6 +141,27 @@ kube::Result<void> SendToAll(const Connection& connection, const std::vector<Tar
 
 }  // namespace
 
+kube::Result<Receipt> Deliver(const Connection& connection, const std::vector<Target>& targets,
+                              Verb verb, const std::string& named, const std::stop_token& stop) {
+  if (auto sent = SendToAll(connection, targets, verb, named, stop); !sent) return sent.error();
+
+  // The daemon has a few writes to make for each member.
+  const kube::SteadyTime give_up = kube::SystemClock().Steady() + kAnswerPatience +
+                                   (std::ssize(targets) - 1) * std::chrono::milliseconds(500);
+  Receipt receipt;
+  for (const Target& each : targets) {
+    if (!AwaitStatus(connection, verb, each, give_up, stop))
+      receipt.warnings.push_back("the controller has acted, but the status of " + each.name +
+                                 " does not show it yet");
+    if (const std::string test = each.record.AwaitedTest();
+        !test.empty() && (verb == Verb::kPromote || verb == Verb::kPromoteFully))
+      receipt.warnings.push_back("the test " + kube::Printable(test) + " of " + each.name +
+                                 " had not passed, and is skipped");
+    receipt.effects.push_back(each.name + ' ' + Confirmation(verb, each));
+  }
+  return receipt;
+}
+
 kube::Result<void> GiveCommand(const Connection& connection, const cli::Options& options) {
   const Verb verb = VerbOf(options);
   const std::string action = "cannot " + std::string(cli::CommandWord(options.command)) + ' ' +
@@ -153,23 +171,11 @@ kube::Result<void> GiveCommand(const Connection& connection, const cli::Options&
   if (!targets) return targets.error().Wrap(action);
 
   const kube::runtime::ShutdownSignal interruption(kWithdrawalGrace);
-  const std::stop_token stop = interruption.token();
-  if (auto sent = SendToAll(connection, *targets, verb, options.name, stop); !sent)
-    return sent.error().Wrap(action);
-
-  // The daemon has a few writes to make for each member.
-  const kube::SteadyTime give_up = kube::SystemClock().Steady() + kAnswerPatience +
-                                   (std::ssize(*targets) - 1) * std::chrono::milliseconds(500);
-  for (const Target& each : *targets) {
-    if (!AwaitStatus(connection, verb, each, give_up, stop))
-      std::cerr << "Warning: the controller has acted, but the status of " << each.name
-                << " does not show it yet\n";
-    if (const std::string test = each.record.AwaitedTest();
-        !test.empty() && (verb == Verb::kPromote || verb == Verb::kPromoteFully))
-      std::cerr << "Warning: the test " << kube::Printable(test) << " of " << each.name
-                << " had not passed, and is skipped\n";
-    std::cout << "deployment.apps/" << each.name << ' ' << Confirmation(verb, each) << '\n';
-  }
+  const kube::Result<Receipt> receipt =
+      Deliver(connection, *targets, verb, options.name, interruption.token());
+  if (!receipt) return receipt.error().Wrap(action);
+  for (const std::string& each : receipt->warnings) std::cerr << "Warning: " << each << '\n';
+  for (const std::string& each : receipt->effects) std::cout << "deployment.apps/" << each << '\n';
   return {};
 }
 

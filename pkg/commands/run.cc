@@ -7,20 +7,13 @@
 #include "commands/give_command.h"
 #include "commands/terminal.h"
 #include "commands/watch.h"
+#include "commands/watch_list.h"
 #include "explain/history_view.h"
 #include "explain/render.h"
-#include "kube/util/text.h"
 #include "snapshot/survey.h"
 
 namespace deployment_controller::commands {
 namespace {
-
-std::string NothingToList(const snapshot::SurveyScope& scope, bool any_deployments) {
-  return std::string(any_deployments ? "No unfinished or stalled" : "There are no") +
-         " Deployments" + (scope.label_selector.empty() ? "" : " with these labels") +
-         (scope.ns.empty() ? " in any namespace" : " in namespace " + kube::Printable(scope.ns)) +
-         ".\n";
-}
 
 kube::Result<void> ExplainOnce(const Connection& connection, const cli::Options& options) {
   const snapshot::SurveyScope scope{
@@ -73,7 +66,9 @@ kube::Result<void> Run(const cli::Options& options) {
   if (!connection) return connection.error();
   if (options.command == cli::Command::kHistory) return ShowHistory(*connection, options);
   if (options.command != cli::Command::kExplain) return GiveCommand(*connection, options);
-  return options.explain.watch ? Watch(*connection, options) : ExplainOnce(*connection, options);
+  if (!options.explain.watch) return ExplainOnce(*connection, options);
+  if (options.name.empty() && options.group.empty()) return WatchList(*connection, options);
+  return Watch(*connection, options);
 }
 
 }  // namespace deployment_controller::commands

@@ -42,6 +42,10 @@ struct Reading {
   }
 };
 
+std::string RenderFollowed(const Explanations& followed, const explain::Style& style) {
+  return followed.size() == 1 ? RenderText(followed.front(), style) : RenderGroup(followed, style);
+}
+
 class Follower {
  public:
   Follower(const Connection& connection, const cli::Options& options, std::stop_token stop)
@@ -167,7 +171,7 @@ kube::Result<void> Watch(const Connection& connection, const cli::Options& optio
   const Timeout timeout(options.explain.timeout);
   const std::unique_ptr<WatchOutput> output =
       OutputWindow() && !options.explain.json
-          ? RedrawOnTerminal()
+          ? RedrawOnTerminal(RenderFollowed)
           : PrintChanges(std::cout, std::cerr, options.explain.json);
 
   Follower follower(connection, options, timeout.token());

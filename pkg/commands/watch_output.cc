@@ -19,6 +19,8 @@ std::string TroubleLine(const std::string& trouble) {
 
 class TerminalOutput final : public WatchOutput {
  public:
+  explicit TerminalOutput(WatchRenderer render) : render_(std::move(render)) {}
+
   void Show(const Explanations& explanations, const std::string& trouble) override {
     const WindowSize window = OutputWindow().value_or(WindowSize());
     std::string text;
@@ -38,14 +40,14 @@ class TerminalOutput final : public WatchOutput {
   }
 
  private:
-  static std::string Render(const Explanations& explanations, size_t rows = 0) {
+  std::string Render(const Explanations& explanations, size_t rows = 0) const {
     explain::Style style = StyleOfOutput();
     style.brief = true;
     style.rows = rows;
-    return explanations.size() == 1 ? RenderText(explanations.front(), style)
-                                    : RenderGroup(explanations, style);
+    return render_(explanations, style);
   }
 
+  const WatchRenderer render_;
   Redrawer redrawer_;
   std::string shown_;
 };
@@ -64,7 +66,7 @@ class LineOutput final : public WatchOutput {
     }
     for (const explain::Explanation& each : explanations) {
       const std::pair shown(RenderSummary(each), each.verdict.kind);
-      const auto before = std::exchange(shown_[each.name], shown);
+      const auto before = std::exchange(shown_[each.ns + '/' + each.name], shown);
       // A script must get the verdict, even if it comes with no other change.
       if (json_ ? before == shown : before.first == shown.first) continue;
       out_ << (json_ ? RenderJsonLine(each) : time + ' ' + shown.first + '\n') << std::flush;
@@ -85,7 +87,9 @@ class LineOutput final : public WatchOutput {
 
 }  // namespace
 
-std::unique_ptr<WatchOutput> RedrawOnTerminal() { return std::make_unique<TerminalOutput>(); }
+std::unique_ptr<WatchOutput> RedrawOnTerminal(WatchRenderer render) {
+  return std::make_unique<TerminalOutput>(std::move(render));
+}
 
 std::unique_ptr<WatchOutput> PrintChanges(std::ostream& out, std::ostream& err, bool json,
                                           const kube::Clock& clock) {

@@ -12,13 +12,22 @@ std::string TimeOfMeasurement(const analysis::Results& results) {
   return kube::api::FormatTimestamp(std::chrono::floor<std::chrono::seconds>(results.measured));
 }
 
-nlohmann::json SideToJson(const analysis::Measurement& measurement, const analysis::Reading& side) {
+nlohmann::json SideToJson(const analysis::CheckResult& check, const analysis::Reading& side) {
   using nlohmann::json;
+  const analysis::Measurement& measurement = check.measurement;
   const bool counted = measurement.ratio && side.ok();
   return {{"result", measurement.Has(side) ? json(measurement.ResultOf(side)) : json()},
+          {"text", ResultText(check, side)},
           {"bad", counted ? json(side.value) : json()},
           {"total", counted ? json(side.total) : json()},
           {"error", side.ok() ? json() : json(NameOf(side.lack))}};
+}
+
+// The limit in the unit of the results. A multiple of stable has none while stable has no result.
+nlohmann::json BoundToJson(const analysis::Limit& limit, const analysis::Measurement& measurement) {
+  if (!limit.relative()) return limit.Bound();
+  if (!measurement.Has(measurement.stable)) return nullptr;
+  return limit.Bound() * measurement.ResultOf(measurement.stable);
 }
 
 nlohmann::json CheckToJson(const analysis::CheckResult& check) {
@@ -31,10 +40,11 @@ nlohmann::json CheckToJson(const analysis::CheckResult& check) {
   }
   return {{"name", limit.check},
           {"limit", limit.ToString()},
+          {"bound", BoundToJson(limit, measurement)},
           {"kind", measurement.ratio ? "ratio" : "value"},
           {"standing", analysis::kStandingNames[static_cast<size_t>(judgement.standing)]},
-          {"canary", SideToJson(measurement, measurement.canary)},
-          {"stable", SideToJson(measurement, measurement.stable)},
+          {"canary", SideToJson(check, measurement.canary)},
+          {"stable", SideToJson(check, measurement.stable)},
           {"windowSeconds", measurement.window.count()},
           {"requestsNeeded", needed ? json(*needed) : json()},
           {"beyondInARow", measurement.ratio ? json() : json(judgement.strikes)},

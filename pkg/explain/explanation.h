@@ -16,7 +16,9 @@
 // What `explain` says about one Deployment, worked out by the daemon's own planner.
 namespace deployment_controller::explain {
 
-enum class State { kStalled, kFailed, kPaused, kDeleting, kProgressing, kComplete };
+// Only a list that is followed shows kGone, for a Deployment that has been deleted or has lost the
+// selected labels.
+enum class State { kStalled, kFailed, kPaused, kDeleting, kProgressing, kComplete, kGone };
 
 struct Revision {
   std::string revision;
@@ -107,6 +109,7 @@ struct PlanProgress {
   rollout::CanaryState state = rollout::CanaryState::kAdvancing;
   bool awaits_start = false;  // The revision cannot start yet, as in a pause.
   bool finishing = false;     // All steps are passed.
+  int64_t revision = 0;
   int32_t step = 1;
   int32_t steps = 1;
   int32_t attempt = 1;

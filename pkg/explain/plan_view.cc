@@ -53,6 +53,7 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
       .state = *state,
       .awaits_start = record->stage == rollout::Stage::kPending && Standstill(rollout),
       .finishing = record->stage == rollout::Stage::kFinishing,
+      .revision = record->place.revision,
       .step = record->place.step,
       .steps = rollout.canary.StepCount(),
       .attempt = record->place.attempt,

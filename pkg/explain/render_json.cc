@@ -66,11 +66,15 @@ Json ToJson(const Traffic& traffic) {
 Json ToJson(const PlanProgress& progress) {
   return {{"state", rollout::ToString(progress.state)},
           {"finishing", progress.finishing},
+          {"awaitsStart", progress.awaits_start},
+          {"revision", progress.revision},
+          {"stableRevision", TextOrNull(progress.stable_revision)},
           {"step", progress.step},
           {"steps", progress.steps},
           {"attempt", progress.attempt},
           {"available", progress.available},
           {"heldSeconds", progress.held.count()},
+          {"clockRuns", progress.clock_runs},
           {"holdLeftSeconds", progress.hold_left ? Json(progress.hold_left->count()) : Json()},
           {"message", TextOrNull(progress.message)},
           {"job", TextOrNull(progress.job)}};
@@ -83,9 +87,20 @@ Json ToJson(const ConfigChange& change) {
           {"removed", change.removed}};
 }
 
+Json AcceptedCommands(const Explanation& e) {
+  const PlanProgress progress = e.progress.value_or(PlanProgress());
+  Json accepted = Json::array();
+  if (progress.can_promote) accepted.push_back("promote");
+  if (progress.can_promote_fully) accepted.push_back("promote --full");
+  if (progress.can_abort || e.earlier_canary) accepted.push_back("abort");
+  if (progress.can_retry) accepted.push_back("retry");
+  return accepted;
+}
+
 Json ToJson(const Explanation& e) {
   Json json = {{"namespace", e.ns}, {"name", e.name}, {"state", ToString(e.state)}};
   json["since"] = e.since ? Json(kube::api::FormatTimestamp(*e.since)) : Json();
+  json["forSeconds"] = e.since ? Json(e.stuck_for.count()) : Json();
   json["release"] = ToJson(e.verdict);
   json["managedBy"] = ToJson(e.management);
   json["namespaceRead"] = e.namespace_read;
@@ -94,6 +109,8 @@ Json ToJson(const Explanation& e) {
   json["plan"] = Json::array();
   for (const PlanStep& each : e.plan) json["plan"].push_back(ToJson(each));
   json["canary"] = e.progress ? ToJson(*e.progress) : Json();
+  json["earlierCanary"] = e.earlier_canary ? Json(*e.earlier_canary) : Json();
+  json["accepts"] = AcceptedCommands(e);
   json["checks"] = e.checks ? ChecksToJson(*e.checks) : Json();
   json["traffic"] = e.traffic ? ToJson(*e.traffic) : Json();
   json["configChanges"] = Json::array();

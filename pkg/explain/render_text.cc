@@ -167,6 +167,20 @@ std::string CauseOf(const Explanation& e) {
   return e.waiting_for.empty() ? "" : "waiting for " + e.waiting_for;
 }
 
+// Those of the template in the spec. A digest is cut to the length that registries show.
+std::string PresentImages(const Explanation& e) {
+  constexpr std::string_view kDigestMark = "@sha256:";
+  constexpr size_t kShownDigits = 12;
+  const auto current = std::ranges::find_if(e.revisions, &Revision::current);
+  if (current == e.revisions.end()) return "-";
+  std::vector<std::string> images = current->images;
+  for (std::string& each : images) {
+    if (const size_t mark = each.find(kDigestMark); mark != std::string::npos)
+      each = each.substr(0, mark + kDigestMark.size() + kShownDigits);
+  }
+  return Join(images, ",");
+}
+
 std::string Paragraph(const std::vector<Row>& rows, const Style& style) {
   return '\n' + Join(Align(rows, style.columns), "\n") + '\n';
 }
@@ -184,8 +198,8 @@ std::string CommandsOf(const Explanation& e, const Style& style) {
 }  // namespace
 
 std::string_view ToString(State state) {
-  constexpr std::string_view kNames[] = {"stalled",  "failed",      "paused",
-                                         "deleting", "progressing", "complete"};
+  constexpr std::string_view kNames[] = {"stalled",     "failed",   "paused", "deleting",
+                                         "progressing", "complete", "gone"};
   return kNames[static_cast<size_t>(state)];
 }
 
@@ -225,11 +239,13 @@ std::string RenderText(const Explanation& explanation, const Style& style) {
 
 std::string RenderTable(const std::vector<Explanation>& explanations, const Style& style,
                         bool with_namespaces) {
-  std::vector<Row> rows = {{"NAMESPACE", "NAME", "STATE", "FOR", "UPDATED", "AVAILABLE", "CAUSE"}};
+  std::vector<Row> rows = {
+      {"NAMESPACE", "NAME", "STATE", "FOR", "UPDATED", "AVAILABLE", "IMAGES", "CAUSE"}};
   for (const Explanation& e : explanations) {
     const std::string of = '/' + to_string(e.desired);
     rows.push_back({e.ns, e.name, std::string(ToString(e.state)), e.since ? Age(e.stuck_for) : "-",
-                    to_string(e.updated) + of, to_string(e.available) + of, CauseOf(e)});
+                    to_string(e.updated) + of, to_string(e.available) + of, PresentImages(e),
+                    CauseOf(e)});
   }
   if (!with_namespaces) {
     for (Row& row : rows) row.erase(row.begin());
@@ -266,6 +282,7 @@ std::string RenderGroup(const std::vector<Explanation>& members, const Style& st
 
 std::string RenderSummary(const Explanation& e) {
   std::string line = e.ns + '/' + e.name + ' ';
+  if (e.state == State::kGone) return kube::Printable(line + Headline(e));
   // All that is stored is then about an earlier edit.
   if (!e.observed) {
     line += "waiting for a controller to observe the latest edit";
@@ -279,6 +296,7 @@ std::string RenderSummary(const Explanation& e) {
   if (current != e.revisions.end()) line += "revision " + current->revision + ": ";
   line += to_string(e.updated) + " of " + to_string(e.desired) + " updated, " +
           to_string(e.available) + " available";
+  if (current != e.revisions.end()) line += "; images: " + PresentImages(e);
   if (e.stall) line += "; " + e.stall->message;
   for (const std::string& each : e.warnings) line += "; Warning: " + each;
   return kube::Printable(line, kLongestText);

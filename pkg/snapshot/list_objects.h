@@ -3,9 +3,16 @@
 #include <string_view>
 #include <vector>
 
+#include <string>
 #include "kube/client/client.h"
 
 namespace deployment_controller::snapshot {
+
+// For messages, such as "list pods in all namespaces".
+inline std::string ListAction(const kube::client::Target& target) {
+  return "list " + std::string(target.resource.plural) + " in " +
+         (target.ns.empty() ? "all namespaces" : target.ns);
+}
 
 // Lists from the server, without a cache. The list fails if T::Decode refuses any item.
 template <typename T>

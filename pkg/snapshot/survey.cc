@@ -1,15 +1,16 @@
 #include "snapshot/survey.h"
 
+#include <algorithm>
+#include <set>
+#include <tuple>
 #include <unordered_map>
 
-#include <set>
 #include "apps/stored_replica_set.h"
-#include "kube/cache/manual_informer.h"
+
 #include "rollout/planner/view.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/policy.h"
-#include "snapshot/caches.h"
-#include "snapshot/groups.h"
+#include "snapshot/holdings.h"
 #include "snapshot/list_objects.h"
 #include "snapshot/pod_events.h"
 #include "snapshot/surveyed_config.h"
@@ -26,8 +27,7 @@ kube::Result<std::vector<T>> List(const kube::client::Client& client,
                                   const kube::client::ListOptions& options = {}) {
   kube::Result<std::vector<T>> objects = ListObjects<T>(client, target, options);
   if (objects) return objects;
-  return objects.error().Wrap("list " + std::string(target.resource.plural) + " in " +
-                              (target.ns.empty() ? "all namespaces" : target.ns));
+  return objects.error().Wrap(ListAction(target));
 }
 
 template <typename T>
@@ -70,21 +70,6 @@ kube::Result<bool> AddOtherMembers(const kube::client::Client& client, const Sur
       deployments.push_back(std::move(each));
   }
   return deployments.size() > known.size();
-}
-
-// A user who may not read Namespaces gets none. Without that right there is also no telling whether
-// the namespace exists, because a list in a missing namespace is empty, and not an error.
-kube::Result<std::vector<apps::Namespace>> ReadNamespaces(const kube::client::Client& client,
-                                                          const SurveyScope& scope) {
-  const kube::client::Target target{apps::Namespace::kResource, "", scope.ns};
-  auto found = scope.ns.empty() ? ListObjects<apps::Namespace>(client, target, {.stop = scope.stop})
-                                : GetAsList<apps::Namespace>(client, target, scope.stop);
-  if (found) return found;
-  if (found.error().code == kube::ErrorCode::kForbidden) return std::vector<apps::Namespace>();
-  if (found.error().code != kube::ErrorCode::kNotFound) {
-    return found.error().Wrap(scope.ns.empty() ? "list namespaces" : "get namespace " + scope.ns);
-  }
-  return kube::Error{kube::ErrorCode::kNotFound, "the namespace " + scope.ns + " does not exist"};
 }
 
 // Reads Events when they are first asked for: those of one pod, or for a list those of the pod's
@@ -131,63 +116,20 @@ void AddRouter(const kube::client::Client& client, const std::stop_token& stop,
   if (network) snapshot.facts.router = traffic::Glance(*network, subject, kube::SystemClock());
 }
 
-template <typename T>
-void Fill(kube::cache::ManualInformer<T>& informer, std::vector<T> objects) {
-  informer.Replace(std::move(objects), {});
-  informer.Process();
-}
-
-// Puts the objects into caches like the daemon's, so that both join them in the same way. It
-// visits the Deployments whose keys are in `wanted`.
-void VisitSnapshots(std::vector<apps::Namespace> namespaces,
-                    std::vector<apps::Deployment> deployments,
-                    std::vector<apps::StoredReplicaSet> stored,
-                    std::vector<apps::PodWithMessage> listed_pods,
-                    const std::set<std::string>& wanted, const EventSource& events,
-                    const SurveyVisitor& visit) {
-  std::unordered_map<std::string, std::string> messages;
-  std::vector<apps::Pod> pods;
-  for (apps::PodWithMessage& each : listed_pods) {
-    if (!each.termination_message.empty())
-      messages[each.object.id.Key()] = std::move(each.termination_message);
-    pods.push_back(std::move(each.object));
-  }
-  const PodDetails details{events, [&](const apps::Pod& pod) { return messages[pod.id.Key()]; }};
-
-  std::unordered_map<std::string, std::string> templates;
-  std::vector<apps::ReplicaSet> replica_sets;
-  for (apps::StoredReplicaSet& each : stored) {
-    templates[each.object.id.Key()] = std::move(each.pod_template);
-    replica_sets.push_back(std::move(each.object));
-  }
-  kube::cache::ManualInformer<apps::Deployment> deployment_cache;
-  kube::cache::ManualInformer<apps::ReplicaSet> replica_set_cache;
-  kube::cache::ManualInformer<apps::Pod> pod_cache;
-  kube::cache::ManualInformer<apps::Namespace> namespace_cache;
-  const Caches caches({deployment_cache, replica_set_cache, pod_cache, namespace_cache});
-  Fill(namespace_cache, std::move(namespaces));
-  Fill(deployment_cache, std::move(deployments));
-  Fill(replica_set_cache, std::move(replica_sets));
-  Fill(pod_cache, std::move(pods));
-
-  Groups groups(caches);
-  for (const auto& deployment : caches.deployments.List()) groups.Refresh(*deployment);
-
-  for (const auto& deployment : caches.deployments.List()) {
-    if (!wanted.contains(deployment->id.Key())) continue;
-    rollout::Snapshot snapshot = caches.SnapshotOf(deployment);
-    snapshot.group = groups.ViewFor(*deployment);
-    snapshot.facts = {
-        .deployment_is_live = true, .pods_are_live = true, .templates_compared = true};
-    for (const auto& each : snapshot.replica_sets) {
-      if (each->owner.empty()) continue;
-      snapshot.facts.stored_templates[each->id.name] = templates[each->id.Key()];
-    }
-    visit(std::move(snapshot), details);
-  }
-}
-
 }  // namespace
+
+kube::Result<std::vector<apps::Namespace>> ReadNamespaces(const kube::client::Client& client,
+                                                          const SurveyScope& scope) {
+  const kube::client::Target target{apps::Namespace::kResource, "", scope.ns};
+  auto found = scope.ns.empty() ? ListObjects<apps::Namespace>(client, target, {.stop = scope.stop})
+                                : GetAsList<apps::Namespace>(client, target, scope.stop);
+  if (found) return found;
+  if (found.error().code == kube::ErrorCode::kForbidden) return std::vector<apps::Namespace>();
+  if (found.error().code != kube::ErrorCode::kNotFound) {
+    return found.error().Wrap(scope.ns.empty() ? "list namespaces" : "get namespace " + scope.ns);
+  }
+  return kube::Error{kube::ErrorCode::kNotFound, "the namespace " + scope.ns + " does not exist"};
+}
 
 kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope& scope,
                           const SurveyVisitor& visit) {
@@ -209,8 +151,12 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   }
   if (deployments->empty()) return {};
 
-  std::set<std::string> wanted;
-  for (const apps::Deployment& each : *deployments) wanted.insert(each.id.Key());
+  // A list comes in the order of etcd's keys, where "a-b/" is before "a/".
+  std::ranges::sort(*deployments, {}, [](const apps::Deployment& each) {
+    return std::tie(each.id.ns, each.id.name);
+  });
+  std::vector<std::string> wanted;
+  for (const apps::Deployment& each : *deployments) wanted.push_back(each.id.Key());
   const kube::client::ListOptions selected{
       .label_selector = scope.name.empty() ? "" : deployments->front().selector.ToString(),
       .stop = scope.stop};
@@ -225,13 +171,22 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
                   : std::vector<apps::PodWithMessage>();
   if (!pods) return pods.error();
 
-  VisitSnapshots(*std::move(namespaces), *std::move(deployments), *std::move(replica_sets),
-                 *std::move(pods), wanted, EventSource(client, scope),
-                 [&](rollout::Snapshot snapshot, const PodDetails& details) {
-                   AddRolledOutTemplate(client, scope.stop, scope.with_config_maps, snapshot);
-                   if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
-                   visit(std::move(snapshot), details);
-                 });
+  Holdings holdings;
+  for (auto& each : *namespaces) holdings.Put(std::move(each));
+  for (auto& each : *deployments) holdings.Put(std::move(each));
+  for (auto& each : *replica_sets) holdings.Put(std::move(each));
+  for (auto& each : *pods) holdings.Put(std::move(each));
+  holdings.Settle();
+
+  const PodDetails details{EventSource(client, scope), [&](const apps::Pod& pod) {
+                             return holdings.TerminationMessageOf(pod);
+                           }};
+  for (const std::string& key : wanted) {
+    rollout::Snapshot snapshot = holdings.SnapshotOf(key).value();
+    AddRolledOutTemplate(client, scope.stop, scope.with_config_maps, snapshot);
+    if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
+    visit(std::move(snapshot), details);
+  }
   return {};
 }
 

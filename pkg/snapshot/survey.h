@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include <vector>
 #include "kube/client/client.h"
 #include "kube/util/result.h"
 #include "rollout/model/snapshot.h"
@@ -33,7 +34,12 @@ struct SurveyScope {
   std::stop_token stop;
 };
 
-// For the commands, which run no informers. Reads the Deployments, and hands their snapshots to
+// A user who may not read Namespaces gets none. Without that right there is also no telling whether
+// the namespace exists, because a list in a missing namespace is empty, and not an error.
+kube::Result<std::vector<apps::Namespace>> ReadNamespaces(const kube::client::Client& client,
+                                                          const SurveyScope& scope);
+
+// For a command that reads once. Reads the Deployments, and hands their snapshots to
 // `visit` one at a time, ordered by namespace and name. The number of lists does not depend on the
 // number of Deployments. Each snapshot has the templates of the Deployment's ReplicaSets, and is
 // marked as read from the server. It has the Namespace if the user may read that. A namespace that

@@ -36,6 +36,9 @@ struct InformerOptions {
   Duration batch_interval{0};
   // The objects in one page of a list. A smaller page spares the server where objects are large.
   int page_size = 500;
+  // For a user who may list but not watch. If the server answers a watch with 403, that is no
+  // failure: the informer lists again after this time. Zero turns this off.
+  Duration poll_period{0};
 
   bool operator==(const InformerOptions&) const = default;
 };

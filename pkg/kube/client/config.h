@@ -64,6 +64,8 @@ struct Config {
   std::optional<ExecPlugin> exec;
   Impersonation impersonation;
 
+  std::string context;  // The name of the kubeconfig's context, if one was used.
+
   bool operator==(const Config&) const = default;
 };
 

@@ -148,5 +148,31 @@ TEST_F(Watch, RedrawsInPlaceOnATerminal) {
   EXPECT_FALSE(Mentions(text, "stalled"));
 }
 
+TEST_F(Watch, FollowsAListUntilItsTimeout) {
+  StallWeb();
+  Deploy("api", 1);
+  const std::vector<std::string> list = {"explain", "-l", "!ignored", "--watch"};
+  const Tmux terminal(kBareBash, EnvironmentWith(viewer.kubeconfig));
+  terminal.Type("kubectl deploy explain -l '!ignored' --watch");
+  const Process piped(KubectlDeploy(viewer.kubeconfig, list), folder / "log");
+  terminal.AwaitText(kUnpullable);
+  AwaitOutput(piped, "/web stalled: ImagePullBackOff");
+
+  tenant.SetImage("web", "app:3");
+  terminal.AwaitText("web   complete");
+  AwaitOutput(piped, "/web complete; revision 3: 2 of 2 updated, 2 available; images: app:3");
+  EXPECT_EQ(Occurrences(terminal.Text(), "IMAGES"), 1) << terminal.Text();
+  tenant.Edit("web", R"({"metadata": {"labels": {"ignored": "yes"}}})");
+  AwaitOutput(piped, "/web gone");
+  EXPECT_FALSE(Mentions(piped.Log(), "/api")) << "it has been complete all along";
+
+  const Outcome timed =
+      RunToEnd(KubectlDeploy(viewer.kubeconfig, {"explain", "-l", "a=b", "-w", "--timeout=2s"}));
+  EXPECT_EQ(timed.exit_code, 1);
+  EXPECT_TRUE(Mentions(timed.err, "A list has no verdict"));
+  const Outcome refused = RunToEnd(KubectlDeploy(viewer.kubeconfig, {"explain", "-Aw"}));
+  EXPECT_TRUE(Mentions(refused.err, "list deployments in all namespaces"));
+}
+
 }  // namespace
 }  // namespace kube::test

@@ -126,6 +126,20 @@ TEST_F(ReflectorTest, ListsAndThenWatchesFromTheLastEventOrBookmark) {
   EXPECT_EQ(last_watch_.idle_timeout, 5s);
 }
 
+TEST_F(ReflectorTest, PollsForAUserWhoMayNotWatch) {
+  SyncAtVersion10({.poll_period = 3s});
+  EXPECT_EQ(Step(Refusal(kForbidden)), "watch from 10");
+  EXPECT_EQ(rest_, 3s);
+  EXPECT_FALSE(reflector_->failure());
+  EXPECT_EQ(Step({.objects = {"a/x 11"}, .version = "11"}), "list");
+  EXPECT_EQ(Heard(), (Lines{"update a/x@5 to 11", "relist"}));
+  EXPECT_EQ(log_, Lines());
+
+  Step(Refusal(kForbidden));
+  Step(Refusal(kForbidden));
+  EXPECT_TRUE(reflector_->failure()) << "a list that is refused too is a failure";
+}
+
 TEST_F(ReflectorTest, SleepsWhileAWatchIsBusyAndLosesNoEvent) {
   SyncAtVersion10({.batch_interval = 50ms});
   Lines events;

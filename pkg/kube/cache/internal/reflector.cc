@@ -232,6 +232,12 @@ Reflector::WatchOutcome Reflector::Watch(const std::stop_token& stop) {
 
 Duration Reflector::Recover(const WatchOutcome& outcome) {
   const WatchEnd end_kind = Classify(outcome);
+  if (options_.poll_period > Duration::zero() && end_kind == WatchEnd::kRefused &&
+      outcome.result.error().code == ErrorCode::kForbidden) {
+    ReportFailureUntil(SteadyTime::min());
+    phase_ = Phase::kList;
+    return options_.poll_period;
+  }
   phase_ = PhaseAfter(end_kind);
   if (outcome.healthy()) backoff_.Reset();
 

@@ -159,6 +159,7 @@ class KubeconfigReader {
     std::string cluster = overrides.cluster;
     if (!name.empty()) {
       const YamlValue context = Find("context", name).settings;
+      config.context = name;
       if (user.empty()) user = context["user"].Text();
       if (cluster.empty()) cluster = context["cluster"].Text();
       if (std::string ns = context["namespace"].Text(); !ns.empty())

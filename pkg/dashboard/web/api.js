@@ -1,0 +1,39 @@
+// Calls the plugin that serves this page.
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+
+/**
+ * Throws an Error whose message is meant for the user.
+ * @param {string} path
+ * @param {Record<string, string>} query
+ * @param {RequestInit} request
+ */
+async function call(path, query, request) {
+  const response = await fetch(
+    `/api/${path}?${new URLSearchParams({ ...query, token })}`,
+    request,
+  ).catch(() => {
+    throw new Error("kubectl deploy dashboard does not answer. Has it been ended?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** @param {number} seconds */
+const within = (seconds) => ({ signal: AbortSignal.timeout(seconds * 1000) });
+
+/** @returns {Promise<Settings>} */
+export const readSettings = () => call("settings", {}, within(10));
+
+/** @type {(after: number) => Promise<Changes>} */
+export const readChanges = (after) => call("changes", { after: String(after) }, within(10));
+
+/** @type {(namespace: string, name: string) => Promise<Release>} */
+export const readRelease = (namespace, name) => call("release", { namespace, name }, {});
+
+/** @type {(namespace: string, order: Order) => Promise<Receipt>} */
+export const sendOrder = (namespace, order) =>
+  call("command", { namespace }, { method: "POST", body: JSON.stringify(order) });
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

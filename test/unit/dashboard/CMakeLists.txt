@@ -1,0 +1,1 @@
+kube_test(dashboard app::dashboard nlohmann_json::nlohmann_json)
