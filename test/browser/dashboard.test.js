@@ -119,8 +119,8 @@ test("a release shows its steps, pods, checks and changes", async (t) => {
   await photograph(page, "release");
 
   await page.goto(`${dashboard}#/search/suggest`);
-  await expectText(panel(page, "Test"), /Job suggest-.* waits until it has passed/);
-  await expectText(panel(page, "In a terminal"), /logs job\/suggest-/);
+  await expectText(panel(page, "Test"), /Job smoke-.* waits until it has passed/);
+  await expectText(panel(page, "In a terminal"), /logs job\/smoke-/);
   await photograph(page, "testing");
 });
 
