@@ -1,5 +1,5 @@
 # The tutorial is the first section of the manual's page. Its blocks of one language make one file.
-set(page "${PROJECT_SOURCE_DIR}/docs/library.md")
+set(page "${PROJECT_SOURCE_DIR}/docs/library/README.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
 function(extract_from_tutorial language file)
   execute_process(COMMAND sed --quiet "/^## Getting it/q; /^```${language}$/,/^```$/ { /^```/!p }" "${page}"

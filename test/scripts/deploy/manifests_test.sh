@@ -33,7 +33,7 @@ test_the_runbook_has_each_alert_and_each_reason_of_a_stall() {
     expect_contains "$(<"$ROOT/deploy/monitoring/alerts.yaml")" "runbook_url: docs/runbook.md#${name,,}"
   done
   # The first column of the manual's table of reasons.
-  reasons=$(sed --quiet '/^## The Stalled condition/,/^## explain/p' "$ROOT/docs/stuck-rollouts.md" |
+  reasons=$(sed --quiet '/^### The Stalled condition/,/^## /p' "$ROOT/docs/reference.md" |
     grep '^| `' | cut --delimiter '|' --fields 2 | grep --only-matching '[A-Z][A-Za-z]*')
   expect_contains "$reasons" CrashLoopBackOff
   for name in $alerts $reasons; do
@@ -41,7 +41,7 @@ test_the_runbook_has_each_alert_and_each_reason_of_a_stall() {
   done
 }
 
-# This is the overlay that docs/switching.md shows.
+# This is the overlay that docs/install.md shows.
 test_an_overlay_names_the_image() {
   cp --recursive "$ROOT/deploy" .
   install -D -m 644 /dev/stdin overlay/kustomization.yaml <<'YAML'
