@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the daemon beside kube-controller-manager's Deployment controller, on a control plane of
-# its own. Prints a Markdown table and draws a chart. docs/performance.md has the method.
+# its own. Prints a Markdown table and draws a chart. docs/maintainers/benchmarks.md has the method.
 #
 #   hack/benchmark.sh [FLAG...]                 About seven minutes on two cores
 #   hack/benchmark.sh --update-docs [FLAG...]   Also puts the results into docs/performance.md

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Plays steps against a model of Prometheus, and prints how often the checks' verdicts are wrong.
-# docs/checks.md has these tables.
+# docs/maintainers/verdicts.md has these tables.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 

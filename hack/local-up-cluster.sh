@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a Kubernetes cluster on this machine, with deployment-controller in the place of the
-# built-in Deployment controller. docs/local-cluster.md has the details.
+# built-in Deployment controller. docs/maintainers/local-cluster.md has the details.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 source "$ROOT/hack/lib/settings.sh"

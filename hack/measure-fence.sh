@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures what the fence of coexist mode costs the built-in controller, on a local cluster of its own.
-# It takes about ten minutes, and prints Markdown tables. docs/managed-clusters.md has the method.
+# It takes about ten minutes, and prints Markdown tables. docs/maintainers/benchmarks.md has the method.
 #
 #   hack/measure-fence.sh        Builds the programs first
 #   hack/measure-fence.sh DIR    Uses the deployment-controller in DIR

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the image as real Pods, through the steps of docs/switching.md. From the Kustomize folders, it
+# Runs the image as real Pods, through the steps of docs/install.md. From the Kustomize folders, it
 # runs beside the built-in controller, in its place, through a failover, and back. From the chart, it
 # takes a canary through a gate and an abort in coexist mode, and sees that Helm cannot take the
 # daemon away until that canary is rolled back. Then Helm releases a change of a ConfigMap alone,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Feeds the daemon made-up clusters from a server on loopback, and fails if it writes anything or
-# a cost is beyond its bound. It needs no Kubernetes. docs/performance.md has the figures.
+# a cost is beyond its bound. It needs no Kubernetes. docs/maintainers/benchmarks.md has the figures.
 #
 #   hack/test-scale.sh           All of these
 #   hack/test-scale.sh limit     Kubernetes' limit of 150,000 pods, with relists

@@ -1,5 +1,5 @@
 # Beside the built-in controller: manages the namespaces labelled deployment-controller.io/managed=true,
-# and observes the others. See docs/managed-clusters.md.
+# and observes the others. See docs/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: kube-system

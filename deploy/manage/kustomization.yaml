@@ -1,4 +1,4 @@
-# In the place of the built-in controller, which must be off: see docs/switching.md.
+# In the place of the built-in controller, which must be off: see docs/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: kube-system

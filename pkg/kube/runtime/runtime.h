@@ -1,6 +1,6 @@
 #pragma once
 
-// All that a controller program needs. docs/library.md starts with a tutorial.
+// All that a controller program needs. docs/library/README.md starts with a tutorial.
 
 #include "kube/runtime/apply.h"
 #include "kube/runtime/builder.h"

@@ -9,7 +9,8 @@
 
 // Which ReplicaSet stands for a Deployment's template. Mistaking an unchanged template for a new
 // one restarts every pod. So the answer must stay right when admission edits the ReplicaSet's copy,
-// and when an apiserver upgrade adds defaults. docs/template-identity.md explains the method.
+// and when an apiserver upgrade adds defaults. docs/maintainers/template-identity.md explains
+// the method.
 namespace deployment_controller::rollout {
 
 // The one of `claimed` that has the present template, or null.

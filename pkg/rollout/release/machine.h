@@ -16,8 +16,8 @@
 
 namespace deployment_controller::rollout {
 
-// The machine that moves a release through its stages. docs/canaries.md draws it. It sees no
-// ReplicaSet, pod or route, but only what was observed about them.
+// The machine that moves a release through its stages. docs/maintainers/mechanisms.md draws it.
+// It sees no ReplicaSet, pod or route, but only what was observed about them.
 
 struct Observation {
   // Outside a pause, the pods of a canary that the template has left are going anyway.

@@ -2,7 +2,7 @@
 
 #include "test/benchmark/compare/figure.h"
 
-// Each has a control plane of its own. docs/performance.md describes them.
+// Each has a control plane of its own. docs/maintainers/benchmarks.md describes them.
 namespace deployment_controller::bench {
 
 void MeasureSettledCluster(int deployments, int rounds, Figures& figures);

@@ -11,7 +11,8 @@ namespace deployment_controller::simulation {
 //
 // A line that starts with "#" is a comment, and one that starts with ">" is a command. Both are
 // copied to the transcript. All other lines are ignored, so a transcript is also its own script.
-// docs/simulation.md lists the commands. Fails on a bad command, or if the referee objects.
+// docs/maintainers/simulation.md lists the commands. Fails on a bad command, or if the referee
+// objects.
 kube::Result<std::string> PlayScript(std::string_view script);
 
 }  // namespace deployment_controller::simulation

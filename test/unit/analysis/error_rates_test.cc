@@ -1,5 +1,5 @@
 // Plays many steps to measure how often a verdict is wrong. Under hack/error-rates.sh, it plays as
-// many as the tables of docs/checks.md state, and prints those.
+// many as the tables of docs/maintainers/verdicts.md state, and prints those.
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 
 #include "kube/io/byte_size.h"
 
-// The client's bounds on outside input. docs/limits.md explains them.
+// The client's bounds on outside input. docs/library/client.md explains them.
 namespace kube::client::internal {
 
 inline constexpr size_t kMaxObjectBytes = 16 * io::kMebibyte;  // An event, an item or a reply.
