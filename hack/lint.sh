@@ -33,12 +33,13 @@ lint_web() {
 lint_dependencies() { hack/check-dependencies.py; }
 
 # In a unity build, a source gets the headers of the sources before it, which hides an #include that
-# it lacks. So this parses each source by itself, with the flags of the preset dev.
+# it lacks. So this parses each source by itself, with the flags of the preset dev. It leaves the
+# tests out unless FOLDERS names them: they take longest, and no user builds them file by file.
 lint_includes() {
   packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
   build::configure dev || return
-  jq --raw-output --arg folders "${FOLDERS:-.}" \
-    'unique_by(.file)[] | select(.file | test($folders)) | .command + " -fsyntax-only -fmax-errors=3"' \
+  jq --raw-output --arg folders "${FOLDERS:-^/(pkg|cmd)/}" --arg root "$ROOT" \
+    'unique_by(.file)[] | select(.file | ltrimstr($root) | test($folders)) | .command + " -fsyntax-only -fmax-errors=3"' \
     build/dev/compile_commands.json |
     xargs --delimiter '\n' --max-args 1 --max-procs "${JOBS:-2}" sh -c
 }

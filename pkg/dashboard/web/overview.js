@@ -3,7 +3,7 @@
 import { addressOf } from "./address.js";
 import { html } from "./dom.js";
 import { badge, icon, stateOfStep } from "./parts.js";
-import { causeOf, count, duration, imageChangesOf, standingOf } from "./words.js";
+import { causeOf, count, duration, imageChangesOf, reasonOf, standingOf } from "./words.js";
 
 /** @typedef {import("./address.js").Filter} Filter */
 /** @typedef {import("./words.js").Tone} Tone */
@@ -64,7 +64,7 @@ function filtered(items, filter) {
       `${e.namespace}/${e.name}`,
       e.group?.name,
       standingOf(e).label,
-      e.stall?.reason,
+      reasonOf(e),
       causeOf(e, 0),
       ...now,
       ...removed,
@@ -131,6 +131,12 @@ function progressOf(e) {
 function row({ explanation: e, at }, now) {
   const age = Math.max(0, now - at) / 1000;
   const standing = standingOf(e);
+  const reason = reasonOf(e);
+  // The row has little room, and its other cells tell the revision and the step.
+  const cause = causeOf(e, age).replace(
+    /^Revision \d+ \(ReplicaSet "[^"]*"\) was aborted at step \d+ of \d+,/,
+    "Aborted",
+  );
   const images = imageChangesOf(e);
   const shown = images.added.length > 0 ? images.added : images.now;
   return html(
@@ -144,7 +150,7 @@ function row({ explanation: e, at }, now) {
       html(
         "span",
         { class: "what" },
-        html("span", { class: "cause" }, causeOf(e, age)),
+        html("span", { class: "cause" }, reason && html("b", {}, `${reason} · `), cause),
         html("code", {}, shown.join(", ")),
       ),
       progressOf(e),

@@ -11,6 +11,7 @@ import {
   imageChangesOf,
   percent,
   placeOf,
+  reasonOf,
   sentence,
   stableOf,
   standingOf,
@@ -62,9 +63,9 @@ function causeNotices(e, ageSeconds) {
     e.observed &&
     !e.pod &&
     (tone === "gate" || tone === "rolling");
-  const reason = tone === "failed" ? e.lastFailure?.reason : e.stall?.reason;
+
   return [
-    cause && !stepperTells && notice(tone, reason ?? label, html("p", {}, cause), podLines),
+    cause && !stepperTells && notice(tone, reasonOf(e) ?? label, html("p", {}, cause), podLines),
     tone === "failed" &&
       e.stall &&
       !cause.includes(e.stall.message) &&
@@ -419,9 +420,15 @@ export function drawRelease(open, cluster, listAddress) {
         checksCard(e),
         testCard(e),
         groupCard(release, cluster.items),
-        settingsCard(e),
       ),
-      html("div", {}, changesCard(e), historyCard(release.history.revisions), terminalCard(e)),
+      html(
+        "div",
+        {},
+        changesCard(e),
+        historyCard(release.history.revisions),
+        settingsCard(e),
+        terminalCard(e),
+      ),
     ),
   ];
 }

@@ -49,10 +49,10 @@ export function duration(seconds) {
     Math.floor(whole / 3600),
     Math.floor(whole / 86400),
   ];
-  if (days > 0) return `${days}d ${hours % 24}h`;
-  if (hours > 0) return `${hours}h ${minutes % 60}m`;
+  if (days > 0) return `${days}d\u00a0${hours % 24}h`;
+  if (hours > 0) return `${hours}h\u00a0${minutes % 60}m`;
   if (minutes >= 10) return `${minutes}m`;
-  return minutes > 0 ? `${minutes}m ${whole % 60}s` : `${whole}s`;
+  return minutes > 0 ? `${minutes}m\u00a0${whole % 60}s` : `${whole}s`;
 }
 
 /** @type {(number: number, noun: string) => string} */
@@ -85,6 +85,12 @@ export function activityOf(canary, ageSeconds) {
     return activities[canary.state].toLowerCase();
   return `baking, ${duration(canary.holdLeftSeconds - passed)} left${canary.clockRuns ? "" : " (stopped)"}`;
 }
+
+/**
+ * The name of a failure or a stall, as the runbook has it.
+ * @param {Explanation} e
+ */
+export const reasonOf = (e) => (standingOf(e).tone === "failed" ? e.lastFailure : e.stall)?.reason;
 
 /**
  * Why the Deployment stands where it does.
