@@ -21,6 +21,14 @@ class ConfigUse {
   // The digest of WithConfigMaps(the template, `names`). One of the names must be that of a copy.
   TemplateDigest DigestWith(const std::vector<std::string>& names) const;
 
+  // The buffer, and the value that such a buffer stands for.
+  const std::string& Pack() const { return packed_; }
+  static ConfigUse Unpack(std::string_view packed) {
+    ConfigUse use;
+    use.packed_ = packed;
+    return use;
+  }
+
   bool operator==(const ConfigUse&) const = default;
 
  private:

@@ -67,7 +67,8 @@ void NoteUnknownFields(std::string_view message, uint32_t last_known, std::strin
                        Deployment& deployment) {
   ForEachField(message, [&](const Field& field) {
     if (field.number <= last_known || (field.payload.empty() && field.varint == 0)) return;
-    if (deployment.unknown_field.number == 0) deployment.unknown_field = {path, field.number};
+    if (deployment.unknown_field.number == 0)
+      deployment.unknown_field = {std::string(path), field.number};
   });
 }
 

@@ -39,8 +39,8 @@ struct DeploymentCounts {
 
 // A field that a later Kubernetes has added. Protobuf gives only its number, and not its name.
 struct UnknownField {
-  std::string_view parent;  // A string literal, such as "spec.strategy".
-  uint32_t number = 0;      // 0 if there is no such field.
+  std::string parent;   // Such as "spec.strategy".
+  uint32_t number = 0;  // 0 if there is no such field.
 
   bool operator==(const UnknownField&) const = default;
 };
@@ -62,6 +62,10 @@ struct Deployment {
 
   // Drops `pod_template` if the status shows that nothing is about to be created from it.
   void TrimForCache();
+
+  // The form in which the cache holds it.
+  std::string Pack() const;
+  static Deployment Unpack(std::string_view packed);
 
   kube::api::Identity id;
   int64_t generation = 0;

@@ -1,5 +1,5 @@
-// The bytes in which the caches hold pods, ReplicaSets and ConfigMaps. They never leave the
-// process, so the format may change freely, and unpacking trusts it.
+// The bytes in which the caches hold Deployments, ReplicaSets, pods and ConfigMaps. They never
+// leave the process, so the format may change freely, and unpacking trusts it.
 
 #include <array>
 #include <bit>
@@ -12,8 +12,10 @@
 
 #include <absl/strings/escaping.h>
 #include <algorithm>
+#include "apps/common_texts.h"
 #include "apps/config_map.h"
 #include "apps/copy_name.h"
+#include "apps/deployment.h"
 #include "apps/pod.h"
 #include "apps/replica_set.h"
 
@@ -26,9 +28,13 @@ concept ConstOrNot = std::same_as<std::remove_const_t<T>, Plain>;
 // Each of these lists the fields of one struct, for both directions. A field that is added to the
 // struct breaks its binding here, and so cannot be forgotten.
 
-// These two mark fields that have a shorter form than their type.
+// These mark fields that have a shorter form than their type.
 template <typename Text>
 struct HexDigits {
+  Text& text;
+};
+template <typename Text>
+struct OftenCommon {
   Text& text;
 };
 template <typename Names>
@@ -62,7 +68,8 @@ void ListFields(ConstOrNot<Pod> auto& pod, auto& visit) {
 
 void ListFields(ConstOrNot<Condition> auto& condition, auto& visit) {
   auto& [type, status, reason, message, updated, transitioned] = condition;
-  visit(type, status, reason, message, updated, transitioned);
+  using Text = OftenCommon<std::remove_reference_t<decltype((type))>>;
+  visit(Text{type}, Text{status}, Text{reason}, Text{message}, updated, transitioned);
 }
 
 void ListFields(ConstOrNot<ReplicaSetStatus> auto& status, auto& visit) {
@@ -83,6 +90,41 @@ void ListFields(ConstOrNot<ReplicaSet> auto& replica_set, auto& visit) {
         size, min_ready_seconds, digest,
         CopyNames<std::remove_reference_t<decltype((copies))>>{copies}, template_edited,
         sized_by_another, status);
+}
+
+void ListFields(ConstOrNot<Requirement> auto& requirement, auto& visit) {
+  auto& [key, op, values] = requirement;
+  visit(key, op, values);
+}
+
+void ListFields(ConstOrNot<Selector> auto& selector, auto& visit) {
+  auto& [match_labels, expressions] = selector;
+  visit(match_labels, expressions);
+}
+
+void ListFields(ConstOrNot<CountOrPercent> auto& amount, auto& visit) {
+  auto& [value, percent] = amount;
+  visit(value, percent);
+}
+
+void ListFields(ConstOrNot<DeploymentStatus> auto& status, auto& visit) {
+  auto& [observed_generation, counts, collision_count, conditions] = status;
+  auto& [replicas, updated, ready, available, unavailable, terminating] = counts;
+  visit(observed_generation, replicas, updated, ready, available, unavailable, terminating,
+        collision_count, conditions);
+}
+
+void ListFields(ConstOrNot<Deployment> auto& deployment, auto& visit) {
+  auto& [id, generation, created, deleting, undecodable, annotations, replicas, selector,
+         pod_template, digest, config_use, recreate, max_surge, max_unavailable, min_ready_seconds,
+         history_limit, paused, deadline, unknown_field, status, observed_by, has_borrowed_fields,
+         template_writer] = deployment;
+  visit(id.uid, id.version, generation, created, deleting, undecodable, annotations, replicas,
+        selector, pod_template, digest, config_use, recreate, max_surge, max_unavailable,
+        min_ready_seconds, history_limit, paused, deadline, unknown_field.parent,
+        unknown_field.number, status,
+        OftenCommon<std::remove_reference_t<decltype((observed_by))>>{observed_by},
+        has_borrowed_fields, template_writer);
 }
 
 void ListFields(ConstOrNot<ConfigMap> auto& config_map, auto& visit) {
@@ -111,12 +153,15 @@ class Packer {
       ListFields(value, *this);
     }
   }
+  void Put(std::chrono::seconds time) { Put(time.count()); }
   void Put(Timestamp time) { Put(time.time_since_epoch().count()); }
   void Put(std::string_view text) {
     Put(text.size());
     bytes_ += text;
   }
   void Put(const std::string& text) { Put(std::string_view(text)); }
+  void Put(OftenCommon<const std::string> often) { AppendText(bytes_, often.text); }
+  void Put(const ConfigUse& use) { Put(use.Pack()); }
   void Put(HexDigits<const std::string> digits) { Put(absl::HexStringToBytes(digits.text)); }
   // The names are sorted, and most begin with that of their Deployment.
   void Put(CopyNames<const std::vector<std::string>> copies) {
@@ -181,8 +226,15 @@ class Unpacker {
       ListFields(value, *this);
     }
   }
+  void Take(std::chrono::seconds& time) { time = std::chrono::seconds(Number()); }
   void Take(Timestamp& time) { time = Timestamp(std::chrono::seconds(Number())); }
   void Take(std::string& text) { text = Text(); }
+  void Take(OftenCommon<std::string>& often) {
+    std::string_view rest(at_, end_);
+    often.text = TakeText(rest);
+    at_ = rest.data();
+  }
+  void Take(ConfigUse& use) { use = ConfigUse::Unpack(Text()); }
   void Take(HexDigits<std::string>& digits) {
     digits.text = absl::BytesToHexString(std::string(Text()));
   }
@@ -249,6 +301,8 @@ T UnpackFields(std::string_view packed) {
 
 std::string ConfigMap::Pack() const { return PackFields(*this); }
 ConfigMap ConfigMap::Unpack(std::string_view packed) { return UnpackFields<ConfigMap>(packed); }
+std::string Deployment::Pack() const { return PackFields(*this); }
+Deployment Deployment::Unpack(std::string_view packed) { return UnpackFields<Deployment>(packed); }
 std::string Pod::Pack() const { return PackFields(*this); }
 Pod Pod::Unpack(std::string_view packed) { return UnpackFields<Pod>(packed); }
 

@@ -93,13 +93,13 @@ Triggers::Triggers(const snapshot::Informers& informers, const snapshot::Caches&
 void Triggers::Start() {
   started_ = true;
   // Every group is whole before any of its members is queued.
-  for (const auto& deployment : caches_.deployments.List()) groups_.Refresh(*deployment);
+  caches_.deployments.ForEach([this](const apps::Deployment& each) { groups_.Refresh(each); });
   WakeAll();
 }
 
 void Triggers::WakeAll() {
   if (!started_) return;
-  for (const auto& deployment : caches_.deployments.List()) Wake(deployment);
+  caches_.deployments.ForEach([this](const apps::Deployment& each) { DeploymentChanged(each); });
 }
 
 void Triggers::FenceChanged() {

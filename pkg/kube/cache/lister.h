@@ -28,6 +28,11 @@ class Lister {
   }
 
   std::vector<Ptr<T>> List() const { return Cast(store_->List()); }
+  // Visits what List would return. Of a packed type it holds only one object unpacked at a time.
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    for (const detail::Object& object : store_->List()) visit(detail::As<T>(object));
+  }
   std::vector<Ptr<T>> InNamespace(std::string_view ns) const {
     return Cast(store_->InNamespace(ns));
   }

@@ -142,7 +142,7 @@ std::vector<Event> StandingWarnings(const Rollout& rollout) {
   if (const apps::UnknownField& field = rollout.deployment.unknown_field; field.number != 0) {
     warnings.push_back(
         {"UnknownField",
-         "A field of " + std::string(field.parent) +
+         "A field of " + field.parent +
              " is set that this version of deployment-controller does not know (protobuf field " +
              std::to_string(field.number) + "). It has no effect. Upgrade deployment-controller."});
   }

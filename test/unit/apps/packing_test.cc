@@ -90,6 +90,38 @@ TEST(TrimForCache, DropsOnlyATemplateThatNothingIsAboutToNeed) {
   }
 }
 
+TEST(Packing, KeepsEveryFieldOfADeployment) {
+  const Conditions conditions = {
+      {"Available", "True", "MinimumReplicasAvailable", "Deployment has minimum availability.",
+       SecondsAfterEpoch(2), SecondsAfterEpoch(3)},
+      {"example.com/Own", "", "Available", std::string(300, 'x')}};
+  const Deployment deployment{UnnamedIdentity("uid"),
+                              9,
+                              SecondsAfterEpoch(1),
+                              true,
+                              false,
+                              {{"note", "text"}},
+                              3,
+                              {{{"app", "web"}}, {{"tier", "In", {"a", "b"}}}},
+                              std::string("by\0tes", 6),
+                              {1, {2, 3}},
+                              ConfigUse::Unpack("use"),
+                              true,
+                              {25, true},
+                              {-1, false},
+                              10,
+                              0,
+                              true,
+                              std::chrono::seconds(600),
+                              {"spec.strategy", 7},
+                              {8, {1, 2, 3, 4, 5, 6}, 2, conditions},
+                              "kube-controller-manager",
+                              true,
+                              TemplateWriter::kHelm};
+  EXPECT_EQ(Deployment::Unpack(deployment.Pack()), deployment);
+  EXPECT_EQ(Deployment::Unpack(Deployment().Pack()), Deployment());
+}
+
 TEST(Packing, KeepsAUidThatOnlyResemblesAUuid) {
   for (const std::string_view uid :
        {"00000000-0000-0000-0000-000000000000", "5E771ED0-00FF-4000-8000-0123456789AB",

@@ -68,7 +68,8 @@ TEST(Kubeconfig, ReadsEverySetting) {
                                        {{"A", "b"}},
                                        true,
                                        R"({"id":"1","list":[2,true,null]})"},
-                    .impersonation = {"bob", "7", {"x", "y"}, {{"scope", {"z"}}}}};
+                    .impersonation = {"bob", "7", {"x", "y"}, {{"scope", {"z"}}}},
+                    .context = "here"};
   EXPECT_TRUE(*config == want);
 }
 
@@ -96,8 +97,9 @@ TEST(Kubeconfig, GivesTheSameResultHoweverItIsSaved) {
   };
   const Config want{.source = "/etc/my kube/config", .server = "https://a.test", .token = "007"};
   for (const auto& [name, content] : forms) {
-    const auto config = ParseOne(content);
+    auto config = ParseOne(content);
     ASSERT_TRUE(Succeeds(config)) << name;
+    EXPECT_NE(std::exchange(config->context, ""), "") << name;
     EXPECT_TRUE(*config == want) << name;
   }
 }

@@ -78,12 +78,12 @@ TEST(Explain, SaysWhatThePlannerWouldDoNext) {
   fixtures::Scene scene("v1", 2, 1, 0);
   scene.Add("v1", 1, 1);
   scene.facts.stored_templates["v1"] = scene.deployment.pod_template;
-  EXPECT_EQ(
-      RenderTable({Explain(scene.Snapshot(), Details(), fixtures::kNow)}, {.colour = true},
-                  /*with_namespaces=*/false),
-      "NAME  STATE        FOR  UPDATED  AVAILABLE  CAUSE\n"
-      "web   \033[33mprogressing\033[0m  -    1/2      1/2        next: scale ReplicaSet v1 from "
-      "1 to 2\n");
+  EXPECT_EQ(RenderTable({Explain(scene.Snapshot(), Details(), fixtures::kNow)}, {.colour = true},
+                        /*with_namespaces=*/false),
+            "NAME  STATE        FOR  UPDATED  AVAILABLE  IMAGES  CAUSE\n"
+            "web   \033[33mprogressing\033[0m  -    1/2      1/2        v1      next: scale "
+            "ReplicaSet v1 from "
+            "1 to 2\n");
 }
 
 TEST(Explain, ShowsAPodsWarningsBeforeTheyMakeAStall) {
