@@ -1,7 +1,9 @@
 #include "commands/watch_list.h"
 
+#include <algorithm>
 #include <iostream>
 #include <map>
+#include <set>
 #include "commands/live_list.h"
 #include "commands/terminal.h"
 #include "commands/timeout.h"
@@ -22,6 +24,7 @@ class ShownList {
   void Apply(LiveList::Changes changes, kube::SteadyTime now) {
     for (explain::Explanation& each : changes.explained) {
       const std::string key = each.ns + '/' + each.name;
+      known_.insert(key);
       const auto before = entries_.find(key);
       if (NeedsAttention(each)) {
         entries_[key] = {std::move(each), now};
@@ -31,7 +34,7 @@ class ShownList {
     }
     for (const std::string& key : changes.gone) {
       const auto before = entries_.find(key);
-      if (before == entries_.end()) continue;
+      if (known_.erase(key) == 0 || before == entries_.end()) continue;
       const explain::Explanation& last = before->second.explanation;
       before->second = {{.ns = last.ns, .name = last.name, .state = explain::State::kGone},
                         now,
@@ -40,11 +43,19 @@ class ShownList {
     std::erase_if(entries_, [&](const auto& each) { return each.second.leaves <= now; });
   }
 
+  bool has_deployments() const { return !known_.empty(); }
+
+  // What needs a person comes first, since a terminal may not have room for all.
   Explanations AsOf(kube::SteadyTime now) const {
     Explanations aged;
     for (const auto& [key, entry] : entries_)
       aged.push_back(
           Aged(entry.explanation, std::chrono::floor<std::chrono::seconds>(now - entry.taken)));
+    std::ranges::stable_sort(aged, {}, [](const explain::Explanation& each) {
+      const bool is_at_gate =
+          each.progress && each.progress->state == rollout::CanaryState::kAwaitingPromotion;
+      return std::pair(each.state, !is_at_gate);
+    });
     return aged;
   }
 
@@ -56,6 +67,7 @@ class ShownList {
   };
 
   std::map<std::string, Entry> entries_;
+  std::set<std::string> known_;  // The keys of all Deployments, whether or not they are shown.
 };
 
 }  // namespace
@@ -75,26 +87,30 @@ kube::Error WatchList(const Connection& connection, const cli::Options& options)
   kube::Result<LiveList> list = LiveList::Start(connection, scope);
   if (!list) return list.error();
 
-  const auto render = [&](const Explanations& shown, const explain::Style& style) {
-    return shown.empty() ? NothingToList(scope, /*any_deployments=*/true)
-                         : RenderTable(shown, style, options.explain.all_namespaces);
+  ShownList shown;
+  const auto render = [&](const Explanations& rows, const explain::Style& style) {
+    if (!list->survey().is_filled()) return std::string("Reading the cluster...\n");
+    return rows.empty() ? NothingToList(scope, shown.has_deployments())
+                        : RenderTable(rows, style, options.explain.all_namespaces);
   };
   const std::unique_ptr<WatchOutput> output =
       OutputWindow() && !options.explain.json
           ? RedrawOnTerminal(render)
           : PrintChanges(std::cout, std::cerr, options.explain.json);
-  ShownList shown;
   do {
     const kube::SteadyTime now = kube::SystemClock().Steady();
     shown.Apply(list->TakeChanges(), now);
-    const std::string trouble = list->survey().Trouble();
-    if (list->survey().is_filled() || !trouble.empty()) output->Show(shown.AsOf(now), trouble);
+    output->Show(shown.AsOf(now), list->survey().Trouble());
   } while (std::cout && kube::wait::Sleep(LiveList::kTick, timeout.token()));
   output->Finish(shown.AsOf(kube::SystemClock().Steady()));
   if (!std::cout) return {kube::ErrorCode::kUnavailable, "cannot write to standard output"};
-  return {kube::ErrorCode::kTimeout,
-          "timed out after " + kube::FormatDuration(options.explain.timeout) +
-              ". A list has no verdict: to wait for a release, name its Deployment or its group"};
+  const std::string trouble = list->survey().Trouble();
+  return {
+      kube::ErrorCode::kTimeout,
+      "timed out after " + kube::FormatDuration(options.explain.timeout) +
+          (trouble.empty()
+               ? ". A list has no verdict: to wait for a release, name its Deployment or its group"
+               : ", and the list is out of date: " + trouble)};
 }
 
 }  // namespace deployment_controller::commands

@@ -64,9 +64,12 @@ class LineOutput final : public WatchOutput {
       err_ << time << ' ' << (in_trouble_ ? TroubleLine(trouble) : "The cluster can be read again")
            << std::endl;
     }
+    auto earlier = std::exchange(shown_, {});
     for (const explain::Explanation& each : explanations) {
       const std::pair shown(RenderSummary(each), each.verdict.kind);
-      const auto before = std::exchange(shown_[each.ns + '/' + each.name], shown);
+      const std::string key = each.ns + '/' + each.name;
+      const auto& before = earlier[key];
+      shown_[key] = shown;
       // A script must get the verdict, even if it comes with no other change.
       if (json_ ? before == shown : before.first == shown.first) continue;
       out_ << (json_ ? RenderJsonLine(each) : time + ' ' + shown.first + '\n') << std::flush;

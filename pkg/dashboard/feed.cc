@@ -16,6 +16,7 @@ void Feed::Apply(const commands::LiveList::Changes& changes, bool is_filled,
   const kube::MutexLock lock(mutex_);
   is_filled_ = is_filled;
   trouble_ = trouble;
+  if (trouble.empty()) last_live_ = clock_.Steady();
   for (auto& [key, json] : rendered) {
     if (Item& item = items_[key]; item.json != json)
       item = {++latest_, clock_.Steady(), std::move(json)};
@@ -28,6 +29,9 @@ void Feed::Apply(const commands::LiveList::Changes& changes, bool is_filled,
 }
 
 std::string Feed::After(uint64_t seen) const {
+  const auto age_ms = [this](kube::SteadyTime moment) {
+    return std::chrono::floor<std::chrono::milliseconds>(clock_.Steady() - moment).count();
+  };
   const kube::MutexLock lock(mutex_);
   const bool is_whole = seen == 0 || seen < last_forgotten_ || seen > latest_;
   std::vector<std::string> gone;
@@ -37,15 +41,15 @@ std::string Feed::After(uint64_t seen) const {
   std::string items;
   for (const auto& [key, item] : items_) {
     if (!is_whole && item.change <= seen) continue;
-    const auto age =
-        std::chrono::floor<std::chrono::milliseconds>(clock_.Steady() - item.explained);
-    absl::StrAppend(&items, items.empty() ? "" : ",", R"({"ageMs":)", age.count(),
+
+    absl::StrAppend(&items, items.empty() ? "" : ",", R"({"ageMs":)", age_ms(item.explained),
                     R"(,"explanation":)", item.json, "}");
   }
   const nlohmann::json status = {{"latest", latest_},
                                  {"whole", is_whole},
                                  {"filled", is_filled_},
                                  {"trouble", trouble_},
+                                 {"troubleMs", age_ms(last_live_)},
                                  {"gone", gone}};
   return absl::StrCat(R"({"status":)", JsonText(status), R"(,"items":[)", items, "]}");
 }

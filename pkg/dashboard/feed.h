@@ -44,6 +44,7 @@ class Feed {
   uint64_t last_forgotten_ KUBE_GUARDED_BY(mutex_) = 0;
   bool is_filled_ KUBE_GUARDED_BY(mutex_) = false;
   std::string trouble_ KUBE_GUARDED_BY(mutex_);
+  kube::SteadyTime last_live_ KUBE_GUARDED_BY(mutex_) = clock_.Steady();
 };
 
 }  // namespace deployment_controller::dashboard

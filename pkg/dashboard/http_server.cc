@@ -20,7 +20,9 @@ namespace {
 constexpr int kIdleSeconds = 30;
 constexpr int kMostHeaderBytes = 64 * 1024;  // Other programs on localhost share its cookies.
 constexpr int kMostBodyBytes = 256 * 1024;
-constexpr size_t kMostSlowRequests = 32;
+constexpr size_t kMostSlowReads = 32;  // A command is never turned away for them.
+// evhttp writes a response in a later turn of the loop.
+constexpr timeval kTimeForLastResponses{.tv_usec = 100'000};
 
 constexpr std::pair<const char*, const char*> kHeadersOfEveryResponse[] = {
     // Only our own files run, and they cannot turn a text into markup.
@@ -107,8 +109,11 @@ class HttpServer::Loop {
   };
 
   void Serve(evhttp_request* request) {
-    Response response = handler_(ReadRequest(request));
-    if (response.later && (is_stopping_ || slow_.size() >= kMostSlowRequests))
+    const Request read = ReadRequest(request);
+    Response response = is_stopping_
+                            ? Refusal(HTTP_SERVUNAVAIL, "kubectl deploy dashboard is ending")
+                            : handler_(read);
+    if (response.later && !read.is_post && slow_.size() >= kMostSlowReads)
       response = Refusal(HTTP_SERVUNAVAIL, "too many requests are waiting for the cluster");
     if (!response.later) {
       Respond(request, response);
@@ -131,7 +136,7 @@ class HttpServer::Loop {
       Respond(each.request, each.response);
       return true;
     });
-    if (is_stopping_ && slow_.empty()) event_base_loopexit(base_.get(), nullptr);
+    if (is_stopping_ && slow_.empty()) event_base_loopexit(base_.get(), &kTimeForLastResponses);
   }
 
   const kube::metrics::Listener listener_;

@@ -9,9 +9,10 @@ namespace {
 
 using Verb = rollout::CanaryCommand::Verb;
 
-std::string PlaceText(const rollout::CanaryPlace& place) {
-  return "step " + std::to_string(place.step) + " of revision " + std::to_string(place.revision) +
-         (place.attempt > 1 ? ", attempt " + std::to_string(place.attempt) : "");
+std::string PlaceText(const Order::Seen& seen) {
+  return "step " + std::to_string(seen.place.step) + " of " + std::to_string(seen.steps) +
+         " of revision " + std::to_string(seen.place.revision) + " (" + seen.replica_set +
+         (seen.place.attempt > 1 ? ", attempt " + std::to_string(seen.place.attempt) : "") + ')';
 }
 
 }  // namespace
@@ -28,32 +29,32 @@ kube::Result<Order> Order::Parse(const std::string& text) {
     if (verb == verbs.end()) return kube::Error{.message = "there is no such command"};
     order.verb = verb->second;
     order.name = json.at("name").get<std::string>();
+    order.revision = json.at("revision").get<int64_t>();
     for (const nlohmann::json& each : json.at("seen")) {
       order.seen[each.at("name").get<std::string>()] = {
-          .revision = each.at("revision").get<int64_t>(),
-          .attempt = each.at("attempt").get<int32_t>(),
-          .step = each.at("step").get<int32_t>()};
+          each.at("replicaSet").get<std::string>(),
+          {each.at("revision").get<int64_t>(), each.at("attempt").get<int32_t>(),
+           each.at("step").get<int32_t>()},
+          each.at("steps").get<int32_t>()};
     }
   } catch (const nlohmann::json::exception& error) {
     return kube::Error{.message = std::string("the command cannot be read: ") + error.what()};
   }
-  if (!kube::api::IsDnsSubdomain(order.name) || !order.seen.contains(order.name))
-    return kube::Error{.message =
-                           "a command must name its Deployment, with the revision and the step"};
+  if (!kube::api::IsDnsSubdomain(order.name))
+    return kube::Error{.message = "a command must name its Deployment"};
   return order;
 }
 
 kube::Result<void> Order::Covers(const std::vector<commands::Target>& targets) const {
+  if (verb == Verb::kAbort) return {};
   for (const commands::Target& each : targets) {
-    const rollout::CanaryPlace& now = each.record.place;
+    const Seen now{each.canary.id.name, each.record.place, each.record.steps};
     const auto shown = seen.find(each.name);
-    const bool same = shown != seen.end() && shown->second == now;
-    const bool is_covered =
-        verb != Verb::kAbort ? same : each.name != name || shown->second.revision == now.revision;
-    if (is_covered) continue;
+    if (shown != seen.end() && shown->second == now) continue;
     return kube::Error{.message =
-                           each.name + " is at " + PlaceText(now) + ", but you were shown " +
-                           (shown != seen.end() ? PlaceText(shown->second) : "no release of it") +
+                           each.name + " is at " + PlaceText(now) + ", but " +
+                           (shown != seen.end() ? "you were shown " + PlaceText(shown->second)
+                                                : "the question did not name it") +
                            ". Nothing was changed"};
   }
   return {};
@@ -61,8 +62,8 @@ kube::Result<void> Order::Covers(const std::vector<commands::Target>& targets) c
 
 Response CarryOut(const commands::Connection& connection, const Order& order,
                   const std::stop_token& stop) {
-  const auto targets = FindTargets(
-      connection, {.name = order.name, .revision = order.seen.at(order.name).revision}, order.verb);
+  const auto targets =
+      FindTargets(connection, {.name = order.name, .revision = order.revision}, order.verb);
   if (!targets) return Refusal(409, targets.error().message);
   if (const kube::Result<void> covered = order.Covers(*targets); !covered)
     return Refusal(409, covered.error().message);

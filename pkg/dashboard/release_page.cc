@@ -27,39 +27,30 @@ Response ReadRelease(const commands::Connection& connection, const std::string& 
                      bool offers_commands, const std::stop_token& stop) {
   explain::Explanation explanation;
   explain::Releases history;
+  std::vector<explain::Explanation> peers;
   const kube::Result<void> read =
       snapshot::Survey(connection.client,
-                       {.ns = connection.ns, .name = name, .with_config_maps = true, .stop = stop},
+                       {.ns = connection.ns,
+                        .name = name,
+                        .with_config_maps = true,
+                        .with_peers = true,
+                        .stop = stop},
                        [&](rollout::Snapshot snapshot, const snapshot::PodDetails& details) {
+                         const bool is_peer = snapshot.deployment->id.name != name;
                          snapshot.onlooker_time = kube::SystemClock().Wall();
-                         history = explain::ReleasesOf(snapshot);
-                         explanation = commands::ExplainSnapshot(std::move(snapshot), details,
-                                                                 connection.addressing);
+                         if (!is_peer) history = explain::ReleasesOf(snapshot);
+                         (is_peer ? peers.emplace_back() : explanation) = commands::ExplainSnapshot(
+                             std::move(snapshot), details, connection.addressing);
                        });
   if (!read)
     return Refusal(read.error().code == kube::ErrorCode::kNotFound ? 404 : 502,
                    read.error().message);
 
-  std::vector<explain::Explanation> members;
-  if (explanation.membership) {
-    const kube::Result<void> found =
-        snapshot::Survey(connection.client,
-                         {.ns = connection.ns,
-                          .group = explanation.membership->group,
-                          .with_pods = false,
-                          .stop = stop},
-                         [&](rollout::Snapshot snapshot, const snapshot::PodDetails& details) {
-                           members.push_back(commands::ExplainSnapshot(std::move(snapshot), details,
-                                                                       connection.addressing));
-                         });
-    if (!found) return Refusal(502, found.error().message);
-  }
-
   const bool takes_commands =
       offers_commands && (explanation.progress || explanation.earlier_canary);
   const std::string refusal = takes_commands ? WhyNoCommands(connection, stop) : "";
   return {.body = absl::StrCat(R"({"explanation":)", RenderJsonLine(explanation), R"(,"history":)",
-                               RenderJson(history), R"(,"members":)", RenderJson(members),
+                               RenderJson(history), R"(,"peers":)", RenderJson(peers),
                                R"(,"whyNoCommands":)", JsonText(refusal), "}")};
 }
 

@@ -121,6 +121,7 @@ struct PlanProgress {
   std::string message;          // Of the stored Canary condition.
   std::string stable_revision;  // Empty if no stable version is left.
   std::string job;              // The Job of the step, once that has begun.
+  std::string awaited_test;     // The CronJob whose test a promotion would skip.
   bool stable_is_down = false;
   bool can_promote = false;
   bool can_promote_fully = false;

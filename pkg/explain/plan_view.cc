@@ -62,6 +62,7 @@ std::optional<PlanProgress> ProgressOf(const rollout::Rollout& rollout, kube::Wa
       .clock_runs = record->held.since.has_value(),
       .stable_revision =
           std::string(stable != nullptr ? stable->annotations.Get(rollout::kRevision) : ""),
+      .awaited_test = record->AwaitedTest(),
       .stable_is_down = rollout.canary.stable_is_down,
       .can_promote = static_cast<bool>(TargetOf(Verb::kPromote, rollout)),
       .can_promote_fully = static_cast<bool>(TargetOf(Verb::kPromoteFully, rollout)),

@@ -77,6 +77,7 @@ Json ToJson(const PlanProgress& progress) {
           {"clockRuns", progress.clock_runs},
           {"holdLeftSeconds", progress.hold_left ? Json(progress.hold_left->count()) : Json()},
           {"message", TextOrNull(progress.message)},
+          {"awaitedTest", TextOrNull(progress.awaited_test)},
           {"job", TextOrNull(progress.job)}};
 }
 

@@ -13,6 +13,8 @@ using std::chrono::seconds;
 constexpr seconds kPollPeriod(1);
 constexpr seconds kProbePeriod(1);
 constexpr seconds kProbeTimeout(4);
+// A probe also fails if the apiserver is overloaded, and lists then make that worse.
+constexpr seconds kLeastTimeBetweenRelists(20);
 
 template <typename T>
 const auto& Inner(const T& read) {
@@ -33,6 +35,17 @@ struct Whole {
     kube::Result<T> decoded = T::Decode(bytes);
     if (!decoded) return decoded.error();
     return Whole{Inner(*decoded).id, std::make_shared<const T>(*std::move(decoded))};
+  }
+
+  static bool WorthStoring(const Whole& whole) requires std::same_as<T, apps::PodWithMessage> {
+    return apps::Pod::WorthStoring(whole.read->object);
+  }
+
+  // Most updates of a pod change nothing that is read of it.
+  static bool Unchanged(const Whole& before,
+                        const Whole& after) requires std::same_as<T, apps::PodWithMessage> {
+    return apps::Pod::Unchanged(before.read->object, after.read->object) &&
+           before.read->termination_message == after.read->termination_message;
   }
 
   bool operator==(const Whole& other) const { return id == other.id; }
@@ -83,9 +96,7 @@ LiveSurvey::LiveSurvey(const kube::client::Client& client, const SurveyScope& sc
   options.label_selector = scope.label_selector;
   if (!options.label_selector.empty()) FollowSelection(options);
   factory_.Start();
-  prober_ = std::jthread([this](const std::stop_token& stop) {
-    while (kube::wait::Sleep(kProbePeriod, stop)) Probe(stop);
-  });
+  prober_ = std::jthread([this](const std::stop_token& stop) { KeepProbing(stop); });
 }
 
 template <typename T>
@@ -129,26 +140,40 @@ void LiveSurvey::Enqueue(std::function<void()> change) {
 }
 
 // A watch whose connection has died in silence looks like a quiet cluster, so only a request tells.
-// It also reads the scope's Namespace, which a role in that namespace cannot allow to be watched.
-void LiveSurvey::Probe(const std::stop_token& stop) {
-  const kube::client::CallOptions call{.stop = stop, .timeout = kProbeTimeout};
-  kube::Result<void> answer;
-  if (scope_.ns.empty()) {
-    if (const auto version = client_.GetPath("/version", call); !version) answer = version.error();
-  } else if (auto own = GetObject<apps::Namespace>(
-                 client_, {apps::Namespace::kResource, "", scope_.ns}, call)) {
-    Enqueue([this, ns = *std::move(own)] { holdings_.Put(ns); });
-  } else {
-    answer = own.error();
+void LiveSurvey::KeepProbing(const std::stop_token& stop) {
+  const auto note = [this](const std::string& failure) {
+    const kube::MutexLock lock(mutex_);
+    probe_failure_ = failure;
+  };
+  bool was_lost = false;
+  kube::SteadyTime next_relist = kube::SteadyTime::min();
+  while (kube::wait::Sleep(kProbePeriod, stop)) {
+    const kube::Result<void> answer = Probe(stop);
+    const kube::SteadyTime now = kube::SystemClock().Steady();
+    if (!answer && answer.error().http_status == 0) {
+      was_lost = true;
+      note(answer.error().message);
+    } else if (was_lost && now >= next_relist) {
+      factory_.RequestRelist(now);
+      factory_.WaitForListsStartedSince(now, stop);
+      was_lost = false;
+      next_relist = now + kLeastTimeBetweenRelists;
+      note("");
+    }
   }
-  const bool has_answered = answer || answer.error().code == kube::ErrorCode::kForbidden ||
-                            answer.error().code == kube::ErrorCode::kNotFound;
+}
 
-  kube::MutexLock lock(mutex_);
-  const bool is_back = has_answered && !probe_failure_.empty();
-  probe_failure_ = has_answered ? "" : answer.error().message;
-  lock.unlock();
-  if (is_back) factory_.RequestRelist();
+// It also reads the scope's Namespace, which a role in that namespace cannot allow to be watched.
+kube::Result<void> LiveSurvey::Probe(const std::stop_token& stop) {
+  const kube::client::CallOptions call{.stop = stop, .timeout = kProbeTimeout, .retry_429_for = {}};
+  if (scope_.ns.empty()) {
+    const kube::Result<std::string> version = client_.GetPath("/version", call);
+    return version ? kube::Result<void>() : version.error();
+  }
+  auto own = GetObject<apps::Namespace>(client_, {apps::Namespace::kResource, "", scope_.ns}, call);
+  if (!own) return own.error();
+  Enqueue([this, ns = *std::move(own)] { holdings_.Put(ns); });
+  return {};
 }
 
 std::set<std::string> LiveSurvey::TakeChanges() {

@@ -45,7 +45,8 @@ class LiveSurvey {
   void FollowSelection(const kube::cache::InformerOptions& options);
   std::function<void()> AwaitList(const kube::cache::SharedInformer& informer);
   void Enqueue(std::function<void()> change);
-  void Probe(const std::stop_token& stop);
+  void KeepProbing(const std::stop_token& stop);
+  kube::Result<void> Probe(const std::stop_token& stop);
 
   const kube::client::Client client_;
   const SurveyScope scope_;

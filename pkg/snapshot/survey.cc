@@ -171,6 +171,10 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
                   : std::vector<apps::PodWithMessage>();
   if (!pods) return pods.error();
 
+  std::vector<std::string> peers;
+  for (size_t index = wanted.size(); scope.with_peers && index < deployments->size(); ++index)
+    peers.push_back((*deployments)[index].id.Key());
+
   Holdings holdings;
   for (auto& each : *namespaces) holdings.Put(std::move(each));
   for (auto& each : *deployments) holdings.Put(std::move(each));
@@ -185,6 +189,11 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
     rollout::Snapshot snapshot = holdings.SnapshotOf(key).value();
     AddRolledOutTemplate(client, scope.stop, scope.with_config_maps, snapshot);
     if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
+    visit(std::move(snapshot), details);
+  }
+  for (const std::string& key : peers) {
+    rollout::Snapshot snapshot = holdings.SnapshotOf(key).value();
+    AddRolledOutTemplate(client, scope.stop, /*reads=*/false, snapshot);
     visit(std::move(snapshot), details);
   }
   return {};

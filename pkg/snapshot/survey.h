@@ -31,6 +31,9 @@ struct SurveyScope {
   bool with_pods = true;  // And with the route that a plan is using.
   // Without it, the template that is rolled out is what the daemon has last accepted.
   bool with_config_maps = false;
+  // The other members of a named Deployment's group are visited after it, without pods, routes or
+  // ConfigMaps. That takes no further request.
+  bool with_peers = false;
   std::stop_token stop;
 };
 

@@ -40,8 +40,9 @@ export async function open(test, address, options = {}) {
 export async function expectText(locator, pattern, meanwhile = () => sleep(50)) {
   const deadline = Date.now() + patienceMs;
   const read = async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ");
-  while (!pattern.test(await read()) && Date.now() < deadline) await meanwhile();
-  assert.match(await read(), pattern);
+  let text = await read();
+  for (; !pattern.test(text) && Date.now() < deadline; text = await read()) await meanwhile();
+  assert.match(text, pattern);
 }
 
 export const row = (page, key) => page.locator(`a[href="#/${key}"]`);

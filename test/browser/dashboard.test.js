@@ -61,7 +61,7 @@ test("the overview has gates, failures and stalls first, and a group together", 
   await expectText(row(page, "search/indexer"), /Stalled.*cannot pull its image/);
   await expectText(
     page.locator("#rolling .group"),
-    /Group front 2 members catalog.*Step 2 of 3: baking.*storefront.*Step 2 of 3: baking/,
+    /Group front 2 members listed catalog.*Step 2 of 3: baking.*storefront.*Step 2 of 3: baking/,
   );
   assert.deepEqual(await names(page.locator("main")), [
     "checkout",
@@ -155,14 +155,16 @@ test("it fits a phone, in light and in dark", async (t) => {
   assert.equal(backgrounds.size, 2);
 });
 
-test("a user who may only list sees one namespace, live, and why there is no command", async (t) => {
+test("a user who may only get and list sees one namespace, live, and why there is no command", async (t) => {
   await kubectl(
     "-n shop create role looker --verb=get,list --resource=deployments,replicasets,pods",
   );
   await kubectl("-n shop create rolebinding looker --role=looker --user=looker");
-  const { address } = await startDashboard(t, "--as=looker -n shop");
+  await kubectl("config set-context looker --cluster=local --user=admin --namespace=shop");
+  const { address } = await startDashboard(t, "--as=looker --context=looker");
   const page = await open(t, address);
   await expectText(page.locator(".who b"), /^checkout catalog storefront$/);
+  await expectText(page.locator("main"), /Only the namespace shop is shown/);
   await create(deployment("shop", "newcomer", { replicas: 0 }));
   await row(page, "shop/newcomer").waitFor();
   await expectText(page.locator("header"), /Live/);
@@ -221,17 +223,54 @@ test("a question about a step that has passed meanwhile promotes nothing", async
   await button(page, "Promote").click();
   await expectText(
     page.getByRole("dialog"),
-    /at step 2 of 3.*whole group front.*storefront: revision 2 at step 2 of 3/,
+    /Promote the group front\?.*shop\/catalog at step 2 of 3.*shop\/storefront at step 2 of 3/,
   );
   await kubectl("deploy promote group/front -n shop");
-  await button(page, "Promote revision 2").click();
+  await button(page, "Promote group front").click();
   await expectText(
     page.getByRole("dialog"),
-    /catalog is at step 3 of revision 2, but you were shown step 2/,
+    /catalog is at step 3 of 3 .* you were shown step 2 of 3/,
   );
   const { canary } = await explain("shop", "catalog");
   assert.deepEqual([canary.step, canary.finishing], [3, false]);
   await photograph(page, "refused");
+});
+
+test("the question names the member that moves, if another is ahead of it", async (t) => {
+  await kubectl([
+    "-n",
+    "shop",
+    "annotate",
+    "--overwrite",
+    "deployment/storefront",
+    `${prefix}canary=25% manual, 50% manual, 75% manual`,
+  ]);
+  await kubectl("-n shop set image deployment/storefront main=localhost/storefront:4.2.0");
+  const page = await open(t, `${dashboard}#/shop/catalog`);
+  await expectText(
+    panel(page, "Group front"),
+    /catalog step 3 of 3 .*storefront step 1 of 3 At a gate/,
+  );
+  await button(page, "Promote").click();
+  await expectText(
+    page.getByRole("dialog"),
+    /catalog is ahead of its group.*Promote revision 3 of shop\/storefront at step 1 of 3\. It goes on to step 2/,
+  );
+  await photograph(page, "group-question");
+  await button(page, "Promote group front").click();
+  await expectText(page.getByRole("status"), /command storefront promoted to step 2 of 3\.$/);
+});
+
+test("the canary that a paused template has left can be aborted", async (t) => {
+  await release("resting", { canary: "1 manual" });
+  const page = await open(t, `${dashboard}#/default/resting`);
+  await expectText(panel(page, "Steps"), /waiting for promotion/);
+  await kubectl("rollout pause deployment/resting");
+  await kubectl("set image deployment/resting main=localhost/app:3");
+  await expectText(panel(page, "In a terminal"), /abort resting --revision=2.*rollout resume/);
+  await button(page, "Abort").click();
+  await button(page, "Abort revision 2").click();
+  await expectText(page.getByRole("status"), /resting aborted at step 1 of 1/);
 });
 
 test("text from the cluster stays text", async (t) => {
@@ -257,7 +296,7 @@ test("it says when it has lost the cluster or the plugin, and catches up", async
   await row(page, "payments/invoices").waitFor();
   relay.goSilent();
   await kubectl("-n payments delete deployment invoices");
-  await expectText(page.getByRole("alert"), /The cluster cannot be reached/);
+  await expectText(page.getByRole("alert"), /This page has lost the cluster/);
   await photograph(page, "lost");
   relay.comeBack();
   await expectText(page.locator(".who b"), /^ledger$/);

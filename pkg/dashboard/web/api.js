@@ -2,6 +2,18 @@
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
+/** The plugin has answered, and the message is its reason. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
 /**
  * Throws an Error whose message is meant for the user.
  * @param {string} path
@@ -12,10 +24,14 @@ async function call(path, query, request) {
   const response = await fetch(
     `/api/${path}?${new URLSearchParams({ ...query, token })}`,
     request,
-  ).catch(() => {
-    throw new Error("kubectl deploy dashboard does not answer. Has it been ended?");
+  ).catch((error) => {
+    throw new Error(
+      error.name === "TimeoutError"
+        ? "No answer has come in time."
+        : "The plugin does not answer. Has kubectl deploy dashboard been ended?",
+    );
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Refusal(response.status, await response.text());
   return response.json();
 }
 
@@ -28,8 +44,9 @@ export const readSettings = () => call("settings", {}, within(10));
 /** @type {(after: number) => Promise<Changes>} */
 export const readChanges = (after) => call("changes", { after: String(after) }, within(10));
 
-/** @type {(namespace: string, name: string) => Promise<Release>} */
-export const readRelease = (namespace, name) => call("release", { namespace, name }, {});
+/** @type {(namespace: string, name: string, left: AbortSignal) => Promise<Release>} */
+export const readRelease = (namespace, name, left) =>
+  call("release", { namespace, name }, { signal: AbortSignal.any([left, within(20).signal]) });
 
 /** @type {(namespace: string, order: Order) => Promise<Receipt>} */
 export const sendOrder = (namespace, order) =>

@@ -1,9 +1,12 @@
 // What the page knows of the cluster, and how it keeps that current.
 
-import { messageOf, readChanges, readRelease, readSettings } from "./api.js";
+import { messageOf, readChanges, readRelease, readSettings, Refusal } from "./api.js";
 
 // A route, a ConfigMap or an Event changes a release's page without changing its item.
 const quietReadPeriodMs = 5000;
+const leastReadPeriodMs = 1000;
+const slowReadMs = 3000;
+const receiptShownMs = 15_000;
 
 export class Cluster {
   /** @type {Settings | undefined} */
@@ -28,9 +31,9 @@ export class Cluster {
         });
       this.#latest = status.latest;
       this.isFilled = status.filled;
-      this.#noteTrouble("The cluster cannot be reached", status.trouble);
+      this.#noteTrouble("This page has lost the cluster", status.trouble, status.troubleMs);
     } catch (error) {
-      this.#noteTrouble("This page has lost its connection", messageOf(error));
+      this.#noteTrouble("This page has lost its connection", messageOf(error), 0);
     }
   }
 
@@ -42,9 +45,12 @@ export class Cluster {
   /**
    * @param {string} title
    * @param {string} cause
+   * @param {number} ageMs
    */
-  #noteTrouble(title, cause) {
-    this.trouble = cause ? { title, cause, since: this.now() } : undefined;
+  #noteTrouble(title, cause, ageMs) {
+    this.trouble = cause
+      ? { title, cause, since: this.trouble?.since ?? Date.now() - ageMs }
+      : undefined;
   }
 }
 
@@ -54,12 +60,14 @@ export class OpenRelease {
   release;
   at = 0;
   failure = "";
-  /** @type {Receipt | undefined} The outcome of the user's latest command. */
-  receipt;
+  /** @type {{receipt: Receipt, at: number} | undefined} */
+  #outcome;
   /** @type {Item | undefined} */
   #itemWhenRead;
-  #due = 0;
+  #readBegan = 0;
   #isReading = false;
+  // A browser has few connections, and a command must not wait for the reads of pages that were left.
+  #left = new AbortController();
 
   /**
    * @param {string} namespace
@@ -70,23 +78,53 @@ export class OpenRelease {
     this.name = name;
   }
 
+  leave() {
+    this.#left.abort();
+  }
+
+  /** @param {Receipt} receipt */
+  noteReceipt(receipt) {
+    this.#outcome = { receipt, at: Date.now() };
+  }
+
+  /** The outcome of the user's command, while that is recent. */
+  receipt() {
+    return this.#outcome && Date.now() - this.#outcome.at < receiptShownMs
+      ? this.#outcome.receipt
+      : undefined;
+  }
+
+  isOutOfDate() {
+    return (
+      this.release !== undefined &&
+      (this.failure !== "" || (this.#isReading && Date.now() - this.#readBegan > slowReadMs))
+    );
+  }
+
   /**
    * Returns whether it has tried to read.
    * @param {Cluster} cluster
    */
   async refreshIfDue(cluster) {
     const item = cluster.items.get(`${this.namespace}/${this.name}`);
-    if (this.#isReading || (item === this.#itemWhenRead && Date.now() < this.#due)) return false;
+    const period = item === this.#itemWhenRead ? quietReadPeriodMs : leastReadPeriodMs;
+    if (
+      this.#isReading ||
+      Date.now() - this.#readBegan < period ||
+      (document.hidden && this.release)
+    )
+      return false;
     this.#isReading = true;
+    this.#readBegan = Date.now();
     this.#itemWhenRead = item;
     try {
-      this.release = await readRelease(this.namespace, this.name);
+      this.release = await readRelease(this.namespace, this.name, this.#left.signal);
       this.at = Date.now();
       this.failure = "";
     } catch (error) {
       this.failure = messageOf(error);
+      if (error instanceof Refusal && error.status === 404) this.release = undefined;
     }
-    this.#due = Date.now() + quietReadPeriodMs;
     this.#isReading = false;
     return true;
   }

@@ -1,10 +1,10 @@
 // Promote, abort and retry. The question is about the release as it stood when the button was
 // pressed, and the plugin refuses the command if it has moved on since.
 
-import { messageOf, sendOrder } from "./api.js";
-import { html } from "./dom.js";
+import { messageOf, Refusal, sendOrder } from "./api.js";
+import { html, update } from "./dom.js";
 import { notice } from "./parts.js";
-import { placeOf } from "./words.js";
+import { effectOn, movedBy, orderOf, placeText } from "./question.js";
 
 /** @typedef {"promote" | "abort" | "retry"} Verb */
 
@@ -16,41 +16,47 @@ const buttons = {
 };
 
 /**
- * The release that a command would act on. A paused template may have left an earlier one running.
- * @param {Explanation} e
- * @param {Verb} verb
+ * @param {Release} release
+ * @param {Command} command
+ * @param {string} label
  */
-function placeSeen({ name, canary, earlierCanary }, verb) {
-  if (verb === "abort" && earlierCanary !== null)
-    return [{ name, revision: earlierCanary, attempt: 0, step: 0 }];
-  return canary
-    ? [{ name, revision: canary.revision, attempt: canary.attempt, step: canary.step }]
-    : [];
-}
-
-/**
- * @param {Explanation} e
- * @param {Verb} verb
- */
-function consequence({ canary, plan, checks }, verb) {
-  if (verb === "abort")
-    return "The stable revision gets every replica and every request again. The spec stays as it is.";
-  if (verb === "retry") return "The plan starts again at step 1, with the same template.";
-  const next = canary && plan[canary.step];
-  const isLast = canary && canary.step >= canary.steps;
-  return [
-    isLast
-      ? "This is the last step, so the revision then replaces every pod."
-      : next
-        ? `It goes on to step ${canary.step + 1}: ${next.size}, ${next.hold}.`
-        : "It goes on to its next step.",
-    canary?.state === "Baking" && "The rest of the hold is skipped.",
-    canary?.state === "Testing" && "The test has not passed, and is skipped.",
-    checks?.results.some((each) => each.standing !== "passing") &&
-      "Not every check is passing, and they are overruled.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+function question(release, command, label) {
+  const e = release.explanation;
+  const { revision } = orderOf(release, command);
+  const moved = movedBy(release, command);
+  const [first] = moved;
+  /** @param {string} subject */
+  const heading = (subject) => html("h2", { id: "question" }, `${label} ${subject}?`);
+  if (!first || (command === "abort" && e.earlierCanary !== null)) {
+    return {
+      subject: `revision ${revision}`,
+      text: [
+        heading(`revision ${revision} of ${e.namespace}/${e.name}`),
+        html("p", {}, "That canary is taken back, with any group that it is in."),
+      ],
+    };
+  }
+  if (moved.length === 1 && first.name === e.name) {
+    return {
+      subject: `revision ${revision}`,
+      text: [heading(placeText(first)), html("p", {}, effectOn(first, command))],
+    };
+  }
+  const staysBehind = moved.every((each) => each.name !== e.name);
+  return {
+    subject: `group ${e.group?.name}`,
+    text: [
+      heading(`the group ${e.group?.name}`),
+      staysBehind && html("p", {}, `${e.name} is ahead of its group, and stays where it is.`),
+      html(
+        "ul",
+        {},
+        moved.map((each) =>
+          html("li", {}, html("b", {}, `${label} ${placeText(each)}. `), effectOn(each, command)),
+        ),
+      ),
+    ],
+  };
 }
 
 /**
@@ -58,44 +64,22 @@ function consequence({ canary, plan, checks }, verb) {
  * @param {Verb} verb
  * @param {(receipt: Receipt) => void} onDone
  */
-function ask({ explanation: e, members }, verb, onDone) {
+function ask(release, verb, onDone) {
+  const e = release.explanation;
   const { label, style } = buttons[verb];
-  const others = members.items.filter((each) => each.name !== e.name && each.canary);
-  const seen = [e, ...others].flatMap((each) => placeSeen(each, verb));
-  const step = e.canary && seen[0]?.step ? ` at ${placeOf(e.canary)}` : "";
   const offersAll =
     verb === "promote" &&
-    e.accepts.includes("promote --full") &&
-    e.canary &&
-    e.canary.step < e.canary.steps;
-  const skipAll = html("input", { type: "checkbox" });
+    movedBy(release, "promote --full").some(({ canary }) => canary.step < canary.steps);
+  const skipAll = html("input", { type: "checkbox", oninput: showQuestion });
+  const command = () => (skipAll.checked ? "promote --full" : verb);
+  const text = html("div", { class: "question" });
   const outcome = html("div", { role: "alert" });
   const cancel = html("button", { autofocus: true, onclick: () => dialog.close() }, "Cancel");
-  const confirm = html(
-    "button",
-    { class: style, onclick: () => void send() },
-    `${label} revision ${seen[0]?.revision}`,
-  );
+  const confirm = html("button", { class: style, onclick: () => void send() });
   const dialog = html(
     "dialog",
     { "aria-labelledby": "question", onclose: () => dialog.remove() },
-    html(
-      "h2",
-      { id: "question" },
-      `${label} revision ${seen[0]?.revision} of ${e.namespace}/${e.name}${step}?`,
-    ),
-    html("p", {}, consequence(e, verb)),
-    others.length > 0 && [
-      html("p", {}, `This acts on the whole group ${e.group?.name}, which also has:`),
-      html(
-        "ul",
-        {},
-        others.map(
-          ({ name, canary }) =>
-            canary && html("li", {}, `${name}: revision ${canary.revision} at ${placeOf(canary)}`),
-        ),
-      ),
-    ],
+    text,
     offersAll &&
       html(
         "label",
@@ -107,41 +91,56 @@ function ask({ explanation: e, members }, verb, onDone) {
     html("div", { class: "buttons" }, cancel, confirm),
   );
 
+  function showQuestion() {
+    const asked = question(release, command(), label);
+    update(text, asked.text);
+    confirm.textContent = `${label} ${asked.subject}`;
+  }
+
+  /** @param {unknown} error */
+  function showFailure(error) {
+    const isCertain = error instanceof Refusal;
+    outcome.replaceChildren(
+      isCertain
+        ? notice("failed", `Cannot ${verb} ${e.name}`, html("p", {}, `${error.message}.`))
+        : notice(
+            "stalled",
+            "The command may or may not have acted",
+            html("p", {}, `${messageOf(error)} Look at the release before you repeat it.`),
+          ),
+    );
+    confirm.remove();
+    dialog.oncancel = null;
+    cancel.disabled = false;
+    cancel.textContent = "Close";
+    // A browser lets a second Escape through, and the user may have gone back.
+    if (!dialog.open) document.body.appendChild(dialog).showModal();
+    cancel.focus();
+  }
+
   async function send() {
     confirm.disabled = cancel.disabled = skipAll.disabled = true;
     // The outcome must not go unseen, so Escape does not close the dialog meanwhile.
     dialog.oncancel = (event) => event.preventDefault();
     outcome.replaceChildren(html("p", { class: "muted" }, "Waiting for the controller…"));
     try {
-      onDone(
-        await sendOrder(e.namespace, {
-          command: skipAll.checked ? "promote --full" : verb,
-          name: e.name,
-          seen,
-        }),
-      );
+      onDone(await sendOrder(e.namespace, orderOf(release, command())));
       dialog.close();
     } catch (error) {
-      outcome.replaceChildren(
-        notice("failed", `Cannot ${verb} ${e.name}`, html("p", {}, `${messageOf(error)}.`)),
-      );
-      confirm.remove();
-      dialog.oncancel = null;
-      cancel.disabled = false;
-      cancel.textContent = "Close";
-      // A browser lets a second Escape through.
-      if (!dialog.open) document.body.appendChild(dialog).showModal();
-      cancel.focus();
+      showFailure(error);
     }
   }
+
+  showQuestion();
   document.body.appendChild(dialog).showModal();
 }
 
 /**
  * @param {Release} release
+ * @param {boolean} isOutOfDate Only an abort is offered then, since that needs no good look.
  * @param {(receipt: Receipt) => void} onDone
  */
-export function commandButtons(release, onDone) {
+export function commandButtons(release, isOutOfDate, onDone) {
   const verbs = /** @type {Verb[]} */ (Object.keys(buttons)).filter((verb) =>
     release.explanation.accepts.includes(verb),
   );
@@ -159,7 +158,7 @@ export function commandButtons(release, onDone) {
           {
             "data-key": verb,
             class: buttons[verb].style,
-            disabled: refusal !== "",
+            disabled: refusal !== "" || (isOutOfDate && verb !== "abort"),
             onclick: () => ask(release, verb, onDone),
           },
           buttons[verb].label,

@@ -4,7 +4,7 @@ import { addressedFilter, addressedRelease, addressOfList } from "./address.js";
 import { Cluster, OpenRelease } from "./cluster.js";
 import { html, update } from "./dom.js";
 import { countNeedingPerson, Overview } from "./overview.js";
-import { icon, notice } from "./parts.js";
+import { badge, notice } from "./parts.js";
 import { drawRelease } from "./release.js";
 
 const refreshPeriodMs = 500;
@@ -21,8 +21,16 @@ const overview = new Overview(draw, (changed) => {
   draw();
 });
 
+/** @returns {import("./words.js").Standing} */
+function liveness() {
+  if (cluster.trouble || open?.isOutOfDate()) return { tone: "failed", label: "Out of date" };
+  return cluster.isFilled
+    ? { tone: "done", label: "Live" }
+    : { tone: "rolling", label: "Connecting" };
+}
+
 function topBar() {
-  const { settings, trouble } = cluster;
+  const { settings } = cluster;
   const scope = [
     settings?.cluster,
     settings?.namespace,
@@ -43,12 +51,7 @@ function topBar() {
       { class: "scope" },
       scope.map((each) => each && html("span", {}, each)),
     ),
-    html(
-      "span",
-      { class: `badge ${trouble ? "failed" : "done"}` },
-      icon(trouble ? "failed" : "done"),
-      trouble ? "Out of date" : "Live",
-    ),
+    badge(liveness()),
   );
 }
 
@@ -84,6 +87,7 @@ function draw() {
 
 function followAddress() {
   const left = open;
+  left?.leave();
   const named = addressedRelease();
   open = named && new OpenRelease(named.namespace, named.name);
   if (!open) filter = addressedFilter();

@@ -178,7 +178,7 @@ function rowsOf(block, mostRows, now) {
         { class: "group-name" },
         icon("group"),
         html("span", {}, "Group ", html("b", {}, group.name)),
-        html("small", {}, count(members.length, "member")),
+        html("small", {}, `${count(members.length, "member")} listed`),
       ),
       html("ul", {}, rows),
     ),

@@ -13,6 +13,7 @@ import {
   placeOf,
   reasonOf,
   sentence,
+  settingOf,
   stableOf,
   standingOf,
 } from "./words.js";
@@ -135,7 +136,7 @@ function requestsCard(e) {
       traffic.bypasses.map(remark),
     );
   }
-  if (e.settings.some((each) => each.key === "route"))
+  if (settingOf(e, "route"))
     return card(
       "Requests",
       remark("The route has no weights of this release now, or you may not read it."),
@@ -164,14 +165,14 @@ function checksCard(e) {
         ".",
       ),
     );
-  const named = e.settings.find((each) => each.key === "checks");
+  const named = settingOf(e, "checks");
   return (
     named &&
     e.canary &&
     !e.canary.finishing &&
     card(
       "Checks",
-      html("p", { class: "muted" }, html("code", {}, named.value), " has not been measured yet."),
+      html("p", { class: "muted" }, html("code", {}, named), " has not been measured yet."),
     )
   );
 }
@@ -183,7 +184,8 @@ function changesCard(e) {
   const lines = (how, texts) =>
     texts.map((text) => html("li", { class: how }, html("span", {}, how), html("code", {}, text)));
   const changesImages = added.length + removed.length > 0;
-  if (!changesImages && e.configChanges.length === 0)
+  const mayHideConfig = stableOf(e) && settingOf(e, "config") && e.configChanges.length === 0;
+  if (!changesImages && !mayHideConfig && e.configChanges.length === 0)
     return (
       now.length > 0 &&
       card(
@@ -197,6 +199,7 @@ function changesCard(e) {
       html("h3", {}, "Images"),
       html("ul", { class: "changes" }, lines("removed", removed), lines("added", added)),
     ],
+    mayHideConfig && remark("No ConfigMap has changed, or you may not read them."),
     e.configChanges.map((each) => [
       html("h3", {}, "ConfigMap ", html("code", {}, each.configMap)),
       html(
@@ -222,14 +225,15 @@ function testCard(e) {
  * @param {Release} release
  * @param {Map<string, Item>} items
  */
-function groupCard({ explanation: e, members }, items) {
+function groupCard({ explanation: e, peers }, items) {
   if (!e.group) return undefined;
+  const members = [e, ...peers.items].sort((a, b) => a.name.localeCompare(b.name));
   return card(
     `Group ${e.group.name}`,
     html(
       "ul",
       { class: "members" },
-      members.items.map((member) =>
+      members.map((member) =>
         html(
           "li",
           { "data-key": member.name },
@@ -350,10 +354,11 @@ function terminalCard(e) {
  * @param {string} listAddress
  */
 export function drawRelease(open, cluster, listAddress) {
-  const { release, receipt } = open;
+  const { release } = open;
+  const receipt = open.receipt();
   const e = release?.explanation;
   const revision = e?.revisions.find((each) => each.current)?.revision;
-  const mayAct = release && cluster.settings?.readOnly === false && !open.failure;
+  const mayAct = release && cluster.settings?.readOnly === false;
   const head = [
     html("a", { class: "back", href: listAddress }, icon("back"), "All releases"),
     html(
@@ -366,7 +371,7 @@ export function drawRelease(open, cluster, listAddress) {
           "div",
           { class: "title" },
           html("h1", { id: "title", tabindex: -1 }, open.name),
-          e && !open.failure && badge(standingOf(e)),
+          e && !open.isOutOfDate() && badge(standingOf(e)),
         ),
         remark(
           [
@@ -379,7 +384,7 @@ export function drawRelease(open, cluster, listAddress) {
             .join(" · "),
         ),
       ),
-      mayAct && commandButtons(release, (done) => (open.receipt = done)),
+      mayAct && commandButtons(release, open.isOutOfDate(), (done) => open.noteReceipt(done)),
     ),
     html(
       "div",
@@ -408,6 +413,10 @@ export function drawRelease(open, cluster, listAddress) {
   return [
     ...head,
     html("div", { "data-key": "causes" }, causeNotices(e, age)),
+    e.canary &&
+      e.plan.length === 0 &&
+      !e.namespaceRead &&
+      card("Steps", remark("The plan is a default of the Namespace, which you may not read.")),
     e.plan.length > 0 && card(e.canary ? "Steps" : "Steps of the next release", stepper(e, age)),
     html(
       "div",

@@ -25,6 +25,7 @@ interface Explanation {
   waitingFor: string | null;
   warnings: string[];
   observed: boolean;
+  namespaceRead: boolean;
   replicas: { desired: number; updated: number; available: number };
   revisions: Revision[];
 }
@@ -65,6 +66,7 @@ interface Canary {
   holdLeftSeconds: number | null;
   message: string | null;
   job: string | null;
+  awaitedTest: string | null;
 }
 
 interface Check {
@@ -122,15 +124,22 @@ interface Settings {
 
 /** GET /api/changes. With `whole`, the items replace all that the page has. */
 interface Changes {
-  status: { latest: number; whole: boolean; filled: boolean; trouble: string; gone: string[] };
+  status: {
+    latest: number;
+    whole: boolean;
+    filled: boolean;
+    trouble: string;
+    troubleMs: number;
+    gone: string[];
+  };
   items: { ageMs: number; explanation: Explanation }[];
 }
 
-/** GET /api/release. The members of its group are explained without their pods. */
+/** GET /api/release. The other members of its group are explained without their pods. */
 interface Release {
   explanation: Explanation;
   history: { revisions: PastRelease[] };
-  members: { items: Explanation[] };
+  peers: { items: Explanation[] };
   whyNoCommands: string;
 }
 
@@ -138,7 +147,15 @@ interface Release {
 interface Order {
   command: Command;
   name: string;
-  seen: { name: string; revision: number; attempt: number; step: number }[];
+  revision: number;
+  seen: {
+    name: string;
+    replicaSet: string;
+    revision: number;
+    attempt: number;
+    step: number;
+    steps: number;
+  }[];
 }
 
 /** Its answer. */

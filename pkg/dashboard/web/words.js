@@ -142,3 +142,13 @@ export function imageChangesOf(e) {
     removed: before.filter((each) => !now.includes(each)),
   };
 }
+
+/**
+ * The value of one of our annotations, unless that is absent or turned off.
+ * @param {Explanation} e
+ * @param {string} key
+ */
+export function settingOf(e, key) {
+  const value = e.settings.find((each) => each.key === key)?.value.trim();
+  return value?.toLowerCase() === "none" ? undefined : value;
+}

@@ -67,6 +67,13 @@ TEST_F(FeedTest, StartsAfreshForAPageThatHasMissedTooManyDeletions) {
   EXPECT_EQ(changes["items"].size(), 1);
 }
 
+TEST_F(FeedTest, TellsANewPageHowLongTheClusterHasBeenLost) {
+  Put("web");
+  clock_.Advance(std::chrono::minutes(1));
+  feed_.Apply({}, true, "no route to host");
+  EXPECT_EQ(Poll()["status"]["troubleMs"], 60'000);
+}
+
 TEST_F(FeedTest, StaysJsonWhateverTheServerHasSent) {
   feed_.Apply({}, true, "\"broken\xff");
   EXPECT_EQ(Poll()["status"]["trouble"], "\"broken\uFFFD");

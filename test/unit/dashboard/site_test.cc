@@ -18,8 +18,7 @@ class SiteTest : public testing::Test {
   Request Abort() const {
     Request request = Get("/api/command");
     request.is_post = true;
-    request.body =
-        R"({"command": "abort", "name": "web", "seen": [{"name": "web", "revision": 2, "attempt": 1, "step": 1}]})";
+    request.body = R"({"command": "abort", "name": "web", "revision": 2, "seen": []})";
     return request;
   }
 
