@@ -1,4 +1,4 @@
-kube_program(kubectl-deploy app::cli app::commands app::dashboard)
+kube_program(kubectl-deploy app::cli app::commands app::convert app::dashboard)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completion.bash completion.zsh)
 file(READ completion.bash bash_script)

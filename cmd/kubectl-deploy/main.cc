@@ -13,6 +13,7 @@
 #include "commands/complete.h"
 #include "commands/run.h"
 #include "completion_scripts.h"
+#include "convert/convert.h"
 #include "dashboard/dashboard.h"
 #include "kube/util/text.h"
 
@@ -33,6 +34,9 @@ kube::Result<void> RunPlugin(std::span<const std::string_view> arguments) {
     std::cout << cli::VersionLine(cli::kPluginProgram);
   } else if (options->command == cli::Command::kCompletion) {
     std::cout << (options->shell == cli::Shell::kBash ? kBashCompletion : kZshCompletion);
+  } else if (options->command == cli::Command::kConvert) {
+    return convert::Run(options->convert.files, options->convert.checks_output, std::cout,
+                        std::cerr);
   } else {
     const kube::Result<cli::Logging> logging = cli::Logging::Start(*options);
     if (!logging) return logging.error();

@@ -16,6 +16,7 @@ PACKAGES_BUILD=(
   libprotozero-dev
   libssl-dev
   libyaml-cpp-dev
+  libyaml-dev
   ninja-build:ninja
   nlohmann-json3-dev
   prometheus-cpp-dev

@@ -179,6 +179,11 @@ kube::Result<void> TakeArguments(std::vector<std::string>& words, Options& optio
   if (options.command == Command::kConvert && options.convert.files.empty()) {
     return kube::Error{.message = "convert needs -f FILE, or -f - for standard input"};
   }
+  if (options.command == Command::kConvert) {
+    // A shell makes several words of `-f *.yaml`.
+    options.convert.files.insert(options.convert.files.end(), words.begin(), words.end());
+    words.clear();
+  }
   if (options.command == Command::kCompletion) {
     if (words.empty() || (words.front() != "bash" && words.front() != "zsh")) {
       return kube::Error{.message = "completion needs the name of a shell: bash or zsh"};

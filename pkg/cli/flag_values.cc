@@ -136,6 +136,9 @@ DEFINE_FLAG(bool, read_only, false, kDashboard, "", "Offer no promote, abort or 
 
 DEFINE_FLAG(string, filename, "", kConvert, "FILE",
             "A file of manifests, or - for standard input. It may be given several times.", 'f');
+DEFINE_FLAG(string, checks_output, "", kConvert, "FILE",
+            "Write the entries for the daemon's checks file to this new file. Without it, they are "
+            "a comment before the manifests.");
 
 DEFINE_FLAG(bool, full, false, kPromote, "",
             "Pass all remaining steps, and not only the present one.");
@@ -337,6 +340,7 @@ kube::Result<Options> ReadFlagValues() {
       .revision = ReadRevision(reader),
       .explain = ReadExplain(reader),
       .dashboard = ReadDashboard(reader),
+      .convert = {.checks_output = FLAGS_checks_output},
       .promote_fully = FLAGS_full};
   options.leader_election = ReadLeaderElection(reader, options.mode);
   if (FLAGS_node) options.node = ReadNode(reader);

@@ -171,7 +171,13 @@ Examples:
   $PROGRAM dashboard -l team=shop --read-only
 )";
     case Command::kConvert:
-      return R"(Turns manifests for Argo Rollouts or Flagger into plain ones.
+      return R"(Turns manifests for Argo Rollouts or Flagger into plain ones, and needs no
+cluster. Give it each Rollout or Canary with its templates, Deployment, Services,
+routes and autoscalers. Other objects pass through.
+
+The manifests go to standard output, and notes on what has changed to standard
+error. An analysis or a hook that cannot be converted becomes a manual gate.
+For a workload that is running, follow docs/moving.md before you apply them.
 
 Usage:
   $PROGRAM convert -f FILE... [flags]
@@ -179,6 +185,12 @@ Usage:
 Examples:
   # Convert a Rollout
   $PROGRAM convert -f rollout.yaml
+
+  # Convert a folder, and keep the Prometheus queries for the daemon's checks file
+  $PROGRAM convert -f shop/*.yaml --checks-output=checks.yaml >plain.yaml
+
+  # Convert what a chart renders
+  helm template shop ./chart | $PROGRAM convert -f -
 )";
     case Command::kCompletion:
       return R"(Prints the script with which a shell completes the command kubectl-deploy.

@@ -70,6 +70,7 @@ struct DashboardOptions {
 
 struct ConvertOptions {
   std::vector<std::string> files;  // "-" stands for standard input.
+  std::string checks_output;
 };
 
 // The command line, parsed and validated. The defaults are those of the flags, in flag_values.cc.

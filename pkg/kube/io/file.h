@@ -28,5 +28,6 @@ class Descriptor {
 
 // Fails with kNotFound if there is no such file. Errors name the path.
 Result<std::string> ReadFile(const std::string& path, size_t limit);
+Result<std::string> ReadStandardInput(size_t limit);
 
 }  // namespace kube::io

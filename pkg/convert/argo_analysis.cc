@@ -1,0 +1,296 @@
+#include "convert/argo_analysis.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+#include "apps/job.h"
+#include "convert/bounds.h"
+#include "convert/check_catalog.h"
+#include "convert/writer.h"
+#include "kube/io/ascii.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+// A check needs two scrapes, even where its source took a single measurement.
+constexpr std::chrono::minutes kShortestWatch(1);
+
+// From the start of a metric to its last measurement.
+kube::Result<kube::Duration> TimeOf(const Field& metric, const Placeholders& arguments) {
+  const auto filled = [&](const char* key, const char* if_absent) {
+    const kube::Result<std::string> text =
+        arguments.Fill(metric[key] ? metric[key].Text() : if_absent);
+    return text ? *text : "";
+  };
+  const auto delay = rollout::ParseLongDuration(filled("initialDelay", "0"));
+  const auto interval = rollout::ParseLongDuration(filled("interval", "0"));
+  const auto count = kube::io::ParseDecimal<uint16_t>(filled("count", "1"));
+  const int64_t pauses = std::max(count.value_or(1) - 1, 0);
+  if (!delay || !interval || !count || *delay > rollout::kLongestHold ||
+      *interval > kube::Duration(rollout::kLongestHold) / (pauses + 1))
+    return Because("its initialDelay, interval or count cannot be read");
+  return *delay + *interval * pauses;
+}
+
+// Replaces `name` wherever it is the first part of a host's name. Returns whether it has.
+bool ReplaceHost(std::string& text, const std::string& name, const std::string& replacement) {
+  const auto in_name = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+  std::string replaced;
+  size_t copied = 0;
+  for (size_t at = text.find(name); at != std::string::npos;
+       at = text.find(name, at + name.size())) {
+    if ((at > 0 && (in_name(text[at - 1]) || text[at - 1] == '.')) ||
+        in_name(text[at + name.size()]))
+      continue;
+    // After a single slash, it is a part of a path.
+    if (at > 0 && text[at - 1] == '/' && (at < 2 || text[at - 2] != '/')) continue;
+    replaced += text.substr(copied, at - copied) + replacement;
+    copied = at + name.size();
+  }
+  text = replaced + text.substr(copied);
+  return copied > 0;
+}
+
+std::vector<std::string> PortsOf(const Object& service) {
+  std::vector<std::string> ports;
+  for (const Node& port : service.node["spec"]["ports"].Items())
+    ports.push_back(port["port"].Value() + ':' + port["targetPort"].Value());
+  std::ranges::sort(ports);
+  return ports;
+}
+
+}  // namespace
+
+void Replacement::AddSteps(const StepSize& size, Release& release) const {
+  const bool has_checks = watch > kube::Duration::zero();
+  if (has_checks) release.Hold(size, watch);
+  for (const std::string& cron_job : cron_jobs) release.Test(size, cron_job);
+  if (needs_gate) release.Gate(size);
+}
+
+Replacement ArgoAnalyses::Convert(const Field& analysis, Span span, bool for_some_sizes) {
+  Run run{.analysis = analysis,
+          .span = span,
+          .setting = {surroundings_.shifting_names, for_some_sizes}};
+  Gather(run);
+  ReadArguments(analysis, run.arguments);
+  for (const Field& metric : run.metrics) {
+    const std::string& name = metric["name"].Text();
+    const std::string what = "the metric " + Quoted(name);
+    if (run.dry_runs.contains(name) || run.dry_runs.contains(".*") || run.dry_runs.contains("*")) {
+      release_.Note(analysis, what + " is left out, since it is a dry run and decides nothing");
+    } else if (const kube::Result<void> converted = ConvertMetric(metric, run); !converted) {
+      release_.NoteGate(analysis, what, converted.error().message);
+      run.replacement.needs_gate = true;
+    }
+  }
+  if (run.metrics.empty() && !run.replacement.needs_gate) {
+    release_.NoteGate(analysis, analysis.path(), "it leads to no metric that convert knows of");
+    run.replacement.needs_gate = true;
+  }
+  return run.replacement;
+}
+
+// A template may name further templates, and all of them share their arguments.
+void ArgoAnalyses::Gather(Run& run) {
+  std::vector<Field> owners = {run.analysis};
+  std::set<const Object*> seen;
+  for (size_t index = 0; index < owners.size(); ++index) {
+    const Field owner = owners[index];
+    for (const Field& dry_run : owner["dryRun"].Items())
+      run.dry_runs.insert(dry_run["metricName"].Text());
+    for (const Field& reference : owner["templates"].Items()) {
+      const std::string& name = reference["templateName"].Text();
+      const std::string kind = reference["clusterScope"].Flag().value_or(false)
+                                   ? "ClusterAnalysisTemplate"
+                                   : "AnalysisTemplate";
+      Object* const found = inventory_.Find(kArgoGroup, kind, rollout_.ns, name);
+      if (found == nullptr) {
+        release_.NoteGate(run.analysis, "the " + kind + ' ' + Quoted(name),
+                          "it is not in the input");
+        run.replacement.needs_gate = true;
+      }
+      if (found == nullptr || !seen.insert(found).second) continue;
+      found->used = true;
+      inventory_.Spend(found->node.Weight(), rollout_);
+      const Field spec = owners.emplace_back(Field::SpecOf(*found));
+      ReadArguments(spec, run.arguments);
+      for (const Field& metric : spec["metrics"].Items()) run.metrics.push_back(metric);
+      for (const Node& member : found->node["spec"].children) {
+        if (member.key != "args" && member.key != "metrics" && member.key != "templates" &&
+            member.key != "dryRun")
+          inventory_.Note(*found, member.line,
+                          "the field " + Quoted(member.key) + " is not carried over");
+      }
+    }
+  }
+}
+
+// A Secret, stable's hash and a label that may change with each release have no fixed value.
+void ArgoAnalyses::ReadArguments(const Field& owner, Placeholders& arguments) const {
+  for (const Field& argument : owner["args"].Items()) {
+    const std::string name = "args." + argument["name"].Text();
+    const Node& source = argument["valueFrom"].Take();
+    const std::string& path = source["fieldRef"]["fieldPath"].Value();
+    if (const Field value = argument["value"]; value && source.IsNull()) {
+      arguments.Set(name, value.Text());
+    } else if (source["podTemplateHashValue"].Value() == "Latest") {
+      arguments.Set(name, Mark::kCanaryHash);
+    } else if (path == "metadata.namespace") {
+      arguments.Set(name, Mark::kNamespace);
+    } else if (path == "metadata.name") {
+      arguments.Set(name, rollout_.name);
+    } else if (!source.IsNull()) {
+      arguments.Forget(name);
+    }
+  }
+}
+
+kube::Result<void> ArgoAnalyses::ConvertMetric(const Field& metric, Run& run) {
+  const bool has_pattern = std::ranges::any_of(run.dry_runs, [&](const std::string& each) {
+    return each.find_first_of("*+?[(|") != std::string::npos ||
+           MentionsWord(metric["name"].Text(), each);
+  });
+  inventory_.Spend(64 * run.dry_runs.size(), rollout_);
+  if (has_pattern) return Because("a pattern under dryRun may cover it");
+
+  metric.Ignore({"initialDelay", "interval", "count", "successCondition", "failureCondition",
+                 "failureLimit", "inconclusiveLimit", "consecutiveErrorLimit"});
+  const Field provider = metric["provider"];
+  const bool is_job = static_cast<bool>(provider["job"]);
+  if (is_job) {
+    provider["job"].Ignore({"metadata", "spec"});
+  } else if (provider["prometheus"]) {
+    provider["prometheus"].Ignore(
+        {"address", "query", "timeout", "authentication", "headers", "insecure"});
+  }
+  if (const std::vector<Field> unread = metric.Unread(); !unread.empty())
+    return Because("its template's " + unread.front().path() + " has no equivalent");
+  return is_job ? ConvertJob(metric, run) : ConvertQuery(metric, run);
+}
+
+kube::Result<void> ArgoAnalyses::ConvertQuery(const Field& metric, Run& run) {
+  const Field prometheus = metric["provider"]["prometheus"];
+  if (!prometheus["query"]) return Because("it has no query");
+  std::vector<std::string> texts;
+  for (const Field& field : {prometheus["address"], prometheus["query"], metric["successCondition"],
+                             metric["failureCondition"]}) {
+    const kube::Result<std::string> filled = run.arguments.Fill(field.Text());
+    if (!filled) return filled.error();
+    texts.push_back(*filled);
+  }
+  const kube::Result<std::vector<Bound>> bounds = BoundsOfConditions(texts[2], texts[3]);
+  if (!bounds) return bounds.error();
+  const kube::Result<kube::Duration> time = TimeOf(metric, run.arguments);
+  if (!time) return time.error();
+  if (metric["failureLimit"].Text().starts_with('-')) return Because("its failures abort nothing");
+
+  const std::string& name = metric["name"].Text();
+  const CheckCatalog::Metric check{
+      .name = name, .address = texts[0], .query = texts[1], .bounds = *bounds};
+  if (const auto added = release_.AddCheck(run.analysis, check, run.setting); !added)
+    return added.error();
+  run.replacement.watch = std::max<kube::Duration>({run.replacement.watch, *time, kShortestWatch});
+
+  for (const char* key : {"authentication", "headers", "insecure", "timeout"}) {
+    if (!prometheus[key]) continue;
+    release_.Note(run.analysis,
+                  "the metric " + Quoted(name) + " sets " + key +
+                      ", which is not carried over. See to it under prometheus in the checks file");
+  }
+  if (metric["initialDelay"]) {
+    release_.Note(run.analysis, "the metric " + Quoted(name) +
+                                    " has an initialDelay, and a check has none. If the pods need "
+                                    "a warm-up, set minReadySeconds to its length");
+  }
+  return {};
+}
+
+kube::Result<void> ArgoAnalyses::ConvertJob(const Field& metric, Run& run) {
+  if (run.span == Span::kBackground)
+    return Because("a Job can hold a step, but cannot run beside all steps");
+  Node job = metric["provider"]["job"].Take();
+  if (!job["spec"]["template"]["spec"].IsMapping()) return Because("its Job has no pod template");
+
+  kube::Result<void> filled;
+  job.ForEachScalar([&](Node& scalar) {
+    if (!filled || scalar.text.find("{{") == std::string::npos) return;
+    kube::Result<std::string> text = run.arguments.Fill(scalar.text);
+    if (!text) {
+      filled = text.error();
+      return;
+    }
+    if (!rollout_.ns.empty())
+      absl::StrReplaceAll({{std::string(1, static_cast<char>(Mark::kNamespace)), rollout_.ns}},
+                          &*text);
+    if (HasMark(*text))
+      filled = Because("its Job needs Argo's hash, or a namespace that the input does not give");
+    inventory_.Spend(text->size(), rollout_);
+    scalar.text = *text;
+    scalar.quoted = true;
+  });
+  if (!filled) return filled;
+  if (const auto pointed = PointAtCanaryService(job); !pointed) return pointed.error();
+
+  const std::string& metric_name = metric["name"].Text();
+  const std::string name = AsName(rollout_.name + '-' + metric_name, 45) + '-' +
+                           Fingerprint(rollout_.name + '\n' + ToYaml(job));
+  run.replacement.cron_jobs.push_back(name);
+  const bool repeats = metric["count"] && metric["count"].Text() != "1";
+  release_.Note(run.analysis,
+                "the metric " + Quoted(metric_name) + " becomes the CronJob " + name +
+                    ". Its Job runs once" + (repeats ? ", whatever count says," : "") +
+                    " and must succeed within progressDeadlineSeconds" +
+                    (metric["initialDelay"] ? ". Its initialDelay is not carried over" : ""));
+  if (!cron_jobs_.insert(name).second) return {};
+
+  Node cron_job = NewObject("batch/v1", "CronJob", name, rollout_);
+  cron_job.Ensure({"metadata", "annotations"}).Set(apps::kTestOffer, Node::Text("true"));
+  cron_job.Set("spec", Node::Mapping({{"schedule", Node::Text("@yearly")},
+                                      {"suspend", Node::Plain("true")},
+                                      {"jobTemplate", job}}));
+  rollout_.made.push_back(std::move(cron_job));
+  return {};
+}
+
+// The daemon gives each container the name of the canary's Service, and the kubelet fills it in.
+kube::Result<void> ArgoAnalyses::PointAtCanaryService(Node& job) {
+  const std::string& host = surroundings_.canary_service;
+  bool replaced = false;
+  const auto replace = [&](Node& scalar) {
+    if (host.empty() || !ReplaceHost(scalar.text, host, "$(CANARY_SERVICE)")) return;
+    scalar.quoted = replaced = true;
+  };
+  for (const char* list : {"initContainers", "containers"}) {
+    for (Node& container : job.ItemsAt({"spec", "template", "spec", list})) {
+      for (Node& word : container.ItemsAt({"command"})) replace(word);
+      for (Node& word : container.ItemsAt({"args"})) replace(word);
+      for (Node& variable : container.ItemsAt({"env"})) {
+        if (Node* const value = variable.Find({"value"})) replace(*value);
+      }
+    }
+  }
+  bool remains = false;
+  job.ForEachScalar([&](const Node& scalar) {
+    remains =
+        remains || MentionsWord(scalar.text, host) || MentionsWord(scalar.text, kArgoHashLabel);
+  });
+  if (remains || (replaced && surroundings_.service.empty()))
+    return Because("its Job finds the canary in a way that has no sure equivalent");
+  if (!replaced) return {};
+
+  const Object* const canary = inventory_.Find("", "Service", rollout_.ns, host);
+  const Object* const kept = inventory_.Find("", "Service", rollout_.ns, surroundings_.service);
+  if (canary != nullptr && kept != nullptr) {
+    inventory_.Spend(canary->node.Weight() + kept->node.Weight(), rollout_);
+    if (!std::ranges::includes(PortsOf(*kept), PortsOf(*canary)))
+      return Because("its Job calls the Service " + Quoted(host) + ", which has other ports than " +
+                     Quoted(kept->name));
+  }
+  release_.RequireRoute();
+  return {};
+}
+
+}  // namespace deployment_controller::convert

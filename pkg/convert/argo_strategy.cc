@@ -1,0 +1,232 @@
+#include "convert/argo_strategy.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "convert/argo_analysis.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+using Span = ArgoAnalyses::Span;
+
+// Argo keeps the old pods for this long after a switch, unless the Rollout says otherwise.
+constexpr std::chrono::seconds kScaleDownDelay(30);
+
+ArgoAnalyses::Surroundings SurroundingsOf(const Field& strategy, const char* service,
+                                          const char* canary_service) {
+  ArgoAnalyses::Surroundings around{strategy[service].Text(), strategy[canary_service].Text()};
+  around.shifting_names = {around.service, around.canary_service};
+  return around;
+}
+
+// The pods no longer get the labels that Argo gave them for their role.
+void AddRoleLabels(const Object& rollout, std::vector<std::string>& names) {
+  for (const Node& strategy : rollout.node["spec"]["strategy"].children) {
+    for (const char* key :
+         {"canaryMetadata", "stableMetadata", "previewMetadata", "activeMetadata"}) {
+      for (const Node& label : strategy[key]["labels"].children) names.push_back(label.Value());
+    }
+  }
+}
+
+void AddAnalysis(const Replacement& replacement, const Field& analysis, const StepSize& size,
+                 Release& release) {
+  replacement.AddSteps(size, release);
+  if (size.unit != StepSize::Unit::kPreview || replacement.watch == kube::Duration::zero()) return;
+  release.Note(
+      analysis,
+      analysis.path() +
+          " also gets a manual gate, because a preview passes its checks without any data");
+  release.Gate(size);
+}
+
+void ConvertBlueGreen(const Field& blue_green, ArgoAnalyses& analyses, Release& release) {
+  blue_green["activeService"].RequiredText();
+  release.Hold(kPreview, {});
+  if (const Field before = blue_green["prePromotionAnalysis"])
+    AddAnalysis(analyses.Convert(before, Span::kStep, true), before, kPreview, release);
+  const std::optional<kube::Duration> wait = blue_green["autoPromotionSeconds"].Timespan();
+  if (!blue_green["autoPromotionEnabled"].Flag().value_or(true)) {
+    release.Gate(kPreview);
+  } else if (wait) {
+    release.Hold(kPreview, *wait);
+  }
+  if (const Field after = blue_green["postPromotionAnalysis"])
+    AddAnalysis(analyses.Convert(after, Span::kStep, true), after, ShareOf(100), release);
+  release.Hold(ShareOf(100),
+               blue_green["scaleDownDelaySeconds"].Timespan().value_or(kScaleDownDelay));
+}
+
+void ConvertGatewayRoutes(const Object& rollout, const Field& plugin, const Workbench& bench) {
+  const std::string& ns = plugin["namespace"].Text();
+  if (!ns.empty() && !rollout.ns.empty() && ns != rollout.ns) {
+    plugin.Take();
+    bench.release.Note(plugin,
+                       "its routes are not carried over, since they are in another namespace");
+    return;
+  }
+  const auto add = [&](rollout::RouteKind kind, const Field& name) {
+    const char* const object_kind = kind == rollout::RouteKind::kHttp ? "HTTPRoute" : "GRPCRoute";
+    bench.release.AddGatewayRoute(kind, name.RequiredText());
+    if (bench.inventory.Find(kGatewayGroup, object_kind, rollout.ns, name.Text()) != nullptr)
+      return;
+    bench.release.Note(name, std::string("the ") + object_kind + ' ' + Quoted(name.Text()) +
+                                 " is not in the input. Take the canary's backend out of it, and "
+                                 "keep it in the Deployment's namespace");
+  };
+  for (const auto& [kind, key] : {std::pair(rollout::RouteKind::kHttp, "httpRoute"),
+                                  std::pair(rollout::RouteKind::kGrpc, "grpcRoute")}) {
+    if (plugin[key]) add(kind, plugin[key]);
+    for (const Field& route : plugin[std::string(key) + 's'].Items()) {
+      add(kind, route["name"]);
+      route.Ignore({"useHeaderRoutes"});
+    }
+  }
+  if (!ns.empty() && rollout.ns.empty() && bench.release.has_gateway())
+    bench.release.Note(plugin,
+                       "the Deployment must be in the namespace of its routes, " + Quoted(ns));
+}
+
+// Follows a canary's steps. Argo keeps a weight until the next one is set, so each later step is a
+// hold at that size.
+class StepWalk {
+ public:
+  StepWalk(const Field& canary, ArgoAnalyses& analyses, Release& release)
+      : canary_(canary), analyses_(analyses), release_(release), steps_(canary["steps"].Items()) {
+    total_weight_ =
+        std::max<int64_t>(canary["trafficRouting"]["maxTrafficWeight"].Count().value_or(100), 1);
+    has_several_sizes_ = std::ranges::count_if(steps_, [](const Field& step) {
+                           return static_cast<bool>(step["setWeight"]);
+                         }) > 1;
+  }
+
+  void Run() {
+    const Field background = canary_["analysis"];
+    const auto starting_step = static_cast<size_t>(background["startingStep"].Count().value_or(0));
+    size_t first_watched = 0;
+    for (size_t index = 0; index < steps_.size(); ++index) {
+      Convert(steps_[index], index + 1 == steps_.size());
+      if (index <= starting_step) first_watched = std::max<size_t>(release_.step_count(), 1) - 1;
+    }
+    if (!background) return;
+    const Replacement replacement =
+        analyses_.Convert(background, Span::kBackground, first_watched > 0 && has_several_sizes_);
+    // Checks are measured only at a step, and need one with requests.
+    if (!serves_users_) replacement.AddSteps(kOnePod, release_);
+    if (replacement.needs_gate) release_.GuardFrom(first_watched);
+  }
+
+ private:
+  // The size at which `step` holds.
+  StepSize Size(const Field& step) {
+    if (weight_ > 0) return ShareOf(weight_, total_weight_);
+    if (canary_["trafficRouting"] && canary_["stableService"]) return kPreview;
+    release_.Note(step, step.path() +
+                            " comes before any weight, but every step has a canary pod. It now "
+                            "holds with one pod, which gets requests");
+    return kOnePod;
+  }
+
+  void Convert(const Field& step, bool is_last) {
+    if (const std::optional<int64_t> weight = step["setWeight"].Count()) {
+      if (*weight > total_weight_) step["setWeight"].Refuse("is more than the whole");
+      weight_ = *weight;
+      if (weight_ > 0 && !(is_last && weight_ == total_weight_)) {
+        release_.Hold(Size(step), {});
+        serves_users_ = true;
+      }
+    }
+    if (const Field pause = step["pause"]) {
+      const std::optional<kube::Duration> time = pause["duration"].Timespan();
+      time ? release_.Hold(Size(step), *time) : release_.Gate(Size(step));
+    }
+    if (const Field analysis = step["analysis"])
+      AddAnalysis(analyses_.Convert(analysis, Span::kStep, has_several_sizes_), analysis,
+                  Size(step), release_);
+    if (const Field header = step["setHeaderRoute"]) ConvertHeaderRoute(header);
+
+    // These two give no verdict. Any other kind of step might.
+    for (const char* key : {"setCanaryScale", "setMirrorRoute"}) {
+      if (step[key].Take().IsNull()) continue;
+      release_.Note(step, step[key].path() +
+                              " is not carried over. A canary gets the pods that its share of the "
+                              "requests needs, and no mirrored requests");
+    }
+    for (const Field& unread : step.Unread()) {
+      if (unread.path().find('.', step.path().size() + 1) != std::string::npos) continue;
+      unread.Take();
+      release_.NoteGate(unread, unread.path(), "it has no equivalent");
+      release_.Gate(Size(step));
+    }
+  }
+
+  void ConvertHeaderRoute(const Field& header) {
+    const std::span<const Node> matches = header.Take()["match"].Items();
+    if (matches.empty()) {
+      release_.Note(
+          header,
+          header.path() +
+              " is not carried over: a header for testers works until the last step is passed");
+    } else if (matches.size() > 1 ||
+               !release_.SetTesters(matches[0]["headerName"].Value(),
+                                    matches[0]["headerValue"]["exact"].Value())) {
+      release_.Note(header, header.path() +
+                                " is not carried over: testers need a route of the Gateway API, "
+                                "and one header with an exact value");
+    }
+  }
+
+  const Field& canary_;
+  ArgoAnalyses& analyses_;
+  Release& release_;
+  std::vector<Field> steps_;
+  int64_t total_weight_ = 0;
+  bool has_several_sizes_ = false;
+  int64_t weight_ = 0;
+  bool serves_users_ = false;  // Some step has a weight.
+};
+
+}  // namespace
+
+void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_spec,
+                     const Workbench& bench) {
+  const Field canary = strategy["canary"];
+  const Field blue_green = strategy["blueGreen"];
+  if (canary && blue_green) strategy.Refuse("has both canary and blueGreen");
+  ArgoAnalyses::Surroundings around =
+      blue_green ? SurroundingsOf(blue_green, "activeService", "previewService")
+                 : SurroundingsOf(canary, "stableService", "canaryService");
+  AddRoleLabels(rollout, around.shifting_names);
+  bench.release.SetService(around.service);
+  if (!around.service.empty()) {
+    bench.neighbours.Retire(rollout, around.canary_service, around.service, false);
+  } else if (!around.canary_service.empty()) {
+    bench.release.Note(
+        canary, "the Service " + Quoted(around.canary_service) + " will lead to both versions");
+  }
+  ArgoAnalyses analyses(rollout, bench.inventory, bench.release, around);
+
+  const auto set_limit = [&](const char* key, const Node& value) {
+    if (!value.IsNull()) deployment_spec.Ensure({"strategy", "rollingUpdate"}).Set(key, value);
+  };
+  if (blue_green) {
+    set_limit("maxSurge", Node::Text("100%"));
+    set_limit("maxUnavailable", blue_green["maxUnavailable"] ? blue_green["maxUnavailable"].Take()
+                                                             : Node::Plain("0"));
+    return ConvertBlueGreen(blue_green, analyses, bench.release);
+  }
+  for (const char* key : {"maxSurge", "maxUnavailable"}) set_limit(key, canary[key].Take());
+  const Field routing = canary["trafficRouting"];
+  routing.Ignore({"managedRoutes"});
+  if (const Field plugin = routing["plugins"]["argoproj-labs/gatewayAPI"])
+    ConvertGatewayRoutes(rollout, plugin, bench);
+  if ((routing || !around.service.empty()) && !bench.release.has_gateway()) {
+    bench.release.Note(canary,
+                       "no route of the Gateway API is named, so a step's share now counts pods, "
+                       "and the stable Service leads to the canary's pods too");
+  }
+  StepWalk(canary, analyses, bench.release).Run();
+}
+
+}  // namespace deployment_controller::convert

@@ -1,0 +1,151 @@
+#include "convert/neighbours.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "kube/io/ascii.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+// Namespaces match as in Inventory::Find.
+template <typename Value>
+const Value* Lookup(const std::map<std::string, std::map<std::string, Value>>& values,
+                    const std::string& ns, const std::string& name) {
+  const auto named = values.find(name);
+  if (named == values.end()) return nullptr;
+  auto found = named->second.find(ns);
+  if (found == named->second.end()) found = named->second.find("");
+  if (found == named->second.end() && ns.empty() && named->second.size() == 1)
+    found = named->second.begin();
+  return found == named->second.end() ? nullptr : &found->second;
+}
+
+int64_t WeightOf(const Node& backend) {
+  return kube::io::ParseDecimal<int32_t>(backend["weight"].Value()).value_or(1);
+}
+
+// The parts of a text that could each be the name of a Service.
+std::vector<std::string> NamesIn(const std::string& text) {
+  std::vector<std::string> names(1);
+  for (const char c : text) {
+    if (absl::ascii_isalnum(c) || c == '-') {
+      names.back() += c;
+    } else if (!names.back().empty()) {
+      names.emplace_back();
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void Neighbours::Retarget(const Object& rollout, const std::string& deployment) {
+  deployments_[rollout.name][rollout.ns] = deployment;
+}
+
+void Neighbours::Retire(const Object& source, const std::string& retired, const std::string& kept,
+                        bool served_users) {
+  if (!retired.empty() && retired != kept) retired_[retired][source.ns] = {kept, served_users};
+}
+
+void Neighbours::Apply(Inventory& inventory) const {
+  for (Object& object : inventory.objects()) {
+    if (!object.printed) continue;
+    PointAtDeployment(object, inventory);
+    if (object.group != kGatewayGroup) continue;
+    for (Node& rule : object.node.ItemsAt({"spec", "rules"})) JoinBackends(object, rule);
+  }
+  DropUnusedServices(inventory);
+}
+
+// An HPA and a ScaledObject have the first key, and a VerticalPodAutoscaler has the second.
+void Neighbours::PointAtDeployment(Object& autoscaler, Inventory& inventory) const {
+  for (const char* key : {"scaleTargetRef", "targetRef"}) {
+    Node* const target = autoscaler.node.Find({"spec", key});
+    if (target == nullptr || (*target)["kind"].Value() != "Rollout") continue;
+    const std::string& rollout = (*target)["name"].Value();
+    const std::string* const deployment = Lookup(deployments_, autoscaler.ns, rollout);
+    if (deployment == nullptr) {
+      inventory.Note(autoscaler, "it still points at the Rollout " + Quoted(rollout) +
+                                     ", which is not in the input");
+      continue;
+    }
+    target->Set("apiVersion", Node::Text("apps/v1"));
+    target->Set("kind", Node::Text("Deployment"));
+    target->Set("name", Node::Text(*deployment));
+  }
+}
+
+void Neighbours::JoinBackends(const Object& route, Node& rule) const {
+  Node* const backends = rule.Find({"backendRefs"});
+  if (backends == nullptr || backends->kind != Node::Kind::kList) return;
+  const auto namespace_of = [&](const Node& backend) {
+    return backend["namespace"].IsNull() ? route.ns : backend["namespace"].Value();
+  };
+  const auto retirement_of = [&](const Node& backend) -> const Retirement* {
+    const bool is_service = backend["kind"].IsNull() || backend["kind"].Value() == "Service";
+    return is_service ? Lookup(retired_, namespace_of(backend), backend["name"].Value()) : nullptr;
+  };
+
+  std::map<std::string, size_t> places;  // By "namespace/name".
+  for (size_t index = 0; index < backends->children.size(); ++index) {
+    Node& backend = backends->children[index];
+    if (const Retirement* retired = retirement_of(backend); retired && retired->served_users)
+      backend.Set("name", Node::Text(retired->kept));
+    places.emplace(namespace_of(backend) + '/' + backend["name"].Value(), index);
+  }
+  // The weights add up, so that any third backend keeps its share.
+  bool joined = false;
+  for (Node& backend : backends->children) {
+    const Retirement* const retired = retirement_of(backend);
+    if (retired == nullptr) continue;
+    const auto place = places.find(namespace_of(backend) + '/' + retired->kept);
+    if (place == places.end() || !backends->children[place->second].IsMapping()) continue;
+    Node& kept = backends->children[place->second];
+    kept.Set("weight", Node::Plain(std::to_string(WeightOf(kept) + WeightOf(backend))));
+    backend = {};
+    joined = true;
+  }
+  if (!joined) return;
+  std::erase_if(backends->children, [](const Node& backend) { return backend.IsNull(); });
+  if (backends->children.size() == 1) backends->children.front().Erase("weight");
+}
+
+void Neighbours::DropUnusedServices(Inventory& inventory) const {
+  std::map<const Retirement*, const Object*> users;
+  for (Object& object : inventory.objects()) {
+    Node* const spec = object.node.Find({object.kind == "ConfigMap" ? "data" : "spec"});
+    const auto look_for_names = [&](const Node& scalar) {
+      for (const std::string& name : NamesIn(scalar.text)) {
+        if (const Retirement* retired = Lookup(retired_, object.ns, name))
+          users.emplace(retired, &object);
+      }
+    };
+    if (object.printed && spec != nullptr && object.kind != "Service")
+      spec->ForEachScalar(look_for_names);
+    for (Node& made : object.made) made.ForEachScalar(look_for_names);
+  }
+  for (const auto& [name, by_namespace] : retired_) {
+    for (const auto& [ns, retired] : by_namespace) {
+      Object* const service = inventory.Find("", "Service", ns, name);
+      const bool is_written_by_user = service != nullptr && service->printed;
+      if (const auto user = users.find(&retired); user != users.end()) {
+        inventory.Note(*user->second, "it still names the Service " + Quoted(name) +
+                                          ", which no longer leads to one version. Point it at " +
+                                          Quoted(retired.kept) +
+                                          (is_written_by_user ? ", and then delete that Service"
+                                                              : " before you delete that Service"));
+      } else if (is_written_by_user) {
+        service->printed = false;
+        inventory.Note(*service,
+                       "it is left out, since the daemon makes a Service for each version where a "
+                       "route needs one");
+      }
+    }
+  }
+}
+
+}  // namespace deployment_controller::convert

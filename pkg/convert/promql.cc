@@ -1,0 +1,214 @@
+#include "convert/promql.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "convert/inventory.h"
+#include "convert/placeholders.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+struct Token {
+  std::string text;  // A string has its quotes.
+  bool after_space = false;
+};
+
+// The three tokens of `label="value"`.
+struct Matcher {
+  std::string& label;
+  std::string& comparison;
+  std::string& literal;
+
+  std::string Value() const { return literal.substr(1, literal.size() - 2); }
+};
+
+bool IsQuote(char c) { return c == '"' || c == '\'' || c == '`'; }
+bool IsInWord(char c) { return absl::ascii_isalnum(c) || c == '_' || c == ':' || c == '.'; }
+bool IsInComparison(char c) { return c == '=' || c == '!' || c == '~'; }
+bool IsOneOf(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
+
+// The length of the token that `text` begins with. It is 0 for a string that does not end.
+size_t TokenLength(std::string_view text) {
+  const char first = text.front();
+  if (IsQuote(first)) {
+    for (size_t at = 1; at < text.size(); ++at) {
+      if (text[at] == first) return at + 1;
+      if (text[at] == '\\' && first != '`') ++at;
+    }
+    return 0;
+  }
+  for (const auto belongs : {IsInWord, IsInComparison}) {
+    if (belongs(first)) return std::ranges::find_if_not(text, belongs) - text.begin();
+  }
+  return 1;
+}
+
+kube::Result<std::vector<Token>> Tokenize(std::string_view text) {
+  std::vector<Token> tokens;
+  bool after_space = false;
+  while (!text.empty()) {
+    const bool is_comment = text.front() == '#';
+    if (is_comment || absl::ascii_isspace(text.front())) {
+      text.remove_prefix(is_comment ? std::min(text.find('\n'), text.size()) : 1);
+      after_space = !tokens.empty();
+      continue;
+    }
+    const size_t length = TokenLength(text);
+    if (length == 0) return Because("its query has a string that does not end");
+    tokens.push_back({std::string(text.substr(0, length)), std::exchange(after_space, false)});
+    text.remove_prefix(length);
+  }
+  return tokens;
+}
+
+std::vector<std::vector<Matcher>> SelectorsOf(std::vector<Token>& tokens) {
+  std::vector<std::vector<Matcher>> selectors;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].text == "{") selectors.emplace_back();
+    if (!selectors.empty() && at >= 2 && IsQuote(tokens[at].text.front()) &&
+        IsInComparison(tokens[at - 1].text.front()))
+      selectors.back().push_back({tokens[at - 2].text, tokens[at - 1].text, tokens[at].text});
+  }
+  return selectors;
+}
+
+bool HasWord(std::span<const Token> tokens, Words words) {
+  return std::ranges::any_of(tokens, [&](const Token& token) {
+    return IsOneOf(absl::AsciiStrToLower(token.text), words);
+  });
+}
+
+// Whether the matcher is a pattern for the names of all the canary's pods, and of no others.
+bool NamesCanaryPods(const Matcher& matcher) {
+  if (matcher.comparison != "=~" ||
+      !IsOneOf(matcher.label, {"pod", "pod_name", "kubernetes_pod_name", "k8s_pod_name"}))
+    return false;
+  const std::string value = matcher.Value();
+  if (const size_t hash = value.find(static_cast<char>(Mark::kCanaryHash));
+      hash != std::string::npos) {
+    return value.find('|') == std::string::npos &&
+           IsOneOf(value.substr(hash + 1), {".*", ".+", "-.*", "-.+"});
+  }
+  // Only a pattern with exactly two more parts leaves out the pods of Flagger's primary.
+  return value.starts_with(static_cast<char>(Mark::kTarget)) &&
+         IsOneOf(absl::StrReplaceAll(value.substr(1),
+                                     {{"0-9a-zA-Z", "W"}, {"0-9a-z", "W"}, {"a-z0-9", "W"}}),
+                 {"-[W]+(-[W]+)", "-[W]+-[W]+"});
+}
+
+// Whether the matcher finds the canary by a label that only the canary's own pods report.
+bool LabelsCanaryPods(const Matcher& matcher, bool reported_by_receiver) {
+  const std::string value = matcher.Value();
+  if (value.size() != 1 || !IsOneOf(matcher.comparison, {"=", "=~"})) return false;
+  if (value.front() == static_cast<char>(Mark::kCanaryHash))
+    return IsOneOf(matcher.label,
+                   {"rollouts_pod_template_hash", "label_rollouts_pod_template_hash"});
+  return value.front() == static_cast<char>(Mark::kTarget) && reported_by_receiver &&
+         IsOneOf(matcher.label, {"destination_workload", "deployment"});
+}
+
+// Returns whether the selector now has $pods.
+bool PointAtCanary(std::span<const Matcher> selector, TranslatedQuery& query) {
+  const bool reported_by_receiver = std::ranges::any_of(selector, [](const Matcher& each) {
+    return IsOneOf(each.label + each.comparison + each.Value(),
+                   {"reporter=destination", "direction=inbound"});
+  });
+  bool pointed = false;
+  for (const Matcher& matcher : selector) {
+    if (LabelsCanaryPods(matcher, reported_by_receiver)) {
+      matcher.label = "pod";
+      query.assumes_pod_label = true;
+    } else if (!NamesCanaryPods(matcher)) {
+      continue;
+    }
+    matcher.comparison = "=~";
+    matcher.literal = "\"$pods\"";
+    pointed = true;
+  }
+  return pointed;
+}
+
+kube::Result<void> RequireLasting(const Matcher& matcher, bool beside_pods,
+                                  const QuerySetting& setting) {
+  if (MentionsWord(matcher.label, "namespace") ||
+      (beside_pods && IsOneOf(matcher.label, {"app", "app_kubernetes_io_name", "container"})))
+    return {};
+  const std::string selects = "its query selects by the label " + Quoted(matcher.label);
+  for (const char* word : {"version", "revision", "hash", "image", "tag", "replicaset"}) {
+    if (MentionsWord(matcher.label, word))
+      return Because(selects + ", which may change with each release");
+  }
+  const auto is_mentioned = [&](std::string_view name) {
+    return MentionsWord(matcher.literal, name) || matcher.label == name;
+  };
+  if (std::ranges::any_of(Words{"canary", "preview", "primary", "stable"}, is_mentioned) ||
+      std::ranges::any_of(setting.shifting_names, is_mentioned))
+    return Because(selects + ", whose value will not stand for the same pods after the move");
+  return {};
+}
+
+// The daemon takes several series for no data, where the sources take the first.
+bool GivesOneSeries(std::span<const Token> tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const bool by_bucket =
+        at + 3 < tokens.size() && tokens[at + 2].text == "le" && tokens[at + 3].text == ")";
+    if (HasWord(tokens.subspan(at, 1), {"by", "without"}) && !by_bucket) return false;
+  }
+  return HasWord(tokens, {"sum", "avg", "min", "max", "count", "quantile", "scalar", "vector"});
+}
+
+kube::Result<void> RequireSameVerdict(std::span<const Token> tokens, const TranslatedQuery& query,
+                                      const QuerySetting& setting) {
+  for (const Token& token : tokens) {
+    if (HasMark(token.text) || token.text.ends_with("pod_template_hash"))
+      return Because("its query finds the canary in a way that has no sure equivalent in $pods");
+    if (token.text.starts_with("rollout_") || token.text.starts_with("flagger_"))
+      return Because("its query reads a metric of the controller that is to go");
+  }
+  if (!GivesOneSeries(tokens)) return Because("its query may give several series");
+  if (query.assumes_pod_label && HasWord(tokens, {"or", "unless", "absent", "absent_over_time"}))
+    return Because(
+        "its query would give a default, and might pass, if the series lack the label pod");
+  if (setting.for_some_sizes && !HasWord(tokens, {"/", "histogram_quantile"}))
+    return Because("its result may depend on the canary's size, and a check judges every step");
+  return {};
+}
+
+}  // namespace
+
+kube::Result<TranslatedQuery> TranslateQuery(std::string_view query, const QuerySetting& setting) {
+  for (size_t at = 0; at + 1 < query.size(); ++at) {
+    const char next = query[at + 1];
+    if (query[at] == '$' && (absl::ascii_isalpha(next) || next == '_' || next == '{'))
+      return Because("its query has a $ that the checks file would take for a variable");
+  }
+  kube::Result<std::vector<Token>> tokens = Tokenize(query);
+  if (!tokens) return tokens.error();
+
+  TranslatedQuery translated;
+  for (const std::vector<Matcher>& selector : SelectorsOf(*tokens)) {
+    const bool has_pods = PointAtCanary(selector, translated);
+    translated.measures_canary |= has_pods;
+    for (const Matcher& matcher : selector) {
+      if (matcher.Value() == "$pods") continue;
+      if (const auto lasting = RequireLasting(matcher, has_pods, setting); !lasting)
+        return lasting.error();
+      const std::string mark(1, static_cast<char>(Mark::kNamespace));
+      absl::StrReplaceAll({{mark, matcher.Value() == mark ? "$namespace" : "${namespace}"}},
+                          &matcher.literal);
+    }
+  }
+  if (const auto same = RequireSameVerdict(*tokens, translated, setting); !same)
+    return same.error();
+  for (const Token& token : *tokens) translated.text += (token.after_space ? " " : "") + token.text;
+  return translated;
+}
+
+}  // namespace deployment_controller::convert

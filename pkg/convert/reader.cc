@@ -1,0 +1,182 @@
+#include "convert/reader.h"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <sstream>
+
+#include "kube/io/ascii.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+std::string TextOf(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+int LineAt(std::string_view text, size_t offset) {
+  return static_cast<int>(std::ranges::count(text.substr(0, offset), '\n')) + 1;
+}
+
+bool HasTemplateAction(std::string_view text, size_t first_line, size_t last_line) {
+  std::istringstream lines{std::string(text)};
+  std::string line;
+  for (size_t index = 0; index <= last_line && std::getline(lines, line); ++index) {
+    if (index >= first_line && line.find("{{") != std::string::npos) return true;
+  }
+  return false;
+}
+
+// libyaml's messages are fixed sentences, so they cannot quote a secret.
+[[noreturn]] void RefuseYaml(const std::string& file, std::string_view text,
+                             const yaml_parser_t& parser) {
+  const std::string problem = parser.problem == nullptr ? "out of memory" : parser.problem;
+  if (parser.error == YAML_READER_ERROR) {
+    throw InputError(file, LineAt(text, parser.problem_offset),
+                     "this is not text in UTF-8 or UTF-16: " + problem);
+  }
+  const size_t line = parser.problem_mark.line;
+  const bool in_one_value = parser.error == YAML_SCANNER_ERROR && parser.context != nullptr;
+  const size_t first_line = in_one_value ? parser.context_mark.line : line;
+  std::string message = "invalid YAML: " + problem;
+  if (parser.context != nullptr && parser.context_mark.line != line) {
+    message += std::string(", ") + parser.context + " that begins in line " +
+               std::to_string(parser.context_mark.line + 1);
+  }
+  if (HasTemplateAction(text, first_line, line))
+    message += ". If this is a template with {{ }}, render it first, as with helm template";
+  throw InputError(file, static_cast<int>(line) + 1, message);
+}
+
+Node ScalarOf(const yaml_event_t& event, int line) {
+  const auto& scalar = event.data.scalar;
+  Node node{.quoted = scalar.style != YAML_PLAIN_SCALAR_STYLE,
+            .line = line,
+            .text = std::string(reinterpret_cast<const char*>(scalar.value), scalar.length),
+            .tag = TextOf(scalar.tag)};
+  if (node.tag == YAML_STR_TAG || node.tag == "!") {
+    node.tag.clear();
+    node.quoted = true;
+  }
+  return node;
+}
+
+std::vector<Node> ReadYaml(const std::string& file, std::string_view text, Budget& budget) {
+  yaml_parser_t parser;
+  if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc();
+  const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> parser_owner(&parser,
+                                                                              yaml_parser_delete);
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
+                               text.size());
+  TreeBuilder builder(file, budget);
+  while (true) {
+    yaml_event_t event;
+    if (yaml_parser_parse(&parser, &event) == 0) RefuseYaml(file, text, parser);
+    const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> event_owner(&event,
+                                                                             yaml_event_delete);
+    const int line = static_cast<int>(event.start_mark.line) + 1;
+    switch (event.type) {
+      case YAML_SCALAR_EVENT:
+        builder.Add(ScalarOf(event, line), TextOf(event.data.scalar.anchor));
+        break;
+      case YAML_ALIAS_EVENT:
+        builder.AddAlias(TextOf(event.data.alias.anchor), line);
+        break;
+      case YAML_SEQUENCE_START_EVENT:
+        builder.Open(Node::Kind::kList, line, TextOf(event.data.sequence_start.anchor));
+        break;
+      case YAML_MAPPING_START_EVENT:
+        builder.Open(Node::Kind::kMapping, line, TextOf(event.data.mapping_start.anchor));
+        break;
+      case YAML_SEQUENCE_END_EVENT:
+      case YAML_MAPPING_END_EVENT:
+        builder.Close();
+        break;
+      case YAML_STREAM_END_EVENT:
+        return builder.TakeDocuments();
+      default:
+        break;
+    }
+  }
+}
+
+// YAML does not cover all of JSON: it lacks surrogate pairs, and objects that follow each other.
+class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  JsonReader(const std::string& file, const std::string& text, Budget& budget)
+      : file_(file), text_(text), stream_(text), builder_(file, budget) {}
+
+  // Nothing if not even the first value is JSON, since YAML may begin with a brace too.
+  std::optional<std::vector<Node>> Read() {
+    for (bool is_first = true; !(stream_ >> std::ws).eof(); is_first = false) {
+      if (nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json, false))
+        continue;
+      if (is_first || stream_.peek() == '-') return std::nullopt;
+      throw InputError(file_, Line(), "invalid JSON");
+    }
+    return builder_.TakeDocuments();
+  }
+
+  bool null() override { return Add(Node::Plain("null")); }
+  bool boolean(bool value) override { return Add(Node::Plain(value ? "true" : "false")); }
+  bool number_integer(int64_t value) override { return Add(Node::Plain(std::to_string(value))); }
+  bool number_unsigned(uint64_t value) override { return Add(Node::Plain(std::to_string(value))); }
+  bool number_float(double /*value*/, const std::string& written) override {
+    return Add(Node::Plain(written));
+  }
+  bool string(std::string& value) override { return Add(Node::Text(value)); }
+  bool key(std::string& value) override { return string(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return Open(Node::Kind::kMapping); }
+  bool start_array(size_t /*size*/) override { return Open(Node::Kind::kList); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    builder_.Close();
+    return true;
+  }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& /*error*/) override {
+    return false;
+  }
+
+ private:
+  int Line() {
+    const size_t read = stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+    line_ += LineAt(text_.substr(counted_), read - counted_) - 1;
+    counted_ = read;
+    return line_;
+  }
+  bool Add(Node value) {
+    value.line = Line();
+    builder_.Add(std::move(value));
+    return true;
+  }
+  bool Open(Node::Kind kind) {
+    builder_.Open(kind, Line());
+    return true;
+  }
+
+  std::string file_;
+  std::string_view text_;
+  std::istringstream stream_;
+  TreeBuilder builder_;
+  size_t counted_ = 0;  // The bytes whose line breaks are in `line_`.
+  int line_ = 1;
+};
+
+}  // namespace
+
+std::vector<Node> ReadDocuments(const std::string& file, const std::string& text, Budget& budget) {
+  if (kube::io::Trim(text).starts_with('{')) {
+    if (auto documents = JsonReader(file, text, budget).Read()) return *std::move(documents);
+  }
+  // kubectl ends the last line of a file itself, which shows in a block of lines that stands last.
+  // A byte cannot be added to UTF-16, which is the only input that has NUL in it.
+  const bool is_whole = text.ends_with('\n') || text.find('\0') != std::string::npos;
+  return is_whole ? ReadYaml(file, text, budget) : ReadYaml(file, text + '\n', budget);
+}
+
+}  // namespace deployment_controller::convert
