@@ -21,11 +21,16 @@ ArgoAnalyses::Surroundings SurroundingsOf(const Field& strategy, const char* ser
 }
 
 // The pods no longer get the labels that Argo gave them for their role.
-void AddRoleLabels(const Object& rollout, std::vector<std::string>& names) {
+void AddRoleLabels(const Object& rollout, Inventory& inventory, std::vector<std::string>& names) {
   for (const Node& strategy : rollout.node["spec"]["strategy"].children) {
     for (const char* key :
          {"canaryMetadata", "stableMetadata", "previewMetadata", "activeMetadata"}) {
-      for (const Node& label : strategy[key]["labels"].children) names.push_back(label.Value());
+      for (const Node& label : strategy[key]["labels"].children) {
+        names.push_back(label.Value());
+        inventory.Note(rollout, label.line,
+                       "its pods lose the label " + Quoted(label.key) + " of " + key +
+                           ". Before the move, take it out of every selector, such as a Service's");
+      }
     }
   }
 }
@@ -67,7 +72,7 @@ void ConvertGatewayRoutes(const Object& rollout, const Field& plugin, const Work
     return;
   }
   const auto add = [&](rollout::RouteKind kind, const Field& name) {
-    const char* const object_kind = kind == rollout::RouteKind::kHttp ? "HTTPRoute" : "GRPCRoute";
+    const char* const object_kind = KindOf(kind);
     bench.release.AddGatewayRoute(kind, name.RequiredText());
     if (bench.inventory.Find(kGatewayGroup, object_kind, rollout.ns, name.Text()) != nullptr)
       return;
@@ -197,7 +202,7 @@ void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_sp
   ArgoAnalyses::Surroundings around =
       blue_green ? SurroundingsOf(blue_green, "activeService", "previewService")
                  : SurroundingsOf(canary, "stableService", "canaryService");
-  AddRoleLabels(rollout, around.shifting_names);
+  AddRoleLabels(rollout, bench.inventory, around.shifting_names);
   bench.release.SetService(around.service);
   if (!around.service.empty()) {
     bench.neighbours.Retire(rollout, around.canary_service, around.service, false);

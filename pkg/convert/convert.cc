@@ -21,6 +21,15 @@ bool IsGenerated(const Object& object) {
   return std::ranges::count(kMakers, object.owner_kind) > 0;
 }
 
+// A Deployment's first template runs no steps, so the move would release a held or failed one.
+void NoteUnfinishedRelease(const Object& source, Inventory& inventory) {
+  constexpr std::string_view kAtRest[] = {"", "Healthy", "Initialized", "Succeeded"};
+  if (source.printed || std::ranges::count(kAtRest, source.phase) > 0) return;
+  inventory.Note(source, "its phase is " + Quoted(source.phase) +
+                             ". Finish or undo that release first, or the move gives its template "
+                             "every request at once");
+}
+
 void LeaveOutTemplates(Inventory& inventory) {
   const auto remains = [&](std::string_view group, std::string_view kind) {
     return std::ranges::any_of(inventory.objects(), [&](const Object& each) {
@@ -56,6 +65,7 @@ Converted ConvertAll(Inventory& inventory) {
     const bool is_rollout = object.Is(kArgoGroup, "Rollout");
     if (!object.printed || !(is_rollout || object.Is(kFlaggerGroup, "Canary"))) continue;
     (is_rollout ? ConvertRollout : ConvertCanary)(object, inventory, catalog, neighbours);
+    NoteUnfinishedRelease(object, inventory);
     has_source = true;
   }
   LeaveOutTemplates(inventory);

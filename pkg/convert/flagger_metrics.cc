@@ -41,7 +41,7 @@ kube::Result<std::string> BuiltInQuery(const std::string& provider, std::string_
   for (const BuiltInSeries& series : kBuiltInSeries) {
     if (series.provider != provider.substr(0, provider.find(':'))) continue;
     const auto rate = [&](const std::string& name, const std::string& more_labels = "") {
-      return "rate(" + name + '{' + series.labels + more_labels + " }[{{interval}}])";
+      return "rate(" + name + '{' + series.labels + more_labels + "}[{{interval}}])";
     };
     if (metric == kRequestDuration)
       return "histogram_quantile(0.99, sum by (le) (" + rate(series.histogram) + "))" +

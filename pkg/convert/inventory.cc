@@ -46,7 +46,8 @@ void StripWhatClustersAdd(Object& object) {
 }  // namespace
 
 std::string Object::Title() const {
-  return kube::Printable(kind + ' ' + (ns.empty() ? "" : ns + '/') + name, 2 * kLongestName);
+  return kube::Printable(name.empty() ? kind : kind + ' ' + (ns.empty() ? "" : ns + '/') + name,
+                         2 * kLongestName);
 }
 
 void Inventory::Read(const std::string& file, const std::string& text) {
@@ -80,6 +81,7 @@ void Inventory::Add(const std::string& file, Node node) {
       .kind = kind,
       .ns = metadata["namespace"].Value(),
       .name = metadata["name"].Value(),
+      .phase = node["status"]["phase"].Value(),
       .from_cluster = !metadata["uid"].IsNull()};
   if (object.name.size() > kLongestName || object.ns.size() > kLongestName)
     throw InputError(file, metadata.line, "the name or the namespace is too long");

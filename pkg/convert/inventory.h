@@ -32,6 +32,7 @@ struct Object {
   std::string ns;  // Empty if the manifest leaves it to kubectl.
   std::string name;
   std::string owner_kind;  // Of the controller that made it, if it comes from a cluster.
+  std::string phase;       // From its status, which `node` no longer has.
   bool from_cluster = false;
 
   bool printed = true;

@@ -40,6 +40,17 @@ std::vector<std::string> NamesIn(const std::string& text) {
   return names;
 }
 
+// Argo Rollouts writes the action that such a backend of an AWS balancer stands for.
+void NoteBalancerActions(Object& ingress, Inventory& inventory) {
+  bool has_action = false;
+  ingress.node.ForEachScalar(
+      [&](const Node& scalar) { has_action = has_action || scalar.text == "use-annotation"; });
+  if (!has_action) return;
+  inventory.Note(ingress,
+                 "a backend has the port use-annotation. If Argo Rollouts writes its action, give "
+                 "it the stable Service and its port instead");
+}
+
 }  // namespace
 
 void Neighbours::Retarget(const Object& rollout, const std::string& deployment) {
@@ -55,6 +66,7 @@ void Neighbours::Apply(Inventory& inventory) const {
   for (Object& object : inventory.objects()) {
     if (!object.printed) continue;
     PointAtDeployment(object, inventory);
+    if (object.kind == "Ingress" && !deployments_.empty()) NoteBalancerActions(object, inventory);
     if (object.group != kGatewayGroup) continue;
     for (Node& rule : object.node.ItemsAt({"spec", "rules"})) JoinBackends(object, rule);
   }
@@ -117,7 +129,10 @@ void Neighbours::JoinBackends(const Object& route, Node& rule) const {
 void Neighbours::DropUnusedServices(Inventory& inventory) const {
   std::map<const Retirement*, const Object*> users;
   for (Object& object : inventory.objects()) {
-    Node* const spec = object.node.Find({object.kind == "ConfigMap" ? "data" : "spec"});
+    // An Ingress may name a Service in an annotation.
+    Node* const spec = object.kind == "Ingress"
+                           ? &object.node
+                           : object.node.Find({object.kind == "ConfigMap" ? "data" : "spec"});
     const auto look_for_names = [&](const Node& scalar) {
       for (const std::string& name : NamesIn(scalar.text)) {
         if (const Retirement* retired = Lookup(retired_, object.ns, name))

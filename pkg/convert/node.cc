@@ -11,6 +11,8 @@ namespace {
 bool NeedsQuotes(const std::string& text) {
   constexpr std::string_view kTypedWords[] = {"y",   "n",    "yes",   "no",  "on",
                                               "off", "true", "false", "null"};
+  // No number, date or time has a brace in it, and a query reads best without escapes.
+  if (text.find('{') != std::string::npos) return false;
   return text.empty() || !absl::ascii_isalpha(text.front()) ||
          std::ranges::count(kTypedWords, absl::AsciiStrToLower(text)) > 0;
 }

@@ -15,6 +15,12 @@ bool HaveOneSize(const StepSize& one, const StepSize& other) {
   return one.unit == other.unit && one.amount == other.amount;
 }
 
+template <typename Item>
+std::string Listed(const std::vector<Item>& items) {
+  return absl::StrJoin(items, ", ",
+                       [](std::string* text, const Item& item) { *text += item.ToString(); });
+}
+
 }  // namespace
 
 StepSize ShareOf(int64_t weight, int64_t total) {
@@ -87,7 +93,7 @@ kube::Result<void> Release::AddCheck(const Field& about, CheckCatalog::Metric me
 }
 
 void Release::AddGatewayRoute(rollout::RouteKind kind, const std::string& name) {
-  std::string route = rollout::RouteName{kind, name}.ToString();
+  rollout::RouteName route{kind, name};
   if (gateway_routes_.size() <= rollout::kMostRoutes &&
       std::ranges::count(gateway_routes_, route) == 0)
     gateway_routes_.push_back(std::move(route));
@@ -137,6 +143,21 @@ void Release::FitStrategy(Node& spec, bool has_preview, bool has_route) const {
                       : "maxSurge becomes 1, which this plan needs");
 }
 
+void Release::NoteNamedRules() const {
+  for (const rollout::RouteName& name : gateway_routes_) {
+    const Object* const route =
+        inventory_.Find(kGatewayGroup, KindOf(name.kind), source_.ns, name.name);
+    if (route == nullptr) continue;
+    const std::span<const Node> rules = route->node["spec"]["rules"].Items();
+    inventory_.Spend(rules.size() * sizeof(Node), source_);
+    if (std::ranges::all_of(rules, [](const Node& rule) { return rule["name"].IsNull(); }))
+      continue;
+    inventory_.Note(
+        *route,
+        "with testers, a rule for the Deployment must have no name, or the plan is InvalidPlan");
+  }
+}
+
 void Release::WriteTo(Node& deployment) {
   if (steps_.empty()) return;
   FitStepsToLimit();
@@ -149,14 +170,12 @@ void Release::WriteTo(Node& deployment) {
         source_.file, source_.node.line,
         source_.Title() + ": its " + what + " cannot be followed: " + parsed.error().message);
   };
-  const std::string plan = absl::StrJoin(
-      steps_, ", ",
-      [](std::string* text, const rollout::CanaryStep& step) { *text += step.ToString(); });
+  const std::string plan = Listed(steps_);
   require(rollout::ParseCanaryPlan(plan), "plan");
 
   const bool has_preview =
       std::ranges::count(steps_, StepSize::Unit::kPreview, &StepSize::unit) > 0;
-  std::string route = absl::StrJoin(gateway_routes_, ", ");
+  std::string route = Listed(gateway_routes_);
   if (route.empty() && (has_preview || needs_route_))
     route = rollout::RouteName{rollout::RouteKind::kService, service_}.ToString();
   if (!route.empty()) require(rollout::ParseRoutes(route), "route");
@@ -164,6 +183,7 @@ void Release::WriteTo(Node& deployment) {
   annotate(rollout::kCanaryPlan, plan);
   annotate(rollout::kRoute, route);
   annotate(rollout::kTesters, testers_);
+  if (!testers_.empty()) NoteNamedRules();
   annotate(rollout::kChecks, absl::StrJoin(limits_, ", "));
   FitStrategy(deployment.Ensure({"spec"}), has_preview, !route.empty());
 }

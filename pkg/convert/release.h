@@ -21,6 +21,10 @@ inline const StepSize kOnePod{.amount = 1};
 inline const StepSize kPreview{.unit = StepSize::Unit::kPreview};
 StepSize ShareOf(int64_t weight, int64_t total = 100);
 
+inline const char* KindOf(rollout::RouteKind kind) {
+  return kind == rollout::RouteKind::kHttp ? "HTTPRoute" : "GRPCRoute";
+}
+
 // How one Deployment is to be released, while that is gathered from a Rollout or a Canary.
 class Release {
  public:
@@ -59,6 +63,7 @@ class Release {
  private:
   void Append(const rollout::CanaryStep& step);
   void FitStepsToLimit();
+  void NoteNamedRules() const;
   void FitStrategy(Node& spec, bool has_preview, bool has_route) const;
 
   const Object& source_;
@@ -66,7 +71,7 @@ class Release {
   CheckCatalog& catalog_;
   rollout::CanaryPlan steps_;
   std::vector<std::string> limits_;
-  std::vector<std::string> gateway_routes_;
+  rollout::RouteNames gateway_routes_;
   std::string service_;
   bool needs_route_ = false;
   std::string testers_;

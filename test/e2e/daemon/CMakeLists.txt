@@ -14,7 +14,7 @@ set(checks "Checks.*:Examples.*")
 set(traffic "Traffic.*")
 set(routes "Routes.*:Testers.*")
 set(config "Config.*:Group.*")
-set(pipelines "Jobs.*:History.*:Telling.*")
+set(pipelines "Jobs.*:History.*:Telling.*:Moving.*")
 set(coexist "Coexist.*")
 set(leaving "Leaving.*")
 # This part has every suite that is named nowhere else.

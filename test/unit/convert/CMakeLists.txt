@@ -1,0 +1,1 @@
+kube_test(convert app::convert app::analysis)

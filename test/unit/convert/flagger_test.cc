@@ -1,0 +1,151 @@
+#include "rollout/records/canary_plan.h"
+#include "test/unit/convert/conversion.h"
+
+namespace deployment_controller::convert {
+namespace {
+
+const std::string kTarget = Manifest("apps/v1", "Deployment", "web", "replicas: 0, " + kPods);
+const std::string kGatewayRefs = "gatewayRefs: [{name: front}], ";
+
+std::string CanaryWith(const std::string& analysis, const std::string& provider = "istio",
+                       const std::string& service = "") {
+  return kTarget +
+         Manifest("flagger.app/v1beta1", "Canary", "web",
+                  "provider: '" + provider +
+                      "', targetRef: {kind: Deployment, name: web}, service: {" + service +
+                      "port: 80, targetPort: 8080}, analysis: {" + analysis + '}');
+}
+
+TEST(Flagger, TurnsWeightsAndHooksIntoAPlan) {
+  const auto hook = [](const std::string& type) {
+    return "stepWeights: [10, 20, 30], webhooks: [{name: ask, url: 'http://hunter2', type: " +
+           type + "}]";
+  };
+  const std::pair<std::string, const char*> cases[] = {
+      {"interval: 1s, stepWeight: 20, maxWeight: 50", "20% 10s, 40% 10s, 60% 10s"},
+      {"stepWeight: 60", "60% 1m, 100% 1m"},
+      {"interval: 30s, iterations: 10", "preview 5m, 100% 30s"},
+      {"iterations: 2, webhooks: [{name: ask}]", "preview 2m, preview manual, 100% 1m"},
+      {hook("pre-rollout"), "preview manual, 10% 1m, 20% 1m, 30% 1m"},
+      {hook("confirm-promotion"), "10% 1m, 20% 1m, 30% 1m, 30% manual"},
+      {hook("rollout"), "10% 1m, 10% manual, 20% 1m, 30% 1m, 30% manual"},
+      {hook("confirm-traffic-increase"),
+       "preview manual, 10% 1m, 10% manual, 20% 1m, 20% manual, 30% 1m, 30% manual"},
+      {hook("event"), "10% 1m, 20% 1m, 30% 1m"},
+  };
+  for (const auto& [analysis, plan] : cases) {
+    const Conversion done(CanaryWith(analysis));
+    EXPECT_EQ(done.Setting("canary"), plan);
+    EXPECT_EQ(done.notes.find("\"ask\"") == std::string::npos,
+              analysis.find("ask") == std::string::npos);
+    EXPECT_THAT(done.notes, Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST(Flagger, KeepsTheWholeTimeOfTooManySteps) {
+  const auto plan = rollout::ParseCanaryPlan(
+      Conversion(CanaryWith("stepWeight: 1, maxWeight: 70")).Setting("canary"));
+  ASSERT_TRUE(plan);
+  kube::Duration total{0};
+  for (const rollout::CanaryStep& step : *plan) total += step.hold.value();
+  EXPECT_EQ(total, std::chrono::minutes(70));
+  EXPECT_EQ(plan->front().ToString(), "1% 2m");
+}
+
+TEST(Flagger, KeepsTheUnitsOfBuiltInMetrics) {
+  const std::string metrics =
+      "stepWeight: 100, metrics: [{name: request-success-rate, threshold: 99}, {name: "
+      "request-duration, interval: 30s, thresholdRange: {max: 500}}]";
+  const Conversion istio(CanaryWith(metrics));
+  EXPECT_THAT(
+      istio.Setting("checks"),
+      ::testing::MatchesRegex(
+          "request-success-rate-.{6} > 98.999999999, request-duration-.{6} < 500.000000001"));
+  EXPECT_THAT(
+      istio.checks,
+      HasSubstr(
+          R"(100 * sum(rate(istio_requests_total{reporter="destination", destination_workload_namespace="$namespace", pod=~"$pods", response_code!~"5.*"}[1m])) /)"));
+  EXPECT_THAT(Conversion(CanaryWith(metrics, "gatewayapi:v1")).checks,
+              HasSubstr(R"(kubernetes_pod_name=~"$pods"}[30s]))) * 1000)"));
+  for (const char* provider : {"", "nginx"})
+    EXPECT_EQ(Conversion(CanaryWith(metrics, provider)).Setting("canary"), "100% 1m, 100% manual");
+}
+
+TEST(Flagger, ConvertsATemplateOnlyIfItMeasuresTheCanarysOwnPods) {
+  const std::pair<std::string, bool> cases[] = {
+      {R"q(pod=~"{{ target }}-[0-9a-zA-Z]+(-[0-9a-zA-Z]+)", code="{{ variables.code }}")q", true},
+      {R"(deployment="{{ target }}", direction="inbound")", true},
+      {R"(pod=~"{{ target }}-.*")", false},
+      {R"(reporter="source", destination_workload="{{ target }}")", false},
+      {R"(service="{{ service }}-canary")", false},
+      {R"(app="web")", false},
+  };
+  for (const auto& [labels, converts] : cases) {
+    SCOPED_TRACE(labels);
+    const Conversion done(
+        CanaryWith("stepWeight: 100, metrics: [{name: m, templateRef: {name: t, namespace: ops}, "
+                   "templateVariables: {code: '404'}, threshold: 5}]") +
+        Manifest("flagger.app/v1beta1", "MetricTemplate", "t, namespace: ops",
+                 "provider: {type: prometheus, address: 'http://prom'}, query: 'sum(e{" + labels +
+                     "})'"));
+    EXPECT_EQ(done.Setting("canary"), converts ? "100% 1m" : "100% 1m, 100% manual");
+    EXPECT_EQ(done.checks.find("pod=~\"$pods\"") != std::string::npos, converts);
+    EXPECT_THAT(done.text, Not(HasSubstr("MetricTemplate")));
+  }
+}
+
+TEST(Flagger, WritesTheServiceAndTheRouteThatFlaggerMade) {
+  const Conversion done(CanaryWith(
+      "iterations: 1, match: [{headers: {x-try: {exact: insider}}}]", "gatewayapi:v1",
+      kGatewayRefs + "portDiscovery: true, hosts: [shop.test], match: [{uri: {prefix: /api}}], "));
+  EXPECT_EQ(done.Setting("route"), "httproute/web");
+  EXPECT_EQ(done.Setting("testers"), "x-try: insider");
+  EXPECT_TRUE(done.First("Deployment")["spec"]["replicas"].IsNull());
+  EXPECT_EQ(ToYaml(done.First("Service")["spec"]),
+            "selector:\n  app: web\nports:\n- name: http\n  port: 80\n  targetPort: 8080\n- name: "
+            "admin\n  port: 9090\n  targetPort: 9090\n");
+  EXPECT_EQ(ToYaml(done.First("HTTPRoute")["spec"]), R"(parentRefs:
+- name: front
+hostnames:
+- shop.test
+rules:
+- matches:
+  - path:
+      type: PathPrefix
+      value: "/api"
+  backendRefs:
+  - name: web
+    port: 80
+)");
+}
+
+TEST(Flagger, TakesARouteWithFiltersOnlyFromTheCluster) {
+  const std::string canary =
+      CanaryWith("stepWeight: 50", "gatewayapi:v1", kGatewayRefs + "rewrite: {uri: /}, ");
+  EXPECT_THAT(ErrorOf(canary), HasSubstr("spec.service.rewrite may shape the HTTPRoute"));
+
+  const std::string owned = ", uid: u, ownerReferences: [{kind: Canary, controller: true}]";
+  const Conversion done(canary +
+                        Manifest("apps/v1", "Deployment", "web-primary" + owned, "replicas: 7") +
+                        ServiceNamed("web-primary" + owned) +
+                        Manifest("v1", "Service", "web" + owned, "selector: {app: web-primary}") +
+                        Manifest("gateway.networking.k8s.io/v1", "HTTPRoute", "web" + owned,
+                                 "rules: [{filters: [{type: URLRewrite}], backendRefs: [{name: "
+                                 "web-primary, weight: 100}, {name: web-canary, weight: 0}]}]"));
+  EXPECT_THAT(done.Names(),
+              ::testing::ElementsAre("Deployment/web", "Service/web", "HTTPRoute/web"));
+  EXPECT_THAT(done.text, AllOf(Not(HasSubstr("primary")), Not(HasSubstr("ownerReferences"))));
+  EXPECT_EQ(done.First("Deployment")["spec"]["replicas"].text, "7");
+  EXPECT_EQ(ToYaml(done.First("HTTPRoute")["spec"]["rules"]),
+            "- filters:\n  - type: URLRewrite\n  backendRefs:\n  - name: web\n");
+}
+
+TEST(Flagger, LeavesTheCanaryOfADaemonSetAlone) {
+  const Conversion done(Manifest("flagger.app/v1beta1", "Canary", "agent",
+                                 "targetRef: {kind: DaemonSet, name: agent}"));
+  EXPECT_THAT(done.Names(), ::testing::ElementsAre("Canary/agent"));
+  EXPECT_THAT(done.notes, HasSubstr("it stays as it is"));
+}
+
+}  // namespace
+}  // namespace deployment_controller::convert
