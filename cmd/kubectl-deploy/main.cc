@@ -1,4 +1,4 @@
-// The kubectl plugin: explain, promote, abort, retry and history, without the daemon.
+// The kubectl plugin: explain, promote, abort, retry, history and convert, without the daemon.
 
 #include <cstdio>
 #include <cstdlib>

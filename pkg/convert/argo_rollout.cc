@@ -70,7 +70,8 @@ void UseOwnHashLabel(Node& pod_template) {
 void ConvertRollout(Object& rollout, Inventory& inventory, CheckCatalog& catalog,
                     Neighbours& neighbours) {
   const Field spec = Field::SpecOf(rollout);
-  if (rollout.name.empty()) spec.Refuse("belongs to an object without metadata.name");
+  if (rollout.name.empty())
+    throw InputError(rollout.file, rollout.node.line, "the Rollout lacks metadata.name");
   Object* const referred =
       spec["workloadRef"] ? &ReferredDeployment(rollout, spec, inventory) : nullptr;
   Node fresh = referred == nullptr ? StartDeployment(rollout, spec, inventory) : Node();

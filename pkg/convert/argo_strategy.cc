@@ -35,6 +35,17 @@ void AddRoleLabels(const Object& rollout, Inventory& inventory, std::vector<std:
   }
 }
 
+// A Service may have relied on Argo's hash alone, and would select nothing without it.
+void GiveSelector(const Object& rollout, const std::string& name, const Node& deployment_spec,
+                  Inventory& inventory) {
+  Object* const service = inventory.Find("", "Service", rollout.ns, name);
+  if (service == nullptr || !service->node["spec"]["selector"].children.empty()) return;
+  service->node.Ensure({"spec"}).Set("selector", deployment_spec["selector"]["matchLabels"]);
+  inventory.Note(*service,
+                 "it gets the Deployment's selector, having none but Argo's hash. In the cluster, "
+                 "add those labels before you take the hash out");
+}
+
 void AddAnalysis(const Replacement& replacement, const Field& analysis, const StepSize& size,
                  Release& release) {
   replacement.AddSteps(size, release);
@@ -142,9 +153,14 @@ class StepWalk {
         serves_users_ = true;
       }
     }
-    if (const Field pause = step["pause"]) {
+    // Whoever leaves `pause:` without a value wants a gate too.
+    if (const Field pause = step["pause"]; pause.IsWritten()) {
       const std::optional<kube::Duration> time = pause["duration"].Timespan();
-      time ? release_.Hold(Size(step), *time) : release_.Gate(Size(step));
+      if (time) {
+        release_.Hold(Size(step), *time);
+      } else {
+        release_.Gate(Size(step));
+      }
     }
     if (const Field analysis = step["analysis"])
       AddAnalysis(analyses_.Convert(analysis, Span::kStep, has_several_sizes_), analysis,
@@ -158,8 +174,7 @@ class StepWalk {
                               " is not carried over. A canary gets the pods that its share of the "
                               "requests needs, and no mirrored requests");
     }
-    for (const Field& unread : step.Unread()) {
-      if (unread.path().find('.', step.path().size() + 1) != std::string::npos) continue;
+    for (const Field& unread : step.UnreadMembers()) {
       unread.Take();
       release_.NoteGate(unread, unread.path(), "it has no equivalent");
       release_.Gate(Size(step));
@@ -205,6 +220,7 @@ void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_sp
   AddRoleLabels(rollout, bench.inventory, around.shifting_names);
   bench.release.SetService(around.service);
   if (!around.service.empty()) {
+    GiveSelector(rollout, around.service, deployment_spec, bench.inventory);
     bench.neighbours.Retire(rollout, around.canary_service, around.service, false);
   } else if (!around.canary_service.empty()) {
     bench.release.Note(

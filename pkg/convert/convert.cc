@@ -21,10 +21,17 @@ bool IsGenerated(const Object& object) {
   return std::ranges::count(kMakers, object.owner_kind) > 0;
 }
 
-// A Deployment's first template runs no steps, so the move would release a held or failed one.
-void NoteUnfinishedRelease(const Object& source, Inventory& inventory) {
+void NoteWhatIsBesideSpec(const Object& source, Inventory& inventory) {
+  constexpr std::string_view kUsualKeys[] = {"apiVersion", "kind", "metadata", "spec"};
+  for (const Node& member : source.node.children) {
+    if (std::ranges::count(kUsualKeys, member.key) == 0)
+      inventory.Note(source, member.line,
+                     "the field " + Quoted(member.key) + " is not carried over");
+  }
+
+  // A Deployment's first template runs no steps, so the move would release a held or failed one.
   constexpr std::string_view kAtRest[] = {"", "Healthy", "Initialized", "Succeeded"};
-  if (source.printed || std::ranges::count(kAtRest, source.phase) > 0) return;
+  if (std::ranges::count(kAtRest, source.phase) > 0) return;
   inventory.Note(source, "its phase is " + Quoted(source.phase) +
                              ". Finish or undo that release first, or the move gives its template "
                              "every request at once");
@@ -65,7 +72,7 @@ Converted ConvertAll(Inventory& inventory) {
     const bool is_rollout = object.Is(kArgoGroup, "Rollout");
     if (!object.printed || !(is_rollout || object.Is(kFlaggerGroup, "Canary"))) continue;
     (is_rollout ? ConvertRollout : ConvertCanary)(object, inventory, catalog, neighbours);
-    NoteUnfinishedRelease(object, inventory);
+    if (!object.printed) NoteWhatIsBesideSpec(object, inventory);
     has_source = true;
   }
   LeaveOutTemplates(inventory);

@@ -63,8 +63,10 @@ std::optional<bool> Field::Flag() const {
 std::optional<int64_t> Field::Count() const {
   if (!*this) return std::nullopt;
   // kubectl reads a number with a leading zero as octal, which its author hardly means.
-  const std::optional<int32_t> number = kube::io::ParseDecimal<int32_t>(Text());
-  if (!number || *number < 0 || std::to_string(*number) != Text())
+  const std::string digits =
+      Text().substr(0, Text().ends_with(".0") ? Text().size() - 2 : std::string::npos);
+  const std::optional<int32_t> number = kube::io::ParseDecimal<int32_t>(digits);
+  if (!number || *number < 0 || std::to_string(*number) != digits)
     Refuse("must be a whole number, without a sign or a leading zero");
   return *number;
 }
@@ -90,11 +92,17 @@ void Field::Ignore(Node::Path keys) const {
 
 std::vector<Field> Field::Unread() const {
   std::vector<Field> unread;
-  CollectUnread(unread);
+  CollectUnread(unread, true);
   return unread;
 }
 
-void Field::CollectUnread(std::vector<Field>& unread) const {
+std::vector<Field> Field::UnreadMembers() const {
+  std::vector<Field> unread;
+  CollectUnread(unread, false);
+  return unread;
+}
+
+void Field::CollectUnread(std::vector<Field>& unread, bool at_any_depth) const {
   const auto use = uses_->find(node_);
   if (use != uses_->end() && use->second == Use::kTaken) return;
   for (size_t index = 0; index < node_->children.size(); ++index) {
@@ -102,10 +110,10 @@ void Field::CollectUnread(std::vector<Field>& unread) const {
     if (node.IsNull()) continue;
     const Field child = Child(node, node_->IsMapping() ? path_ + '.' + kube::Printable(node.key, 64)
                                                        : path_ + '[' + std::to_string(index) + ']');
-    if (uses_->contains(&node)) {
-      child.CollectUnread(unread);
-    } else {
+    if (!uses_->contains(&node)) {
       unread.push_back(child);
+    } else if (at_any_depth) {
+      child.CollectUnread(unread, true);
     }
   }
 }

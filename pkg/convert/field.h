@@ -23,7 +23,8 @@ class Field {
   static Field SpecOf(const Object& object);
 
   explicit operator bool() const { return !node_->IsNull(); }
-  const std::string& path() const { return path_; }  // "spec.strategy.canary.steps[2]"
+  bool IsWritten() const { return node_->line > 0; }  // Also if it is null.
+  const std::string& path() const { return path_; }   // "spec.strategy.canary.steps[2]"
   int line() const { return line_; }
 
   Field operator[](std::string_view key) const;
@@ -42,6 +43,8 @@ class Field {
 
   // The outermost parts that nobody has asked for.
   std::vector<Field> Unread() const;
+  // Only those of them that are directly in this one.
+  std::vector<Field> UnreadMembers() const;
 
   [[noreturn]] void Refuse(const std::string& problem) const;
 
@@ -49,7 +52,7 @@ class Field {
   enum class Use { kOpened, kTaken };
 
   Field Child(const Node& node, std::string path) const;
-  void CollectUnread(std::vector<Field>& unread) const;
+  void CollectUnread(std::vector<Field>& unread, bool at_any_depth) const;
 
   const Object* object_ = nullptr;
   const Node* node_ = nullptr;

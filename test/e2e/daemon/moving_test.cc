@@ -21,19 +21,21 @@ class Moving : public PluginTest {
       "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
       "spec": {"scope": "Namespaced", "versions": [{"served": true, "storage": true, "schema": {
         "openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}}]}})");
-    const auto& [group, version, plural, name] = kind;
-    definition["metadata"]["name"] = std::string(plural) + '.' + std::string(group);
-    definition["spec"]["group"] = group;
-    definition["spec"]["names"] = {{"plural", plural}, {"kind", name}};
-    definition["spec"]["versions"][0]["name"] = version;
+
+    definition["metadata"]["name"] = std::string(kind.plural) + '.' + std::string(kind.group);
+    definition["spec"]["group"] = kind.group;
+    definition["spec"]["names"] = {{"plural", kind.plural}, {"kind", kind.kind}};
+    definition["spec"]["versions"][0]["name"] = kind.version;
     const std::string file = folder.Write("definition.json", definition.dump());
     tenant.Kubectl({"apply", "-f", file});
     tenant.Kubectl({"wait", "--for=condition=Established", "-f", file});
     collector_.emplace(plane.ControllerManager("garbagecollector"), folder / "collector.log");
   }
 
-  // Returns the object as the server has it.
-  Json Apply(const Json& object) const {
+  // Returns the object as the server has it. One without a kind is a Deployment.
+  Json Apply(Json object) const {
+    object.emplace("apiVersion", "apps/v1");
+    object.emplace("kind", "Deployment");
     return Json::parse(
         tenant.Kubectl({"apply", "-o", "json", "-f", folder.Write("object.json", object.dump())}));
   }

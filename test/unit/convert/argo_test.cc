@@ -32,6 +32,7 @@ TEST(Argo, TurnsStepsIntoAPlan) {
        "20% manual, 20% 1m30s, 50% 1h", ""},
       {"a weight needs no pause", "steps: [{setWeight: 10}, {setWeight: 50}, {setWeight: 100}]",
        "10% 0s, 50% 0s", ""},
+      {"an empty pause is a gate", "steps: [{setWeight: 20.0}, {pause: }]", "20% manual", ""},
       {"no steps are no plan", "maxSurge: 1", "", ""},
       {"a first pause has one pod", "steps: [{pause: {}}]", "1 manual", "comes before any weight"},
       {"with a route, that is a preview",
@@ -96,6 +97,13 @@ TEST(Argo, GivesARouteOneServiceAndItsHeaderToTesters) {
   EXPECT_EQ(ToYaml(done.First("HTTPRoute")["spec"]["rules"]),
             "- backendRefs:\n  - name: web\n- backendRefs:\n  - name: web\n    weight: 70\n  - "
             "name: other\n    weight: 30\n");
+}
+
+TEST(Argo, GivesASelectorToAServiceThatHadOnlyTheHash) {
+  const Conversion done(
+      RolloutWith("blueGreen: {activeService: web}") +
+      Manifest("v1", "Service", "web", "selector: {rollouts-pod-template-hash: abc}"));
+  EXPECT_EQ(ToYaml(done.First("Service")["spec"]), "selector:\n  app: web\n");
 }
 
 TEST(Argo, KeepsACanaryServiceThatSomethingStillNames) {
@@ -180,6 +188,11 @@ TEST(Argo, EndsOnTemplatesThatNameEachOther) {
                "templates: [{templateName: a}], metrics: [{name: m, provider: {web: {}}}]"));
   EXPECT_EQ(done.Setting("canary"), "5% manual");
   EXPECT_THAT(done.notes, HasSubstr("provider.web has no equivalent"));
+}
+
+TEST(Argo, NamesAFieldThatHasSlippedOutOfTheSpec) {
+  EXPECT_THAT(Conversion(RolloutWith("") + "strategy: {}\n").notes,
+              HasSubstr("in.yaml:6: Rollout web: the field \"strategy\" is not carried over"));
 }
 
 TEST(Argo, WarnsOfAReleaseThatIsNotOver) {

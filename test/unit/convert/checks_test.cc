@@ -1,3 +1,9 @@
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
 #include "analysis/checks_file.h"
 #include "convert/bounds.h"
 #include "test/unit/convert/conversion.h"
@@ -113,6 +119,25 @@ TEST(Queries, DoNotPassAPreviewAlone) {
       RolloutWith("blueGreen: {activeService: web, prePromotionAnalysis: " + kAnalysis + '}') +
       QueryTemplate("sum(a) / sum(b)"));
   EXPECT_EQ(done.Setting("canary"), "preview 1m, preview manual, 100% 30s");
+}
+
+TEST(Queries, GoIntoACommentOrANewFile) {
+  const std::string input = ::testing::TempDir() + "convert-" + std::to_string(getpid());
+  const std::string checks = input + "-checks";
+  std::ofstream(input) << AnalysedAtOneStep() << QueryTemplate("sum(e)");
+  const Conversion want(AnalysedAtOneStep() + QueryTemplate("sum(e)"));
+  std::ostringstream with_comment;
+  std::ostringstream plain;
+  std::ostringstream notes;
+
+  EXPECT_TRUE(convert::Run({input}, "", with_comment, notes));
+  EXPECT_THAT(with_comment.str(), HasSubstr("#       value: sum(e)\n" + want.text));
+  EXPECT_TRUE(convert::Run({input}, checks, plain, notes));
+  EXPECT_TRUE(analysis::LoadChecksFile(checks));
+  EXPECT_FALSE(convert::Run({input}, checks, plain, notes)) << "the file exists now";
+  EXPECT_EQ(plain.str(), want.text);
+  std::filesystem::remove(input);
+  std::filesystem::remove(checks);
 }
 
 TEST(Queries, OfADryRunDecideNothing) {
