@@ -44,7 +44,7 @@ void Release::Hold(StepSize size, kube::Duration time) {
   Append(size);
 }
 
-void Release::Gate(StepSize size) { Append({.unit = size.unit, .amount = size.amount}); }
+void Release::Gate(const StepSize& size) { Append({.unit = size.unit, .amount = size.amount}); }
 
 void Release::Test(StepSize size, std::string cron_job) {
   size.cron_job = std::move(cron_job);

@@ -36,7 +36,7 @@ class Release {
   void NoteGate(const Field& about, const std::string& what, const std::string& reason) const;
 
   void Hold(StepSize size, kube::Duration time);
-  void Gate(StepSize size);
+  void Gate(const StepSize& size);
   void Test(StepSize size, std::string cron_job);
   size_t step_count() const { return steps_.size(); }
   // Stands in for a safeguard that watched all steps from `first` on. A person looks at the end of
