@@ -8,7 +8,7 @@ foreach(package IN LISTS KUBE_INSTALLED_PACKAGES)
   install(TARGETS kube_${package} EXPORT kube COMPONENT library)
   install(DIRECTORY pkg/kube/${package} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/kube"
           COMPONENT library FILES_MATCHING PATTERN "*.h" PATTERN internal EXCLUDE
-          PATTERN http_client.h EXCLUDE)
+          PATTERN http_client.h EXCLUDE PATTERN token_bucket.h EXCLUDE)
 endforeach()
 install(TARGETS kube_io kube_abseil EXPORT kube COMPONENT library)
 install(EXPORT kube NAMESPACE kube:: FILE kubeTargets.cmake DESTINATION "${config_dir}"

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 
 #include "kube/util/clock.h"
 #include "kube/util/mutex.h"
+#include "kube/util/token_bucket.h"
 
 namespace deployment_controller::analysis {
 
@@ -16,14 +16,12 @@ class Pacer {
   // Takes the next turn, and returns how long the caller has to wait for it.
   kube::Duration TakeTurn(int per_second, kube::SteadyTime now) {
     const kube::MutexLock lock(mutex_);
-    const kube::SteadyTime turn = std::max(next_, now);
-    next_ = turn + kube::Duration(std::chrono::seconds(1)) / per_second;
-    return turn - now;
+    return bucket_.Take({.interval = kube::Duration(std::chrono::seconds(1)) / per_second}, now);
   }
 
  private:
   kube::Mutex mutex_;
-  kube::SteadyTime next_ KUBE_GUARDED_BY(mutex_);
+  kube::TokenBucket bucket_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace deployment_controller::analysis

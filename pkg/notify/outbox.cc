@@ -7,8 +7,7 @@ namespace {
 
 // A chat gets messages a second apart until it has had a burst, and then one in each period.
 constexpr std::chrono::seconds kChatGap(1);
-constexpr int kChatBurst = 8;
-constexpr std::chrono::seconds kChatPeriod(15);
+constexpr kube::TokenBucket::Rate kChatRate{.interval = std::chrono::seconds(15), .burst = 8};
 
 }  // namespace
 
@@ -40,7 +39,7 @@ Batch Outbox::Settle(const Batch& batch, const Outcome& outcome, kube::SteadyTim
   if (outcome.kind != Outcome::Kind::kFailed) {
     failures_ = 0;
     last_answered_ = now;
-    booked_until_ = std::max(booked_until_, now) + kChatPeriod;
+    chat_tokens_.Take(kChatRate, now);
     return Remember(backlog_.Remove(batch));
   }
   paused_until_ = now + std::max(RetryDelay(++failures_), outcome.retry_after);
@@ -56,8 +55,7 @@ Batch Outbox::Restrict(const Sink& sink) {
 
 kube::SteadyTime Outbox::OpensAt(Format format) const {
   if (format != Format::kSlack) return paused_until_;
-  return std::max(
-      {paused_until_, last_answered_ + kChatGap, booked_until_ - (kChatBurst - 1) * kChatPeriod});
+  return std::max({paused_until_, last_answered_ + kChatGap, chat_tokens_.HasAt(kChatRate, 1)});
 }
 
 Batch Outbox::Remember(Batch over) {

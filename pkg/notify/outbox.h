@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "controller/ports/notifier.h"
+#include "kube/util/token_bucket.h"
 #include "notify/backlog.h"
 #include "notify/outcome.h"
 #include "notify/sinks/sinks_file.h"
@@ -52,9 +53,8 @@ class Outbox {
   int failures_ = 0;  // In a row, whichever news they were about.
   kube::SteadyTime paused_until_;
   kube::SteadyTime last_answered_;  // When the sink last took or rejected a message.
-  // Each such message adds a period to this. A chat must wait while it is far ahead.
-  kube::SteadyTime booked_until_;
-  std::list<std::string> over_;  // The ids, oldest first.
+  kube::TokenBucket chat_tokens_;   // Each such message takes one.
+  std::list<std::string> over_;     // The ids, oldest first.
   std::unordered_map<std::string, std::list<std::string>::iterator> over_by_id_;
 };
 

@@ -13,9 +13,8 @@ namespace {
 
 constexpr size_t kDistinctBeforeCombining = 9;
 constexpr Duration kAggregationInterval = std::chrono::minutes(10);
-constexpr int kBurst = 25;
-constexpr int kMilestoneBurst = 150;
-constexpr Duration kRefillInterval = std::chrono::minutes(5);
+constexpr TokenBucket::Rate kRate{std::chrono::minutes(5), 25};
+constexpr TokenBucket::Rate kMilestoneRate{kRate.interval, 150};
 constexpr size_t kLongestName = 253;
 
 std::string Hex(uint64_t number) { return absl::StrCat(absl::Hex(number, absl::kZeroPad16)); }
@@ -41,8 +40,10 @@ std::optional<Event> Correlator::Correlate(Occurrence occurrence, SteadyTime now
   if (series.count == 0) series = {NewName(occurrence), api::ToTimestamp(occurrence.time)};
   if (series.count < std::numeric_limits<int32_t>::max()) ++series.count;
 
-  const int burst = occurrence.milestone ? kMilestoneBurst : kBurst;
-  if (!TakeToken(hash(object), burst, now)) return std::nullopt;
+  const TokenBucket::Rate& rate = occurrence.milestone ? kMilestoneRate : kRate;
+  TokenBucket& bucket = buckets_[hash(object)];
+  if (now < bucket.HasAt(rate, 1)) return std::nullopt;
+  bucket.Take(rate, now);
   return Event{.name = series.name,
                .first_time = series.first_time,
                .count = series.count,
@@ -59,14 +60,6 @@ bool Correlator::ShouldCombine(Hash reason, Hash message, SteadyTime now) {
   similar.messages.push_back(message);
   if (similar.messages.size() <= kDistinctBeforeCombining) return false;
   similar.messages.erase(similar.messages.begin());
-  return true;
-}
-
-bool Correlator::TakeToken(Hash object, int burst, SteadyTime now) {
-  SteadyTime& full_at = bucket_full_at_[object];
-  const SteadyTime after_spending = std::max(full_at, now) + kRefillInterval;
-  if (after_spending - now > burst * kRefillInterval) return false;
-  full_at = after_spending;
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include "kube/events/event.h"
 #include "kube/events/recently_used.h"
 #include "kube/util/clock.h"
+#include "kube/util/token_bucket.h"
 
 namespace kube::events {
 
@@ -45,12 +46,11 @@ class Correlator {
   };
 
   bool ShouldCombine(Hash reason, Hash message, SteadyTime now);
-  bool TakeToken(Hash object, int burst, SteadyTime now);
   std::string NewName(const Occurrence& occurrence);
 
   RecentlyUsed<Hash, Similar> similar_{kRememberedKeys};
   RecentlyUsed<Hash, Series> series_{kRememberedKeys};
-  RecentlyUsed<Hash, SteadyTime> bucket_full_at_{kRememberedKeys};
+  RecentlyUsed<Hash, TokenBucket> buckets_{kRememberedKeys};
   uint64_t last_stamp_ = 0;
 };
 

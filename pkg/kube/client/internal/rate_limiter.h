@@ -4,6 +4,7 @@
 
 #include "kube/util/clock.h"
 #include "kube/util/mutex.h"
+#include "kube/util/token_bucket.h"
 
 namespace kube::client::internal {
 
@@ -29,11 +30,10 @@ class RateLimiter {
   bool Wait(const std::stop_token& stop);
 
  private:
-  Duration interval_{};  // The time between two tokens.
-  Duration depth_{};     // The time that an empty bucket takes to fill.
+  TokenBucket::Rate rate_;  // Its interval is zero if there is no limit.
 
   Mutex mutex_;
-  SteadyTime full_at_ KUBE_GUARDED_BY(mutex_){};  // When the bucket is full again.
+  TokenBucket bucket_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace kube::client::internal
