@@ -1,13 +1,14 @@
 #include "kube/runtime/main.h"
 
 #include <absl/strings/numbers.h>
+#include <getopt.h>
 #include <glog/logging.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <map>
-#include <span>
+#include <vector>
 
 #include "kube/runtime/shutdown_signal.h"
 #include "kube/util/text.h"
@@ -18,7 +19,7 @@ namespace {
 // A Pod normally gets 30 s between SIGTERM and SIGKILL.
 constexpr std::chrono::seconds kShutdownGrace(25);
 
-constexpr const char* kHelp = R"(Flags:
+constexpr const char* kHelp = R"(Flags, each as --flag=VALUE or --flag VALUE:
   --kubeconfig=FILE                   By default $KUBECONFIG, the Pod's account, or ~/.kube/config
   --context=NAME                      A context of the kubeconfig
   --namespace=NAME                    Watch only this namespace
@@ -29,16 +30,28 @@ constexpr const char* kHelp = R"(Flags:
 
 using Flags = std::map<std::string, std::string, std::less<>>;
 
-Result<Flags> ReadFlags(std::span<char*> arguments) {
+// Flags of gflags or Abseil are global, so ours would clash with a program's own flags of the same
+// names. getopt_long defines none.
+Result<Flags> ReadFlags(int argc, char** argv) {
   Flags flags = {{"--kubeconfig", ""},     {"--context", ""},
                  {"--namespace", ""},      {"--leader-elect", "true"},
                  {"--kube-api-qps", "20"}, {"--metrics-bind-address", ""}};
-  for (const std::string_view argument : arguments) {
-    const size_t equals = argument.find('=');
-    const std::string name(argument.substr(0, equals));
+  std::vector<option> known;
+  for (const auto& flag : flags) known.push_back({&flag.first[2], required_argument, nullptr, 0});
+  known.push_back({});
+
+  optind = 0;  // This starts afresh, in case the program has used getopt itself.
+  for (int next = 1; next < argc; next = optind) {
+    // getopt_long would take an abbreviation, and then --name would choose a namespace.
+    const std::string_view argument = argv[next];
+    const std::string name(argument.substr(0, argument.find('=')));
     if (!flags.contains(name)) return Error{.message = name + " is not a flag; see --help"};
-    if (equals == std::string_view::npos) return Error{.message = "write it as " + name + "=VALUE"};
-    flags[name] = argument.substr(equals + 1);
+    // In `--namespace $EMPTY --context=test`, the second flag must not pass for a value.
+    if (getopt_long(argc, argv, "+:", known.data(), nullptr) != 0 ||
+        std::string_view(optarg).starts_with("--")) {
+      return Error{.message = name + " needs a value"};
+    }
+    flags[name] = optarg;
   }
   return flags;
 }
@@ -72,10 +85,10 @@ Result<std::unique_ptr<Manager>> ManagerFor(const std::string& name, const Flags
   return Manager::Create(*config, std::move(options));
 }
 
-Result<void> RunUntilSignal(const std::string& name, std::span<char*> arguments,
+Result<void> RunUntilSignal(const std::string& name, int argc, char** argv,
                             const std::function<void(Manager&)>& declare) {
   const ShutdownSignal shutdown(kShutdownGrace);
-  const Result<Flags> flags = ReadFlags(arguments);
+  const Result<Flags> flags = ReadFlags(argc, argv);
   if (!flags) return flags.error();
   const Result<std::unique_ptr<Manager>> manager = ManagerFor(name, *flags);
   if (!manager) return manager.error();
@@ -97,7 +110,7 @@ int Main(int argc, char** argv, const std::string& name,
   }
   FLAGS_logtostderr = true;
   google::InitGoogleLogging(argv[0]);
-  const Result<void> ran = RunUntilSignal(name, {argv + 1, argv + argc}, declare);
+  const Result<void> ran = RunUntilSignal(name, argc, argv, declare);
   if (!ran) std::cerr << name << ": " << Printable(ran.error().message) << '\n';
   return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 }

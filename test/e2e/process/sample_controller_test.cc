@@ -9,15 +9,21 @@ namespace {
 
 TEST(SampleController, RefusesABadFlagRatherThanRunAgainstAnotherCluster) {
   const TempDir folder;
-  const std::pair<const char*, const char*> cases[] = {
-      {"--kube-config=staging", "--kube-config is not a flag"},
-      {"--kubeconfig", "write it as --kubeconfig=VALUE"},
-      {"--kubeconfig=staging", "staging"},
-      {"--leader-elect=no", "must be true or false"},
-      {"--metrics-bind-address=8080", "must be [HOST]:PORT"}};
-  for (const auto& [flag, words] : cases) {
-    const Outcome outcome =
-        RunToEnd({{BuiltProgram("sample-controller"), flag}, {{"KUBECONFIG", folder / "absent"}}});
+  const std::pair<std::vector<std::string>, const char*> cases[] = {
+      {{"--kube-config=staging"}, "--kube-config is not a flag"},
+      {{"--name", "shop"}, "--name is not a flag"},
+      {{"--context", "test", "staging"}, "staging is not a flag"},
+      {{"--kubeconfig"}, "--kubeconfig needs a value"},
+      {{"--namespace", "--context=test"}, "--namespace needs a value"},
+      {{"--kubeconfig=staging"}, "staging"},
+      {{"--namespace", "shop", "--context=", "--kubeconfig", "staging"}, "staging"},
+      {{"--leader-elect=no"}, "must be true or false"},
+      {{"--kube-api-qps", "0"}, "must be a whole number above 0"},
+      {{"--metrics-bind-address=8080"}, "must be [HOST]:PORT"}};
+  for (const auto& [flags, words] : cases) {
+    std::vector<std::string> command = {BuiltProgram("sample-controller")};
+    command.insert(command.end(), flags.begin(), flags.end());
+    const Outcome outcome = RunToEnd({command, {{"KUBECONFIG", folder / "absent"}}});
     EXPECT_EQ(outcome.exit_code, 1);
     EXPECT_TRUE(Mentions(outcome.err, words));
   }
