@@ -30,12 +30,10 @@ class ApiConfigStore final : public ConfigStore {
   using Watches = WatchesOnDemand<apps::ConfigMap>;
 
  public:
-  ApiConfigStore(kube::client::Client client, ApiClusterOptions options,
+  ApiConfigStore(kube::client::Client client, const ApiClusterOptions& options,
                  const kube::cache::InformerOptions& scope)
-      : client_(std::move(client)),
-        options_(std::move(options)),
-        call_{.stop = options_.stop, .retry_429_for = {}},
-        watches_(client_,
+      : requests_(std::move(client), options),
+        watches_(requests_.reader(),
                  {.informer = {.ns = scope.ns,
                                .watch_idle_timeout = scope.watch_idle_timeout,
                                .page_size = kConfigMapsInPage},
@@ -71,48 +69,40 @@ class ApiConfigStore final : public ConfigStore {
 
   kube::Result<apps::StoredConfigMap> Get(const std::string& ns, const std::string& name) override {
     return DecodeReply<apps::StoredConfigMap>(
-        client_.Get({apps::ConfigMap::kResource, ns, name}, call_));
+        requests_.Get({apps::ConfigMap::kResource, ns, name}));
   }
 
   kube::Result<apps::ConfigMap> Copy(const apps::StoredConfigMap& original, const std::string& name,
                                      const std::vector<apps::CopyOwner>& owners) override {
     const std::string& ns = original.object.id.ns;
-    return DecodeReply<apps::ConfigMap>(WriterIn(ns).Create(
-        {apps::ConfigMap::kResource, ns}, apps::EncodeCopy(original, name, owners), call_));
+    return DecodeReply<apps::ConfigMap>(requests_.Create({apps::ConfigMap::kResource, ns},
+                                                         apps::EncodeCopy(original, name, owners)));
   }
 
   kube::Result<apps::ConfigMap> ChangeOwners(const apps::ConfigMap& copy,
                                              const std::vector<apps::CopyOwner>& new_owners,
                                              const kube::api::Uid& former_owner) override {
-    return DecodeReply<apps::ConfigMap>(
-        WriterIn(copy.id.ns)
-            .Patch(TargetOf<apps::ConfigMap>(copy.id), kube::client::PatchType::kStrategicMerge,
-                   EncodeOwnersPatch(copy.id, new_owners, former_owner), call_));
+    return DecodeReply<apps::ConfigMap>(requests_.Patch(
+        TargetOf<apps::ConfigMap>(copy.id), kube::client::PatchType::kStrategicMerge,
+        EncodeOwnersPatch(copy.id, new_owners, former_owner)));
   }
 
   kube::Result<void> Delete(const apps::ConfigMap& copy) override {
-    return WriterIn(copy.id.ns)
-        .Delete(TargetOf<apps::ConfigMap>(copy.id),
-                {.preconditions = {copy.id.uid, copy.id.version}}, call_);
+    return requests_.Delete(TargetOf<apps::ConfigMap>(copy.id),
+                            {.preconditions = {copy.id.uid, copy.id.version}});
   }
 
  private:
-  kube::client::Client WriterIn(const std::string& ns) const {
-    return GatedIn(ns, client_, options_);
-  }
-
-  const kube::client::Client client_;
-  const ApiClusterOptions options_;
-  const kube::client::CallOptions call_;
+  const Requests requests_;
   Watches watches_;
 };
 
 }  // namespace
 
 std::unique_ptr<ConfigStore> MakeApiConfigStore(kube::client::Client client,
-                                                ApiClusterOptions options,
+                                                const ApiClusterOptions& options,
                                                 const kube::cache::InformerOptions& scope) {
-  return std::make_unique<ApiConfigStore>(std::move(client), std::move(options), scope);
+  return std::make_unique<ApiConfigStore>(std::move(client), options, scope);
 }
 
 }  // namespace deployment_controller::controller

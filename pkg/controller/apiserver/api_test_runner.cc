@@ -10,15 +10,13 @@ class ApiTestRunner final : public TestRunner {
   using JobWatches = WatchesOnDemand<apps::Job>;
 
  public:
-  ApiTestRunner(kube::client::Client client, ApiClusterOptions options,
+  ApiTestRunner(kube::client::Client client, const ApiClusterOptions& options,
                 const kube::cache::InformerOptions& scope)
-      : client_(std::move(client)),
-        options_(std::move(options)),
-        call_{.stop = options_.stop, .retry_429_for = {}},
-        cron_jobs_(client_,
+      : requests_(std::move(client), options),
+        cron_jobs_(requests_.reader(),
                    {.informer = {.ns = scope.ns, .watch_idle_timeout = scope.watch_idle_timeout},
                     .role = kRole}),
-        jobs_(client_,
+        jobs_(requests_.reader(),
               {.informer = {.ns = scope.ns,
                             .label_selector = std::string(apps::kTestRunLabel),
                             .watch_idle_timeout = scope.watch_idle_timeout},
@@ -65,7 +63,7 @@ class ApiTestRunner final : public TestRunner {
   }
 
   kube::Result<apps::Job> Get(const std::string& ns, const std::string& name) override {
-    return DecodeReply<apps::Job>(client_.Get({apps::Job::kResource, ns, name}, call_));
+    return DecodeReply<apps::Job>(requests_.Get({apps::Job::kResource, ns, name}));
   }
 
   kube::Result<apps::Job> Create(const apps::NewJob& wanted) override {
@@ -73,26 +71,23 @@ class ApiTestRunner final : public TestRunner {
     constexpr auto kJson = kube::api::Encoding::kJson;
     const std::string& ns = wanted.replica_set.ns;
     const kube::Result<std::string> source =
-        client_.Get({apps::CronJob::kResource.As(kJson), ns, wanted.cron_job}, call_);
+        requests_.Get({apps::CronJob::kResource.As(kJson), ns, wanted.cron_job});
     const kube::Result<std::string> job = source ? apps::EncodeJob(wanted, *source) : source;
     if (!job) return job.error();
     const kube::Result<std::string> created =
-        GatedIn(ns, client_, options_).Create({apps::Job::kResource.As(kJson), ns}, *job, call_);
+        requests_.Create({apps::Job::kResource.As(kJson), ns}, *job);
     return created ? Get(ns, wanted.name) : created.error();
   }
 
   kube::Result<void> Delete(const apps::Job& job) override {
-    return GatedIn(job.id.ns, client_, options_)
-        .Delete(TargetOf<apps::Job>(job.id),
-                {.preconditions = {job.id.uid}, .with_dependents = true}, call_);
+    return requests_.Delete(TargetOf<apps::Job>(job.id),
+                            {.preconditions = {job.id.uid}, .with_dependents = true});
   }
 
  private:
   static constexpr const char* kRole = "deploy/tests";
 
-  const kube::client::Client client_;
-  const ApiClusterOptions options_;
-  const kube::client::CallOptions call_;
+  const Requests requests_;
   WatchesOnDemand<apps::CronJob> cron_jobs_;
   JobWatches jobs_;
 };
@@ -100,9 +95,9 @@ class ApiTestRunner final : public TestRunner {
 }  // namespace
 
 std::unique_ptr<TestRunner> MakeApiTestRunner(kube::client::Client client,
-                                              ApiClusterOptions options,
+                                              const ApiClusterOptions& options,
                                               const kube::cache::InformerOptions& scope) {
-  return std::make_unique<ApiTestRunner>(std::move(client), std::move(options), scope);
+  return std::make_unique<ApiTestRunner>(std::move(client), options, scope);
 }
 
 }  // namespace deployment_controller::controller
