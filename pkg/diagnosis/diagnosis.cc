@@ -67,14 +67,14 @@ void CheckOutage(const DiagnosisInput& input, Diagnosis& diagnosis) {
 }
 
 std::optional<Stall> UnreadableConfig(const DiagnosisInput& input) {
-  const rollout::ConfigSources& sources = input.rollout.snapshot.config.sources;
-  if (sources.is_unknown) {
+  const rollout::Blindness& blindness = input.rollout.snapshot.config.sources.blindness;
+  if (blindness.is_unknown) {
     const bool was_about_config = input.previous &&
                                   input.previous->reason >= Reason::kConfigMissing &&
                                   input.previous->reason <= Reason::kConfigChanging;
     return was_about_config ? input.previous : std::nullopt;
   }
-  const std::string& problem = sources.problem;
+  const std::string& problem = blindness.problem;
   return Stall{
       Reason::kConfigUnreadable,
       "No revision can start, and no edit of a ConfigMap is noticed, because the ConfigMaps "

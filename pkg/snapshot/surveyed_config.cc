@@ -46,7 +46,7 @@ rollout::ConfigSources ReadConfigMaps(const kube::client::Client& client,
   // At 0 replicas, stable is idle too.
   rollout::ConfigSources sources =
       rollout::CollectConfigMaps(snapshot, find, /*idle_too=*/snapshot.deployment->replicas == 0);
-  if (failed) return {.is_unknown = true};
+  if (failed) return {.blindness = {.is_unknown = true}};
   sources.values = std::move(values);
   return sources;
 }
@@ -58,8 +58,8 @@ void AddRolledOutTemplate(const kube::client::Client& client, const std::stop_to
   if (!DaemonRollsOut(snapshot)) return;
   snapshot.config.applied = snapshot.deployment;
   if (!rollout::ConcernsConfigMaps(snapshot)) return;
-  snapshot.config.sources =
-      reads ? ReadConfigMaps(client, stop, snapshot) : rollout::ConfigSources{.is_unknown = true};
+  snapshot.config.sources = reads ? ReadConfigMaps(client, stop, snapshot)
+                                  : rollout::ConfigSources{.blindness = {.is_unknown = true}};
   rollout::RollOutConfig(snapshot, std::nullopt);
 }
 

@@ -47,7 +47,7 @@ class ApiConfigStore final : public ConfigStore {
   rollout::ConfigSources LookUp(const rollout::Snapshot& snapshot) override {
     const kube::api::Identity& deployment = snapshot.config.applied->id;
     rollout::ConfigSources sources;
-    const std::optional<Blindness> blindness = watches_.Read(deployment, [&](const auto& lister) {
+    const rollout::Blindness blindness = watches_.Read(deployment, [&](const auto& lister) {
       const kube::api::ResourceVersion position = lister.position().version;
       sources = rollout::CollectConfigMaps(
           snapshot, [&](const std::string& name) { return lister.Get(deployment.ns, name); },
@@ -63,7 +63,7 @@ class ApiConfigStore final : public ConfigStore {
       return std::vector(topics.begin(), topics.end());
     });
     if (!blindness) return sources;
-    return {.problem = blindness->problem, .is_unknown = blindness->problem.empty()};
+    return {.blindness = blindness};
   }
   void Forget(const std::string& key) override { watches_.Forget(key); }
 

@@ -33,7 +33,7 @@ class ApiTestRunner final : public TestRunner {
   rollout::TestSources LookUp(const rollout::Snapshot& snapshot,
                               const std::set<std::string>& cron_jobs) override {
     const kube::api::Identity& deployment = snapshot.deployment->id;
-    rollout::TestSources sources{.is_known = true};
+    rollout::TestSources sources{.blindness = {}};
     const auto to_offers = cron_jobs_.Read(deployment, [&](const auto& lister) {
       for (const std::string& name : cron_jobs) {
         if (const auto found = lister.Get(deployment.ns, name))
@@ -53,8 +53,7 @@ class ApiTestRunner final : public TestRunner {
       return owners;
     });
     if (!to_offers && !to_jobs) return sources;
-    const bool offers_say_why = to_offers && !to_offers->problem.empty();
-    return {.problem = (offers_say_why ? to_offers : to_jobs).value_or(Blindness()).problem};
+    return {.blindness = !to_offers.problem.empty() || !to_jobs ? to_offers : to_jobs};
   }
 
   void Forget(const std::string& key) override {

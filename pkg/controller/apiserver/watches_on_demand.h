@@ -4,20 +4,15 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 #include "controller/apiserver/readers.h"
 #include "kube/cache/shared_index_informer.h"
 #include "kube/client/client.h"
 #include "kube/util/mutex.h"
+#include "rollout/model/blindness.h"
 
 namespace deployment_controller::controller {
-
-// Why a cache cannot be trusted. Without a problem, its first list is still under way.
-struct Blindness {
-  std::string problem;
-};
 
 // The cache of a kind that only some Deployments need. It watches nothing until one of them reads.
 // It then watches the daemon's whole scope or, if the role does not allow that, each namespace that
@@ -45,11 +40,11 @@ class WatchesOnDemand {
 
   // Calls `reading`, unless the cache is blind. Until the next call for the Deployment, or Forget,
   // that is woken whenever the result may have changed.
-  std::optional<Blindness> Read(const kube::api::Identity& deployment, const Reading& reading) {
+  rollout::Blindness Read(const kube::api::Identity& deployment, const Reading& reading) {
     // It is a reader before it chooses a watch, so that it hears when that choice is outdated.
     readers_.Add(deployment.Key());
     const std::shared_ptr<Watch> watch = WatchFor(deployment.ns);
-    std::optional<Blindness> blindness;
+    rollout::Blindness blindness;
     readers_.Read(deployment.Key(), [&] {
       blindness = watch->FindBlindness(options_.role);
       return blindness ? std::vector<std::string>() : reading(watch->lister());
@@ -96,17 +91,17 @@ class WatchesOnDemand {
     bool IsRefused() const { return access_ == Access::kRefused; }
     const kube::cache::Lister<T>& lister() const { return informer_.lister(); }
 
-    std::optional<Blindness> FindBlindness(const std::string& role) const {
+    rollout::Blindness FindBlindness(const std::string& role) const {
       const kube::cache::InformerStatus status = informer_.Status();
       if (IsRefused() || (status.failure && status.failure->code == kube::ErrorCode::kForbidden))
-        return Blindness{
-            "the daemon may not list and watch them in this namespace. Bind the role of " + role +
-            '.'};
-      if (access_ == Access::kGranted && !status.out_of_reach) return std::nullopt;
+        return {.problem =
+                    "the daemon may not list and watch them in this namespace. Bind the role of " +
+                    role + '.'};
+      if (access_ == Access::kGranted && !status.out_of_reach) return {};
       if (status.synced || kube::SystemClock().Steady() - started_ < kLongestFirstList)
-        return Blindness();
-      return Blindness{status.failure ? status.failure->message
-                                      : "their first list takes too long."};
+        return {.is_unknown = true};
+      return {.problem =
+                  status.failure ? status.failure->message : "their first list takes too long."};
     }
 
    private:

@@ -44,7 +44,7 @@ void LookUpConfigMaps(Pass& pass) {
   if (std::exchange(pass.memory.reads_config_maps, reads) && !reads)
     pass.config_maps->Forget(snapshot.deployment->id.Key());
   sources = reads ? pass.config_maps->LookUp(snapshot) : rollout::ConfigSources();
-  if (sources.is_unknown || !sources.problem.empty())
+  if (sources.blindness)
     pass.report.WakeAfter(kLookAgainWhileBlind, kube::workqueue::Lane::kBackground);
 
   std::vector<CopyReply>& replies = pass.memory.copy_replies;

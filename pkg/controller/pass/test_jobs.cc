@@ -32,11 +32,10 @@ void LookUpTests(Pass& pass) {
       std::ranges::any_of(snapshot.replica_sets, [](const auto& each) { return IsAtTest(*each); });
   if (!has_tests && !pass.memory.reads_tests) return;
   snapshot.tests = pass.tests->LookUp(snapshot, cron_jobs);
-  if (!snapshot.tests.is_known)
+  if (snapshot.tests.blindness)
     pass.report.WakeAfter(kLookAtJobsAgain, kube::workqueue::Lane::kBackground);
   // A Job must still be stopped after its step has left the plan.
-  pass.memory.reads_tests = has_tests ||
-                            (!snapshot.tests.is_known && snapshot.tests.problem.empty()) ||
+  pass.memory.reads_tests = has_tests || snapshot.tests.blindness.is_unknown ||
                             std::ranges::any_of(snapshot.tests.jobs, [](const auto& each) {
                               return each->state == apps::Job::State::kUnfinished;
                             });

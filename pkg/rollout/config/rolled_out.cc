@@ -76,7 +76,7 @@ class ConfigStage {
       const bool must_exist = !content.empty() && content != apps::CopyName::kAbsent;
       if (must_exist && is_missing) wanted.source = Source::kMissing;
       // One that was last seen missing has not come back because the role has gone.
-      const bool is_in_doubt = snapshot_.config.sources.is_unknown ||
+      const bool is_in_doubt = snapshot_.config.sources.blindness.is_unknown ||
                                applied_.annotations.Get(kObservedConfig) == kAwaitedConfig;
       if (must_exist && !found && is_in_doubt) wanted.source = Source::kUnreadable;
     } else if (!found) {

@@ -8,6 +8,7 @@
 #include "apps/config_map.h"
 #include "apps/deployment.h"
 #include "kube/util/clock.h"
+#include "rollout/model/blindness.h"
 #include "rollout/model/wait.h"
 
 namespace deployment_controller::rollout {
@@ -24,10 +25,7 @@ struct ConfigSources {
 
   // It has null for a ConfigMap that does not exist, and nothing while they cannot be read.
   std::map<std::string, std::shared_ptr<const apps::ConfigMap>> looked_up;
-  std::string problem;  // Why they cannot be read, or an empty text.
-  // They are not known, but that is no reason for a stall: the first list is under way, or a
-  // command goes without them.
-  bool is_unknown = false;
+  Blindness blindness;
   kube::api::ResourceVersion position;  // They are at least as new as this version.
   // The copies that the Deployment itself owns. They are among `looked_up`.
   std::vector<std::string> owned;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 #include "apps/job.h"
+#include "rollout/model/blindness.h"
 
 namespace deployment_controller::rollout {
 
@@ -14,9 +15,8 @@ struct TestSources {
   std::map<std::string, bool> offers;
   // The Jobs of ours that the Deployment's ReplicaSets own.
   std::vector<std::shared_ptr<const apps::Job>> jobs;
-  std::string problem;  // Why they cannot be read, or an empty text.
-  // The daemon has looked, and its first lists are over. A command never looks.
-  bool is_known = false;
+  // They are unknown until the daemon has looked. A command never looks.
+  Blindness blindness{.is_unknown = true};
 };
 
 }  // namespace deployment_controller::rollout

@@ -25,8 +25,7 @@ void ObserveTest(const Rollout& rollout, const CanaryRecord& record, Observation
   const std::string cron_job = record.AwaitedTest();
   if (cron_job.empty() || rollout.current == nullptr) return;
   // The Job may have succeeded while the daemon was down.
-  const TestSources& tests = rollout.snapshot.tests;
-  if (!tests.is_known && tests.problem.empty() && record.stage == Stage::kHolding)
+  if (rollout.snapshot.tests.blindness.is_unknown && record.stage == Stage::kHolding)
     seen.overdue = false;
   const apps::Job* job = AwaitedJob(rollout);
   // A Job fails when its pods are deleted with it.

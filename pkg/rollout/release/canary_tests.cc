@@ -56,7 +56,7 @@ std::set<std::string> CronJobsOf(const Snapshot& snapshot) {
 }
 
 bool AwaitsListOfTests(const Snapshot& snapshot) {
-  return !snapshot.tests.is_known && snapshot.tests.problem.empty() && !snapshot.onlooker_time &&
+  return snapshot.tests.blindness.is_unknown && !snapshot.onlooker_time &&
          !CronJobsOf(snapshot).empty();
 }
 
@@ -64,10 +64,10 @@ std::string TestProblem(const Snapshot& snapshot, const CanaryPlan& steps) {
   const TestSources& tests = snapshot.tests;
   for (const CanaryStep& step : steps) {
     if (step.cron_job.empty()) continue;
-    if (!tests.problem.empty())
-      return "its tests cannot be read: " + kube::Printable(tests.problem);
+    if (!tests.blindness.problem.empty())
+      return "its tests cannot be read: " + kube::Printable(tests.blindness.problem);
     const auto offer = tests.offers.find(step.cron_job);
-    if (!tests.is_known || (offer != tests.offers.end() && offer->second)) continue;
+    if (tests.blindness || (offer != tests.offers.end() && offer->second)) continue;
     return "the step \"" + step.ToString() + "\" needs a CronJob " + step.cron_job +
            " with the annotation " + std::string(apps::kTestOffer) + ": \"true\", and " +
            (offer == tests.offers.end() ? "there is none of that name" : "it lacks that");
@@ -95,7 +95,7 @@ const apps::Job* AwaitedJob(const Rollout& rollout) {
 
 Steps RunTests(const Rollout& rollout) {
   const TestSources& tests = rollout.snapshot.tests;
-  if (!tests.is_known) return {};
+  if (tests.blindness) return {};
   const apps::Job* awaited = AwaitedJob(rollout);
   Steps steps;
   for (const auto& job : tests.jobs) {

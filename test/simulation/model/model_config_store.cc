@@ -42,8 +42,8 @@ void ModelConfigStore::Follow() {
 rollout::ConfigSources ModelConfigStore::LookUp(const rollout::Snapshot& snapshot) {
   const kube::api::Identity& deployment = snapshot.deployment->id;
   std::set<std::string>& interests = interests_[deployment.Key()] = {};
-  if (!has_listed_) return {.is_unknown = true};
-  if (is_refused_) return {.problem = "forbidden"};
+  if (!has_listed_) return {.blindness = {.is_unknown = true}};
+  if (is_refused_) return {.blindness = {.problem = "forbidden"}};
   const kube::cache::Lister<apps::ConfigMap>& lister = watch.informer.lister();
   rollout::ConfigSources sources = rollout::CollectConfigMaps(
       snapshot, [&](const std::string& name) { return lister.Get(deployment.ns, name); },

@@ -22,7 +22,7 @@ rollout::TestSources ModelTestRunner::LookUp(const rollout::Snapshot& snapshot,
                                              const std::set<std::string>& cron_jobs) {
   readers_.insert(snapshot.deployment->id.Key());
   if (!watch.informer.HasSynced()) return {};
-  rollout::TestSources sources{.is_known = true};
+  rollout::TestSources sources{.blindness = {}};
   for (const std::string& name : cron_jobs) sources.offers[name] = true;
   for (const auto& job : watch.informer.lister().List()) {
     const auto owns = [&](const auto& each) { return each->id.uid == job->owner; };
