@@ -28,6 +28,12 @@ bool HeldByInvalidPlan(const rollout::Canary& canary) {
          (!canary.IsAborted() || canary.record->cause == rollout::AbortCause::kDeadline);
 }
 
+// If `due` is still ahead, the diagnosis asks to be made again by then.
+bool HasCome(apps::Timestamp due, const DiagnosisInput& input, Diagnosis& diagnosis) {
+  if (input.now < due) diagnosis.recheck_at = std::min(diagnosis.recheck_at.value_or(due), due);
+  return input.now >= due;
+}
+
 void CheckRoute(const DiagnosisInput& input, Diagnosis& diagnosis) {
   const rollout::Router* router = input.rollout.snapshot.facts.router.get();
   if (router == nullptr) return;
@@ -39,10 +45,7 @@ void CheckRoute(const DiagnosisInput& input, Diagnosis& diagnosis) {
   const std::chrono::seconds patience =
       std::min(kGatewayTime, input.rollout.deployment.deadline.value_or(kGatewayTime));
   const apps::Timestamp due = std::chrono::ceil<std::chrono::seconds>(traffic.changed) + patience;
-  if (input.now < due) {
-    diagnosis.recheck_at = std::min(diagnosis.recheck_at.value_or(due), due);
-    return;
-  }
+  if (!HasCome(due, input, diagnosis)) return;
   diagnosis.stall = {Reason::kRouteNotAccepted, traffic.objection};
 }
 
@@ -55,10 +58,7 @@ void CheckOutage(const DiagnosisInput& input, Diagnosis& diagnosis) {
       input.rollout.deployment.deadline.value_or(kDefaultDeadline));
   if (!end) return;
   const apps::Timestamp due = std::chrono::ceil<std::chrono::seconds>(*end);
-  if (input.now < due) {
-    diagnosis.recheck_at = std::min(diagnosis.recheck_at.value_or(due), due);
-    return;
-  }
+  if (!HasCome(due, input, diagnosis)) return;
   diagnosis.stall = {Reason::kStableBeyondLimit,
                      "Revision " + std::to_string(canary.record->place.revision) + " waits at " +
                          canary.record->StepText() +

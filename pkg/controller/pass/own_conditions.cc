@@ -62,15 +62,18 @@ void KeepCause(Pass& pass, const rollout::Rollout& rollout, const Findings& find
   }
 }
 
+bool HasNewStall(const rollout::Rollout& rollout, const Findings& findings) {
+  if (!findings.stall) return false;
+  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
+  return !stored || stored->ReasonName() != findings.stall->ReasonName();
+}
+
 std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout& rollout,
                                              const Findings& findings, apps::Timestamp now,
                                              apps::Conditions& conditions) {
   std::vector<rollout::Event> warnings;
   const std::optional<diagnosis::Stall>& stall = findings.stall;
-  const std::optional<diagnosis::Stall> stored = diagnosis::StoredStall(rollout.deployment);
-  if (stall && (!stored || stored->ReasonName() != stall->ReasonName())) {
-    warnings.push_back({stall->ReasonName(), stall->message});
-  }
+  if (HasNewStall(rollout, findings)) warnings.push_back({stall->ReasonName(), stall->message});
   RecordStall(stall, now, conditions);
   RecordGoodRevisions(rollout, now, conditions);
 

@@ -16,6 +16,9 @@ void SendNewWarnings(Pass& pass, const rollout::Rollout& rollout);
 void KeepCause(Pass& pass, const rollout::Rollout& rollout, const Findings& findings,
                apps::Timestamp now);
 
+// Whether there is a stall, and the stored status does not have its reason yet.
+bool HasNewStall(const rollout::Rollout& rollout, const Findings& findings);
+
 // Brings our conditions up to date. Returns the Warnings to send once they are stored.
 std::vector<rollout::Event> AddOwnConditions(Pass& pass, const rollout::Rollout& rollout,
                                              const Findings& findings, apps::Timestamp now,

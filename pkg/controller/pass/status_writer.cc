@@ -140,10 +140,9 @@ void WriteStatus(Pass& pass, Executor& executor) {
   // After failed reads the hints may be behind, and they must not contradict this status later.
   pass.snapshot.hints.good = GoodHistoryOf(rollout);
   const kube::api::Uid current = rollout::UidOf(rollout.current);
-  const std::optional<diagnosis::Stall> told = diagnosis::StoredStall(rollout.deployment);
+  const bool has_new_stall = HasNewStall(rollout, findings);
   if (!Publish(pass, executor, update)) return;
-  if (findings.stall && (!told || told->ReasonName() != findings.stall->ReasonName()))
-    TellStall(pass);
+  if (has_new_stall) TellStall(pass);
   pass.events.insert(pass.events.end(), warnings.begin(), warnings.end());
   RememberWhatIsStored(pass, current);
 }

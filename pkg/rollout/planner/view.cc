@@ -1,7 +1,6 @@
 #include "rollout/planner/view.h"
 
 #include <algorithm>
-#include <tuple>
 #include "rollout/identity/ownership.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/release/canary_view.h"

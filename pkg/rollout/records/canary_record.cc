@@ -187,6 +187,11 @@ std::string CanaryRecord::AwaitedTest() const {
   return !tested && hold.starts_with(kJobHoldPrefix) ? hold.substr(kJobHoldPrefix.size()) : "";
 }
 
+std::optional<kube::Duration> CanaryRecord::HoldOf(const CanaryStep& step) const {
+  if (tested && !step.cron_job.empty() && step.HoldText() == hold) return tested;
+  return step.hold;
+}
+
 CanaryRecord CanaryRecord::Afresh(Stage next) const {
   return {.place = place, .stage = next, .standing = standing, .before_plan = before_plan};
 }

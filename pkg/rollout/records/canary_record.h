@@ -8,6 +8,7 @@
 
 #include "apps/replica_set.h"
 #include "kube/util/clock.h"
+#include "rollout/records/canary_plan.h"
 #include "rollout/records/stored_fields.h"
 
 // All that is known about the release of one ReplicaSet. It is stored on that ReplicaSet, in the
@@ -150,6 +151,9 @@ struct CanaryRecord {
 
   // The CronJob of the step, until its Job has succeeded. Otherwise it is empty.
   std::string AwaitedTest() const;
+  // How long the present step holds. Once its Job has succeeded, that is as long as the Job has
+  // run.
+  std::optional<kube::Duration> HoldOf(const CanaryStep& step) const;
 
   // A record in `next` that has only the fields which count in every stage.
   CanaryRecord Afresh(Stage next) const;

@@ -243,8 +243,7 @@ Canary CanaryOf(const Rollout& rollout) {
   canary.record = record;
 
   canary.present_step = PresentStepOf(canary, record);
-  if (canary.present_step && canary.present_step->HoldText() == record.hold && record.tested)
-    canary.present_step->hold = record.tested;
+  if (canary.present_step) canary.present_step->hold = record.HoldOf(*canary.present_step);
   canary.stable_is_down = canary.Applies() && StableIsDown(rollout, canary.stable, record);
   canary.problem = plan ? ProblemOf(rollout, canary, record) : plan.error().message;
   return canary;

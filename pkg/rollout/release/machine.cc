@@ -208,7 +208,7 @@ class Machine {
     record_.replicas = seen_.replicas;
     record_.held.Run(true, now_);
     CanaryStep step = PresentStep();
-    if (!step.cron_job.empty()) step.hold = record_.tested;
+    step.hold = record_.HoldOf(step);
     Judge(step);
   }
 
