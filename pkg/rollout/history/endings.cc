@@ -6,11 +6,23 @@
 #include "rollout/records/stored_sentences.h"
 
 namespace deployment_controller::rollout {
+namespace {
+
+// Every view asks this, so the record is parsed again only if the view does not have it as stored.
+bool RunsItsPlan(const Rollout& rollout, const apps::ReplicaSet& latest) {
+  const std::optional<CanaryRecord>& record = rollout.canary.record;
+  if (&latest == rollout.current && record && record->place.revision == RevisionOf(latest) &&
+      (record->IsUnderWay() || record->stage == Stage::kDone))
+    return record->IsUnderWay();
+  return CanaryRecordOf(latest).value_or(CanaryRecord()).IsUnderWay();
+}
+
+}  // namespace
 
 Ending TrackEnding(const Rollout& rollout) {
   const apps::ReplicaSet* latest = LatestOf(rollout.all);
   // A retry takes a failure back.
-  if (latest == nullptr || CanaryRecordOf(*latest).value_or(CanaryRecord()).IsUnderWay()) return {};
+  if (latest == nullptr || RunsItsPlan(rollout, *latest)) return {};
   const Ending& known = rollout.snapshot.hints.ending;
   const apps::Condition* progressing = StoredProgressing(rollout.deployment);
   if (progressing == nullptr ||
