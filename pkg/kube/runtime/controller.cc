@@ -7,7 +7,6 @@
 #include "kube/util/duration.h"
 #include "kube/util/error_handlers.h"
 #include "kube/util/text.h"
-#include "kube/util/wait.h"
 
 namespace kube::runtime {
 
@@ -43,18 +42,10 @@ struct Controller::State {
     }
   }
 
-  void AwaitBudget(int rank, const std::stop_token& stop) const {
-    while (rank > 0 && budget) {
-      const Duration delay = budget(rank + 1);
-      if (delay == Duration::zero() || !wait::Sleep(delay, stop)) return;
-    }
-  }
-
-  void Work(int rank, const std::stop_token& stop) {
+  void Work() {
     while (const std::optional<std::string> key = queue.Get()) {
       Schedule(*key, Call(*key));
       queue.Done(*key);
-      AwaitBudget(rank, stop);
     }
   }
 
@@ -63,7 +54,6 @@ struct Controller::State {
   workqueue::WorkQueue queue;
   const std::vector<metrics::Registration> collectors;
   Reconcile reconcile;
-  Budget budget;
   std::vector<std::jthread> workers;
 };
 
@@ -95,11 +85,10 @@ Result<void> Controller::Validate() const {
   return {};
 }
 
-void Controller::Start(Budget budget) {
-  state_->budget = std::move(budget);
-  for (int rank = 0; rank < state_->options.workers; ++rank) {
-    state_->workers.emplace_back(
-        [this, rank](const std::stop_token& stop) { state_->Work(rank, stop); });
+void Controller::Start(Budget budget, int burst) {
+  if (budget) state_->queue.PaceBy({std::move(budget), burst});
+  for (int started = 0; started < state_->options.workers; ++started) {
+    state_->workers.emplace_back([this] { state_->Work(); });
   }
 }
 

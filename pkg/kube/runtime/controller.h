@@ -47,10 +47,10 @@ class Controller {
   // Call it before Start.
   void SetReconcile(Reconcile reconcile);
 
-  // A Manager calls the rest. With a `budget`, only the first worker goes on while few requests are
-  // left, so that work waits in the queue, where namespaces take turns.
+  // A Manager calls the rest. With a `budget` and the client's `burst`, the queue hands out keys as
+  // WorkQueue::PaceBy says.
   Result<void> Validate() const;
-  void Start(Budget budget = {});
+  void Start(Budget budget = {}, int burst = 0);
   // Waits for the calls that are running. The controller cannot be started again.
   void Stop();
 

@@ -60,7 +60,8 @@ struct Manager::State {
   void Lead() {
     for (const auto& start : starts) start();
     for (Controller& controller : controllers) {
-      controller.Start([this](int count) { return client->TimeUntilBudgetFor(count); });
+      controller.Start([this](int count) { return client->TimeUntilBudgetFor(count); },
+                       options.burst);
     }
     std::vector<std::jthread> threads;
     threads.reserve(tasks.size());

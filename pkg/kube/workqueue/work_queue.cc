@@ -28,11 +28,13 @@ struct WorkQueue::State {
 
   void Sleep(MutexLock& lock) KUBE_REQUIRES(mutex) {
     const std::optional<SteadyTime> due = schedule.NextDue();
-    if (due && !has_timekeeper) {
-      has_timekeeper = true;
+    if (due && !timekeeper_wakes_at) {
+      timekeeper_wakes_at = due;
       wake_timekeeper.wait_for(lock.native(), *due - clock.Steady());
-      has_timekeeper = false;
+      timekeeper_wakes_at.reset();
     } else {
+      // Keys that this worker has found held back may be due before the next timer.
+      if (due && due < timekeeper_wakes_at) wake_timekeeper.notify_one();
       ++sleepers;
       wake_sleeper.wait(lock.native());
       --sleepers;
@@ -45,7 +47,7 @@ struct WorkQueue::State {
       if (std::optional<internal::Schedule::Turn> turn = schedule.Take(clock.Steady())) {
         // This worker is about to be busy, so another must take the remaining keys or wait for the
         // next timer.
-        if (schedule.HasReady() || (schedule.NextDue() && !has_timekeeper)) WakeOne();
+        if (schedule.HasReady() || (schedule.NextDue() && !timekeeper_wakes_at)) WakeOne();
         lock.unlock();
         if (options.observe_queue_duration) options.observe_queue_duration(turn->waited);
         return std::move(turn->key);
@@ -63,7 +65,7 @@ struct WorkQueue::State {
   std::condition_variable wake_sleeper;
   std::condition_variable wake_timekeeper;
   int sleepers KUBE_GUARDED_BY(mutex) = 0;
-  bool has_timekeeper KUBE_GUARDED_BY(mutex) = false;
+  std::optional<SteadyTime> timekeeper_wakes_at KUBE_GUARDED_BY(mutex);  // Empty if there is none.
   bool shut_down KUBE_GUARDED_BY(mutex) = false;
   internal::Schedule schedule KUBE_GUARDED_BY(mutex);
   std::unordered_map<std::string, int> failures KUBE_GUARDED_BY(mutex);
@@ -73,6 +75,11 @@ WorkQueue::WorkQueue(Options options, const Clock& clock)
     : state_(std::make_unique<State>(std::move(options), clock)) {}
 
 WorkQueue::~WorkQueue() = default;
+
+void WorkQueue::PaceBy(RateLimit limit) {
+  const MutexLock lock(state_->mutex);
+  state_->schedule.PaceBy(std::move(limit));
+}
 
 void WorkQueue::Add(const std::string& key, Lane lane) {
   const MutexLock lock(state_->mutex);
@@ -88,7 +95,7 @@ void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
   const std::optional<SteadyTime> earliest = state_->schedule.NextDue();
   state_->schedule.AddAt(key, lane, due);
   if (earliest && *earliest <= due) return;
-  (state_->has_timekeeper ? state_->wake_timekeeper : state_->wake_sleeper).notify_one();
+  (state_->timekeeper_wakes_at ? state_->wake_timekeeper : state_->wake_sleeper).notify_one();
 }
 
 Duration WorkQueue::AddRateLimited(const std::string& key, Lane lane, Duration at_least) {

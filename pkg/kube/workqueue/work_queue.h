@@ -31,6 +31,14 @@ struct Options {
   size_t max_running_per_namespace = 0;
 };
 
+// The rate limit that the workers' requests share.
+struct RateLimit {
+  // How long it takes until that many requests could go without waiting. It runs under the queue's
+  // lock, so it must be quick, and must not call the queue.
+  std::function<Duration(int requests)> time_until_free;
+  int burst = 0;
+};
+
 struct Stats {
   uint64_t adds = 0;     // An Add of a key that was waiting already is not counted.
   uint64_t retries = 0;  // Calls of AddAfter and AddRateLimited.
@@ -62,6 +70,14 @@ class WorkQueue {
   WorkQueue& operator=(const WorkQueue&) = delete;
   ~WorkQueue();
 
+  // Lets keys wait here, where namespaces take turns, and not in the rate limit, which serves
+  // requests in their order of arrival:
+  //
+  // - While the limit is nearly used up, at most two keys run.
+  // - A namespace with many keys waiting leaves a few requests unused, so that a key of another
+  //   namespace, or a critical key, is handed out at once and finds them.
+  void PaceBy(RateLimit limit);
+
   // Adds the key. If it is waiting already, it moves up to `lane`, but never down.
   void Add(const std::string& key, Lane lane = Lane::kUrgent);
 
@@ -86,7 +102,9 @@ class WorkQueue {
   void Done(const std::string& key);
 
   // These serve tests and simulations, which move the clock themselves. TryGet returns a key that
-  // is ready now, and never waits. NextDue returns the time of the earliest timer.
+  // is ready now, and never waits. NextDue returns the time of the earliest timer, or the
+  // time at which the keys that TryGet has held back for the rate limit are due, if that is
+  // earlier.
   std::optional<std::string> TryGet();
   std::optional<SteadyTime> NextDue() const;
 

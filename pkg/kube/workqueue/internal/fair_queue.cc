@@ -55,6 +55,12 @@ bool FairQueue::HasKeyOutside(const NamespaceSet& skipped) const {
   return outside > 0;
 }
 
+void FairQueue::AddNamespacesWithMoreThan(size_t keys, NamespaceSet& found) const {
+  for (const auto& [name, waiting] : namespaces_) {
+    if (waiting.size() > keys) found.insert(name);
+  }
+}
+
 void FairQueue::CountOneOut() {
   if (--size_ > 0) return;
   fresh_.clear();

@@ -33,6 +33,7 @@ class FairQueue {
   std::string Pop(const NamespaceSet& skipped);
 
   bool HasKeyOutside(const NamespaceSet& skipped) const;
+  void AddNamespacesWithMoreThan(size_t keys, NamespaceSet& found) const;
   bool empty() const { return size_ == 0; }
 
  private:

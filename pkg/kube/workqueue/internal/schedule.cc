@@ -30,6 +30,8 @@ bool Schedule::Add(const std::string& key, Lane lane, SteadyTime now) {
       waiting.ticket = QueueOf(lane).Push(key);
     }
     waiting.lane = lane;
+    // The key may have been held back for the reserve, which a critical key may use.
+    return waiting.ticket && lane == Lane::kCritical;
   }
   return false;
 }
@@ -49,9 +51,27 @@ void Schedule::AddAt(const std::string& key, Lane lane, SteadyTime due) {
 
 std::optional<Schedule::Turn> Schedule::Take(SteadyTime now) {
   FireTimers(now);
+  held_until_.reset();
   if (!HasReady()) return std::nullopt;
+  if (const Duration wait = pace_.WaitOfAll(running_.size()); wait > Duration::zero()) {
+    held_until_ = now + wait;
+    return std::nullopt;
+  }
 
-  std::string key = QueueOf(NextLane()).Pop(full_namespaces_);
+  const Duration until_reserve = pace_.TimeUntilReserve(running_.size());
+  const NamespaceSet crowded =
+      until_reserve > Duration::zero() ? CrowdedNamespaces() : NamespaceSet();
+  const Duration wait = WaitOfCrowded(crowded, until_reserve, now);
+  NamespaceSet skipped = full_namespaces_;
+  if (wait > Duration::zero()) skipped.insert(crowded.begin(), crowded.end());
+  if (!HasKeyOutside(skipped)) {
+    held_until_ = now + wait;
+    return std::nullopt;
+  }
+
+  const Lane lane = NextLane(skipped);
+  std::string key = QueueOf(lane).Pop(lane == Lane::kCritical ? full_namespaces_ : skipped);
+  if (crowded.contains(api::SplitKey(key).first)) pace_.EndWaitOfCrowded();
   const SteadyTime since = waiting_.extract(key).mapped().since;
   running_.emplace(key, now);
   UpdateFullNamespaces(key);
@@ -68,9 +88,28 @@ std::optional<Duration> Schedule::Done(const std::string& key, SteadyTime now) {
   return now - ran.mapped();
 }
 
-bool Schedule::HasReady() const {
-  return critical_.HasKeyOutside(full_namespaces_) || urgent_.HasKeyOutside(full_namespaces_) ||
-         background_.HasKeyOutside(full_namespaces_);
+bool Schedule::HasKeyOutside(const NamespaceSet& skipped) const {
+  return critical_.HasKeyOutside(full_namespaces_) || urgent_.HasKeyOutside(skipped) ||
+         background_.HasKeyOutside(skipped);
+}
+
+NamespaceSet Schedule::CrowdedNamespaces() const {
+  NamespaceSet crowded;
+  urgent_.AddNamespacesWithMoreThan(Pace::kFewKeys, crowded);
+  background_.AddNamespacesWithMoreThan(Pace::kFewKeys, crowded);
+  return crowded;
+}
+
+Duration Schedule::WaitOfCrowded(const NamespaceSet& crowded, Duration until_reserve,
+                                 SteadyTime now) {
+  const auto is_crowded = [&](const auto& entry) {
+    return crowded.contains(api::SplitKey(entry.first).first);
+  };
+  if (!crowded.empty() && std::ranges::none_of(running_, is_crowded))
+    return pace_.WaitOfCrowded(until_reserve, now);
+  // While one of their keys runs, they are not starving, and wait for as long as the reserve takes.
+  pace_.EndWaitOfCrowded();
+  return crowded.empty() ? Duration::zero() : until_reserve;
 }
 
 FairQueue& Schedule::QueueOf(Lane lane) {
@@ -78,12 +117,12 @@ FairQueue& Schedule::QueueOf(Lane lane) {
   return lane == Lane::kUrgent ? urgent_ : background_;
 }
 
-Lane Schedule::NextLane() {
+Lane Schedule::NextLane(const NamespaceSet& skipped) {
   if (critical_.HasKeyOutside(full_namespaces_)) return Lane::kCritical;
   if (background_.empty()) turns_denied_to_background_ = 0;
   // Background keys that only wait for their namespace keep the turns that they are owed.
-  if (!background_.HasKeyOutside(full_namespaces_)) return Lane::kUrgent;
-  if (urgent_.HasKeyOutside(full_namespaces_) && turns_denied_to_background_ < kUrgentTurnsInARow) {
+  if (!background_.HasKeyOutside(skipped)) return Lane::kUrgent;
+  if (urgent_.HasKeyOutside(skipped) && turns_denied_to_background_ < kUrgentTurnsInARow) {
     ++turns_denied_to_background_;
     return Lane::kUrgent;
   }
@@ -114,8 +153,8 @@ void Schedule::FireTimers(SteadyTime now) {
 }
 
 std::optional<SteadyTime> Schedule::NextDue() const {
-  if (timers_by_time_.empty()) return std::nullopt;
-  return timers_by_time_.begin()->first;
+  if (timers_by_time_.empty()) return held_until_;
+  return std::min(timers_by_time_.begin()->first, held_until_.value_or(SteadyTime::max()));
 }
 
 Stats Schedule::GetStats(SteadyTime now) const {

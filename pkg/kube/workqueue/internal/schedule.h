@@ -10,6 +10,7 @@
 
 #include "kube/util/clock.h"
 #include "kube/workqueue/internal/fair_queue.h"
+#include "kube/workqueue/internal/pace.h"
 #include "kube/workqueue/work_queue.h"
 
 namespace kube::workqueue::internal {
@@ -27,7 +28,9 @@ class Schedule {
   explicit Schedule(size_t max_running_per_namespace)
       : max_running_per_namespace_(max_running_per_namespace) {}
 
-  // Returns whether there is now one more key for a worker to take.
+  void PaceBy(RateLimit limit) { pace_ = Pace(std::move(limit)); }
+
+  // Returns whether there may now be one more key for a worker to take.
   bool Add(const std::string& key, Lane lane, SteadyTime now);
   void AddAt(const std::string& key, Lane lane, SteadyTime due);
 
@@ -37,8 +40,8 @@ class Schedule {
   // Returns how long the key ran, or nothing if it was not running.
   std::optional<Duration> Done(const std::string& key, SteadyTime now);
 
-  // Whether Take would return a key without the help of a timer.
-  bool HasReady() const;
+  // Whether Take would return a key without the help of a timer, if the rate limit allowed it.
+  bool HasReady() const { return HasKeyOutside(full_namespaces_); }
   std::optional<SteadyTime> NextDue() const;
   Stats GetStats(SteadyTime now) const;
 
@@ -57,12 +60,20 @@ class Schedule {
   };
 
   FairQueue& QueueOf(Lane lane);
-  Lane NextLane();
+  // Critical keys pay no heed to `skipped`, which must include the full namespaces.
+  bool HasKeyOutside(const NamespaceSet& skipped) const;
+  Lane NextLane(const NamespaceSet& skipped);
+  NamespaceSet CrowdedNamespaces() const;
+  Duration WaitOfCrowded(const NamespaceSet& crowded, Duration until_reserve, SteadyTime now);
   void FireTimers(SteadyTime now);
   void UpdateFullNamespaces(const std::string& key);
 
   const size_t max_running_per_namespace_;  // Zero means no limit.
   NamespaceSet full_namespaces_;  // Those that have as many keys running as the limit allows.
+
+  Pace pace_;
+  // When to call Take again. It is set while the last call has held keys back for the rate limit.
+  std::optional<SteadyTime> held_until_;
 
   FairQueue critical_;
   FairQueue urgent_;
