@@ -11,7 +11,7 @@ packages::ensure "${PACKAGES_IMAGE[@]}"
 
 folder=$ROOT/build/image
 archive=$folder/deployment-controller.tar
-name=$(awk '$1 == "image:" { print $2 }' "$ROOT/deploy/base/workload.yaml")
+name=$(awk -F '"' '/^ *image: / { print $2 }' "$ROOT/deploy/manage/workload.yaml")
 mkdir -p "$folder/tmp"
 
 # Runs buildah with its layers and the compiler's cache under build/, apart from the machine's own

@@ -4,4 +4,3 @@ kind: Kustomization
 resources:
   - account.yaml
   - service.yaml
-  - workload.yaml

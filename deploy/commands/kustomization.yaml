@@ -1,8 +1,5 @@
 # Optional: a role for the people and pipelines that may promote, abort and retry a canary.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-labels:
-  - pairs:
-      app.kubernetes.io/name: deployment-controller
 resources:
   - role.yaml

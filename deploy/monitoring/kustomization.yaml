@@ -1,9 +1,5 @@
 # Optional, for clusters that run the Prometheus Operator. Apply it beside any mode.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-namespace: kube-system
-labels:
-  - pairs:
-      app.kubernetes.io/name: deployment-controller
 resources:
   - service-monitor.yaml

@@ -1,8 +1,5 @@
 # Optional, beside manage or coexist: the rights for plans that shift requests. See docs/traffic.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-labels:
-  - pairs:
-      app.kubernetes.io/name: deployment-controller
 resources:
   - role.yaml

@@ -2,9 +2,6 @@
 # folder role is for single namespaces. See docs/pipelines.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-labels:
-  - pairs:
-      app.kubernetes.io/name: deployment-controller
 resources:
   - role
   - binding.yaml

@@ -1,6 +1,8 @@
 {{- if eq .Values.mode "coexist" }}
 {{- $metadata := dict "root" . "name" "deployment-controller-fence" "cluster" true "component" "fence" }}
-# This is deploy/coexist/fence.yaml, which has the reasons. Here it spares the release's namespace too.
+# The fence keeps the built-in Deployment controller out of the namespaces that are labelled
+# deployment-controller.io/managed=true. Elsewhere it keeps that controller away from each
+# Deployment that the daemon has marked as held. The daemon finds both objects by their name.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "deployment-controller.metadata" $metadata }}
@@ -8,6 +10,8 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     namespaceSelector:
+      # The built-in controller must always be able to start the cluster's own components and the
+      # daemon. So this list must have the daemon's namespace, wherever you move the daemon.
       matchExpressions:
         - key: kubernetes.io/metadata.name
           operator: NotIn
@@ -16,11 +20,16 @@ spec:
       - {apiGroups: [apps], apiVersions: ["*"], resources: [deployments, deployments/status, replicasets], operations: [CREATE, UPDATE, DELETE]}
       - {apiGroups: ["", events.k8s.io], apiVersions: ["*"], resources: [events], operations: [CREATE, UPDATE]}
   matchConditions:
+    # This is the built-in controller's account. Ours is deployment-controller-daemon.
+    # Do not add system:kube-controller-manager. Where the built-in controller writes under that
+    # name, so does the garbage collector, which must be able to delete ReplicaSets.
     - name: built-in-controller
       expression: request.userInfo.username == "system:serviceaccount:kube-system:deployment-controller"
   variables:
     - name: mark
       expression: "'deployment-controller.io/held'"
+    # A mark begins with the UID of the Deployment that it is for. The built-in controller copies a
+    # Deployment's annotations to each ReplicaSet that it creates, and with them the mark.
     - name: marked
       expression: |
         [object, oldObject].exists(each, each != null &&

@@ -97,6 +97,7 @@ spec:
           args:
             - --metrics-bind-address=:8080
             {{- if $elects }}
+            # The Lease is in the Pod's namespace, as its Role is.
             - --leader-elect-resource-namespace=$(POD_NAMESPACE)
             {{- end }}
             - --mode={{ .Values.mode }}

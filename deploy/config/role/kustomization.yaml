@@ -4,8 +4,5 @@
 #     --clusterrole=deployment-controller-config --serviceaccount=kube-system:deployment-controller-daemon
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-labels:
-  - pairs:
-      app.kubernetes.io/name: deployment-controller
 resources:
   - role.yaml
