@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 // A packed object is a byte for `worth_storing`, and then the namespace, the name and the bytes.
 // Each of those three begins with its length, at seven bits to a byte with the lowest first.
@@ -35,6 +36,26 @@ inline std::string_view TakeText(const char*& at) {
   return {std::exchange(at, at + length), length};
 }
 
+template <size_t kSize>
+std::shared_ptr<char> BlockOfSize() {
+  const auto block = std::make_shared<std::array<char, kSize>>();
+  return {block, block->data()};
+}
+
+// An array whose size is known only at run time has 24 bytes more of bookkeeping than one of a
+// fixed size. So a small block gets the next of these sizes, each of which just fills a chunk of
+// malloc.
+template <size_t... kSteps>
+std::shared_ptr<char> BlockOfAtLeast(size_t size, std::index_sequence<kSteps...>) {
+  constexpr size_t kSmallest = 8;
+  constexpr size_t kStep = 16;
+  static constexpr std::array kMakers = {&BlockOfSize<kSmallest + kSteps * kStep>...};
+  const size_t steps = (size + kStep - 1 - kSmallest) / kStep;
+  if (steps < kMakers.size()) return kMakers[steps]();
+  const auto block = std::make_shared<char[]>(size);
+  return {block, block.get()};
+}
+
 }  // namespace
 
 PackedObject PackedObject::Of(const Object& object) {
@@ -52,7 +73,7 @@ Object PackedObject::Allocate() const {
   const std::array texts = {key.first, key.second, bytes};
   size_t size = 1;
   for (const std::string_view text : texts) size += SizeWithLength(text);
-  auto block = std::make_shared<char[]>(size);
+  auto block = BlockOfAtLeast(size, std::make_index_sequence<16>());
   char* at = block.get();
   *at++ = static_cast<char>(worth_storing);
   for (const std::string_view text : texts) PutText(at, text);
