@@ -14,11 +14,12 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch]}
-  - {apiGroups: [apps], resources: [replicasets], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch]}
   # A command is an annotation on the canary's ReplicaSet. This subresource cannot change its spec.
   - {apiGroups: [apps], resources: [replicasets/status], verbs: [patch]}
-  # With these, `explain` and `explain --watch` can say why a canary is stuck.
-  - {apiGroups: [""], resources: [pods, events], verbs: [list]}
+  # With these, `explain` and the dashboard can say why a canary is stuck.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
   # With these, `explain` shows the canary's share of requests, its Service, and the ways past both.
   - {apiGroups: [gateway.networking.k8s.io], resources: [httproutes, grpcroutes], verbs: [get, list]}
   - {apiGroups: [""], resources: [services], verbs: [list]}

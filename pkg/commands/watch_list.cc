@@ -8,6 +8,7 @@
 #include "commands/terminal.h"
 #include "commands/timeout.h"
 #include "commands/watch_output.h"
+#include "explain/layout.h"
 #include "explain/render.h"
 #include "kube/util/duration.h"
 #include "kube/util/text.h"
@@ -18,6 +19,19 @@ namespace {
 
 // How long a Deployment stays in the list once it is complete or gone.
 constexpr std::chrono::seconds kLingering(20);
+
+std::string RenderWhatFits(const Explanations& all, const explain::Style& style,
+                           bool with_namespaces) {
+  if (style.rows == 0) return RenderTable(all, style, with_namespaces);
+  Explanations first(all.begin(),
+                     all.begin() + static_cast<ptrdiff_t>(std::min(all.size(), style.rows)));
+  for (;; first.pop_back()) {
+    std::string text = RenderTable(first, style, with_namespaces);
+    if (first.size() < all.size())
+      text += "and " + std::to_string(all.size() - first.size()) + " more\n";
+    if (first.size() == 1 || explain::Height(text, style.columns) <= style.rows) return text;
+  }
+}
 
 class ShownList {
  public:
@@ -91,7 +105,7 @@ kube::Error WatchList(const Connection& connection, const cli::Options& options)
   const auto render = [&](const Explanations& rows, const explain::Style& style) {
     if (!list->survey().is_filled()) return std::string("Reading the cluster...\n");
     return rows.empty() ? NothingToList(scope, shown.has_deployments())
-                        : RenderTable(rows, style, options.explain.all_namespaces);
+                        : RenderWhatFits(rows, style, options.explain.all_namespaces);
   };
   const std::unique_ptr<WatchOutput> output =
       OutputWindow() && !options.explain.json

@@ -135,6 +135,7 @@ Json ToJson(const Explanation& e) {
   json["waitingFor"] = TextOrNull(e.waiting_for);
   json["warnings"] = e.warnings;
   json["observed"] = e.observed;
+  json["restored"] = e.restored && !e.progress;
   json["progressReason"] = TextOrNull(e.progress_reason);
   json["deadlineInSeconds"] = e.deadline_in ? Json(e.deadline_in->count()) : Json();
   json["strategy"] = e.recreate ? "Recreate" : "RollingUpdate";

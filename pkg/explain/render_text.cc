@@ -167,13 +167,25 @@ std::string CauseOf(const Explanation& e) {
   return e.waiting_for.empty() ? "" : "waiting for " + e.waiting_for;
 }
 
-// Those of the template in the spec. A digest is cut to the length that registries show.
+// Those of the template in the spec, the new ones first. A digest is cut to the length that
+// registries show.
 std::string PresentImages(const Explanation& e) {
   constexpr std::string_view kDigestMark = "@sha256:";
   constexpr size_t kShownDigits = 12;
+  constexpr size_t kMostShown = 3;
   const auto current = std::ranges::find_if(e.revisions, &Revision::current);
   if (current == e.revisions.end()) return "-";
   std::vector<std::string> images = current->images;
+  if (const auto before = std::ranges::find(e.revisions, false, &Revision::current);
+      before != e.revisions.end()) {
+    std::ranges::stable_partition(images, [&](const std::string& each) {
+      return std::ranges::count(before->images, each) == 0;
+    });
+  }
+  if (const size_t all = images.size(); all > kMostShown) {
+    images.resize(kMostShown);
+    images.back() = '+' + to_string(all - kMostShown + 1) + " more";
+  }
   for (std::string& each : images) {
     if (const size_t mark = each.find(kDigestMark); mark != std::string::npos)
       each = each.substr(0, mark + kDigestMark.size() + kShownDigits);
@@ -246,6 +258,15 @@ std::string RenderTable(const std::vector<Explanation>& explanations, const Styl
     rows.push_back({e.ns, e.name, std::string(ToString(e.state)), e.since ? Age(e.stuck_for) : "-",
                     to_string(e.updated) + of, to_string(e.available) + of, PresentImages(e),
                     CauseOf(e)});
+  }
+  // Only the last cell of a row is wrapped.
+  constexpr size_t kColumnsForImages = 120;
+  if (style.columns != 0 && style.columns < kColumnsForImages) {
+    for (Row& row : rows) {
+      const std::string cause = row.back();
+      row.pop_back();
+      if (!cause.empty()) row.back() += ": " + cause;
+    }
   }
   if (!with_namespaces) {
     for (Row& row : rows) row.erase(row.begin());

@@ -47,7 +47,7 @@ test("a route's share of the requests is shown", async (t) => {
   );
   await photograph(page, "routed");
   await kubectl("delete deployment routed");
-  await expectText(page.getByRole("status"), /cannot be read.*not found/);
+  await expectText(page.getByRole("status"), /There is no such Deployment/);
   assert.equal(await page.getByRole("button").count(), 0);
 });
 
@@ -110,7 +110,7 @@ test("a release shows its steps, pods, checks and changes", async (t) => {
   await expectText(panel(page, "Requests"), /25% canary 75% stable This is an estimate/);
   await expectText(
     panel(page, "Checks"),
-    /error-rate < 5% Passing Canary limit 0% .*latency < 1\.5x Passing Canary limit 0\.04 Stable 0\.04/,
+    /error-rate < 5% Passing Canary limit 0% .*latency < 1\.5x Passing Canary limit 0\.06 0\.04 Stable 0\.04/,
   );
   await expectText(
     panel(page, "What changes"),
@@ -195,7 +195,7 @@ test("promote, abort and retry ask first, and name the revision and the step", a
   await button(page, "Promote").press("Enter");
   await expectText(
     dialog,
-    /Promote revision 2 of shop\/checkout at step 2 of 3\? It goes on to step 3: 50%, 10m/,
+    /Promote revision 2 of shop\/checkout at step 2 of 3\? It goes on to step 3: 50%, for 10m/,
   );
   await photograph(page, "question");
   await page.keyboard.press("Enter");
@@ -213,7 +213,7 @@ test("promote, abort and retry ask first, and name the revision and the step", a
     await expectText(page.getByRole("status"), effect);
     await expectText(
       panel(page, "History"),
-      new RegExp(`admin gave ${verb.toLowerCase()} at step`),
+      new RegExp(`${verb} at step \\d, by admin`),
     );
   }
 });
@@ -268,7 +268,8 @@ test("the canary that a paused template has left can be aborted", async (t) => {
   await kubectl("rollout pause deployment/resting");
   await kubectl("set image deployment/resting main=localhost/app:3");
   await expectText(panel(page, "In a terminal"), /abort resting --revision=2.*rollout resume/);
-  await button(page, "Abort").click();
+  await expectText(panel(page, "Requests"), /50% canary 50% stable/);
+await button(page, "Abort").click();
   await button(page, "Abort revision 2").click();
   await expectText(page.getByRole("status"), /resting aborted at step 1 of 1/);
 });

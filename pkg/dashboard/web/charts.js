@@ -2,22 +2,14 @@
 
 import { html, svg } from "./dom.js";
 import { badge, icon, stateOfStep } from "./parts.js";
-import { activityOf, count, percent, sentence, standingOf } from "./words.js";
-
-const mostPodsDrawn = 60;
-
-/** @param {string} hold */
-function holdText(hold) {
-  if (hold === "manual") return "until promoted";
-  return hold.startsWith("job/") ? `until ${hold} passes` : `for ${hold}`;
-}
+import { activityOf, count, followedPlanOf, holdOf, percent, sentence, sizeOf, standingOf } from "./words.js";
 
 /**
  * @param {Explanation} e
  * @param {number} ageSeconds
  */
 export function stepper(e, ageSeconds) {
-  const { canary } = e;
+  const canary = followedPlanOf(e);
   const steps = e.plan.map((step, index) => {
     const state = stateOfStep(canary, index + 1);
     const isAborted = state === "present" && canary?.state === "Aborted";
@@ -30,11 +22,11 @@ export function stepper(e, ageSeconds) {
         { class: "dot" },
         state === "passed" ? icon("tick") : isAborted ? icon("cross") : String(index + 1),
       ),
-      html("b", {}, /^\d+$/.test(step.size) ? count(step.pods, "pod") : step.size),
+      html("b", {}, sizeOf(step)),
       html(
         "small",
         {},
-        [step.size !== String(step.pods) && count(step.pods, "pod"), share, holdText(step.hold)]
+        [step.size !== String(step.pods) && count(step.pods, "pod"), share, holdOf(step)]
           .filter(Boolean)
           .join(" · "),
       ),
@@ -57,13 +49,11 @@ export function stepper(e, ageSeconds) {
 /**
  * @param {Revision} revision
  * @param {string} side
+ * @param {number} podsInSquare
  */
-export function pods(revision, side) {
-  const drawn = Math.min(Math.max(revision.size, revision.available), mostPodsDrawn);
-  const ready =
-    revision.size > drawn
-      ? Math.floor((revision.available / revision.size) * drawn)
-      : revision.available;
+export function pods(revision, side, podsInSquare) {
+  const drawn = Math.ceil(Math.max(revision.size, revision.available) / podsInSquare);
+  const ready = revision.available >= revision.size ? drawn : Math.floor(revision.available / podsInSquare);
   return html(
     "div",
     { class: "pods", "aria-hidden": "true" },
@@ -107,6 +97,15 @@ const checkStandings = {
   undecided: { tone: "rolling", label: "Undecided" },
 };
 
+/**
+ * The caption has the value of any limit but a multiple.
+ * @param {Check} check
+ */
+function limitText({ limit, bound, kind }) {
+  if (!limit.endsWith("x") || bound === null) return "limit";
+  return `limit ${Number((kind === "ratio" ? 100 * bound : bound).toPrecision(3))}${kind === "ratio" ? "%" : ""}`;
+}
+
 /** @param {Check} check */
 export function checkChart(check) {
   const values = [0, check.bound ?? 0, check.canary.result ?? 0, check.stable.result ?? 0];
@@ -133,7 +132,7 @@ export function checkChart(check) {
             svg(
               "text",
               { x: `${limit}%`, y: -3, "text-anchor": limit < 8 ? "start" : "middle" },
-              "limit",
+              limitText(check),
             ),
         ),
     ),

@@ -60,7 +60,8 @@ export class OpenRelease {
   release;
   at = 0;
   failure = "";
-  /** @type {{receipt: Receipt, at: number} | undefined} */
+ isMissing = false;
+ /** @type {{receipt: Receipt, at: number} | undefined} */
   #outcome;
   /** @type {Item | undefined} */
   #itemWhenRead;
@@ -123,7 +124,8 @@ export class OpenRelease {
       this.failure = "";
     } catch (error) {
       this.failure = messageOf(error);
-      if (error instanceof Refusal && error.status === 404) this.release = undefined;
+      this.isMissing = error instanceof Refusal && error.status === 404;
+ if (this.isMissing) this.release = undefined;
     }
     this.#isReading = false;
     return true;

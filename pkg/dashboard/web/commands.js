@@ -5,6 +5,7 @@ import { messageOf, Refusal, sendOrder } from "./api.js";
 import { html, update } from "./dom.js";
 import { notice } from "./parts.js";
 import { effectOn, movedBy, orderOf, placeText } from "./question.js";
+import { ended } from "./words.js";
 
 /** @typedef {"promote" | "abort" | "retry"} Verb */
 
@@ -80,7 +81,8 @@ function ask(release, verb, onDone) {
     "dialog",
     { "aria-labelledby": "question", onclose: () => dialog.remove() },
     text,
-    offersAll &&
+ verb === "promote" && release.peers.items.filter((each) => each.canary?.state === "Aborted").map((each) => notice("stalled", `${each.name} is aborted, and holds the group up.`)),
+ offersAll &&
       html(
         "label",
         {},
@@ -102,7 +104,7 @@ function ask(release, verb, onDone) {
     const isCertain = error instanceof Refusal;
     outcome.replaceChildren(
       isCertain
-        ? notice("failed", `Cannot ${verb} ${e.name}`, html("p", {}, `${error.message}.`))
+        ? notice("failed", `Cannot ${verb} ${e.name}`, html("p", {}, ended(error.message)))
         : notice(
             "stalled",
             "The command may or may not have acted",

@@ -6,6 +6,7 @@ import { html, update } from "./dom.js";
 import { countNeedingPerson, Overview } from "./overview.js";
 import { badge, notice } from "./parts.js";
 import { drawRelease } from "./release.js";
+import { sentence } from "./words.js";
 
 const refreshPeriodMs = 500;
 
@@ -74,7 +75,7 @@ function draw() {
             {},
             `What you see is from ${new Date(trouble.since).toLocaleTimeString()}. The page keeps trying.`,
           ),
-          html("p", {}, trouble.cause),
+          html("p", {}, sentence(trouble.cause)),
         ),
     ),
     html(

@@ -3,7 +3,7 @@
 import { addressOf } from "./address.js";
 import { html } from "./dom.js";
 import { badge, icon, stateOfStep } from "./parts.js";
-import { causeOf, count, duration, imageChangesOf, reasonOf, standingOf } from "./words.js";
+import { causeOf, count, duration, followedPlanOf, imageChangesOf, reasonOf, standingOf } from "./words.js";
 
 /** @typedef {import("./address.js").Filter} Filter */
 /** @typedef {import("./words.js").Tone} Tone */
@@ -99,7 +99,8 @@ function blocksOf(items) {
 
 /** @param {Explanation} e */
 function progressOf(e) {
-  const { canary, replicas } = e;
+  const { replicas } = e;
+ const canary = followedPlanOf(e);
   const ready = `${replicas.available}/${replicas.desired} ready`;
   if (e.state === "complete") return html("span", { class: "progress" }, ready);
   if (!canary || canary.steps > mostTrackSegments) {
@@ -133,7 +134,8 @@ function row({ explanation: e, at }, now) {
   const standing = standingOf(e);
   const reason = reasonOf(e);
   // The row has little room, and its other cells tell the revision and the step.
-  const cause = causeOf(e, age).replace(
+  const warning = e.warnings[0] ? `Warning: ${e.warnings[0]}` : "";
+ const cause = (causeOf(e, age) || warning).replace(
     /^Revision \d+ \(ReplicaSet "[^"]*"\) was aborted at step \d+ of \d+,/,
     "Aborted",
   );
@@ -211,7 +213,7 @@ export class Overview {
       "div",
       { class: "page-head" },
       html("h1", { id: "title", tabindex: -1 }, "Releases"),
-      this.#filters(all, filter),
+      this.#filters(all, filter, cluster.settings?.namespace ?? ""),
     );
     const narrowing =
       cluster.settings?.narrowing &&
@@ -221,7 +223,7 @@ export class Overview {
         ? "Reading the cluster…"
         : all.length > 0
           ? "No Deployment matches the filter."
-          : "There are no Deployments here yet.";
+          : `There are no Deployments ${cluster.settings?.selector ? "with these labels" : "here yet"}.`;
       return [head, narrowing, html("p", { class: "card empty" }, why)];
     }
     const tones = items.map(toneOf);
@@ -249,13 +251,13 @@ export class Overview {
   /**
    * @param {Item[]} all
    * @param {Filter} filter
-   */
-  #filters(all, filter) {
+ * @param {string} onlyNamespace The one that the dashboard is confined to, if any.
+ */
+ #filters(all, filter, onlyNamespace) {
     const namespaces = [
       ...new Set([filter.namespace, ...all.map((item) => item.explanation.namespace)]),
     ]
-      .filter(Boolean)
-      .sort();
+      .filter((each) => each && each !== onlyNamespace).sort();
     /** @param {keyof Filter} field */
     const set = (field) => (/** @type {Event} */ event) =>
       this.#setFilter({ ...filter, [field]: /** @type {HTMLInputElement} */ (event.target).value });
@@ -280,7 +282,7 @@ export class Overview {
       html(
         "select",
         { "aria-label": "Namespace", oninput: set("namespace") },
-        html("option", { value: "" }, "All namespaces"),
+        html("option", { value: "" }, onlyNamespace || "All namespaces"),
         namespaces.map((each) =>
           html(
             "option",

@@ -1,6 +1,6 @@
 // What a command would do, as the person is asked before it is sent.
 
-import { placeOf, settingOf } from "./words.js";
+import { holdOf, placeOf, settingOf, sizeOf } from "./words.js";
 
 /** @typedef {Explanation & {canary: Canary}} Running A Deployment to which a plan applies. */
 
@@ -47,7 +47,7 @@ export function effectOn(e, command) {
   const next = e.plan[step];
   const goesOn = command === "promote" && step < steps;
   const effect = goesOn
-    ? `It goes on to step ${step + 1}${next ? `: ${next.size}, ${next.hold}` : ""}.`
+    ? `It goes on to step ${step + 1}${next ? `: ${sizeOf(next)}, ${holdOf(next)}` : ""}.`
     : "It then replaces every pod, with no further gate.";
   return [effect, ...skippedBy(e)].filter(Boolean).join(" ");
 }

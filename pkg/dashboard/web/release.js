@@ -7,8 +7,7 @@ import { html } from "./dom.js";
 import { badge, icon, notice } from "./parts.js";
 import {
   causeOf,
-  count,
-  imageChangesOf,
+  count, followedPlanOf, imageChangesOf,
   percent,
   placeOf,
   reasonOf,
@@ -19,6 +18,8 @@ import {
 } from "./words.js";
 
 /** @typedef {import("./dom.js").Child} Child */
+
+const mostSquares = 60;
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
 const card = (title, ...children) =>
@@ -78,7 +79,8 @@ function causeNotices(e, ageSeconds) {
 /** @param {Explanation} e */
 function versionsCard(e) {
   const stable = stableOf(e);
-  const versions = e.revisions
+ const podsInSquare = Math.ceil(Math.max(1, ...e.revisions.map((each) => Math.max(each.size, each.available))) / mostSquares);
+ const versions = e.revisions
     .filter((each) => each.current || each.size > 0 || each.available > 0)
     .map((each) => {
       const role = each.current
@@ -97,12 +99,13 @@ function versionsCard(e) {
           html("span", {}, html("b", {}, role), ` · revision ${each.revision}`),
           html("span", {}, each.size > 0 ? `${each.available} of ${each.size} ready` : "no pods"),
         ),
-        pods(each, each.current ? "canary" : "stable"),
+        pods(each, each === stable ? "stable" : "canary", podsInSquare),
       );
     });
   return card(
     "Pods",
     versions.length > 0 ? versions : remark("The Deployment has no ReplicaSet yet."),
+ podsInSquare > 1 && remark(`A square stands for ${podsInSquare} pods.`),
   );
 }
 
@@ -110,7 +113,8 @@ function versionsCard(e) {
 function requestsCard(e) {
   if (!e.canary) return undefined;
   const ready = e.revisions.reduce((sum, each) => sum + each.available, 0);
-  const shareOfPods = ready > 0 ? e.canary.available / ready : 0;
+  // A canary that a newer template has left still gets requests.
+ const shareOfPods = ready > 0 ? 1 - (stableOf(e)?.available ?? 0) / ready : 0;
   const { traffic } = e;
   if (traffic) {
     return card(
@@ -191,6 +195,7 @@ function changesCard(e) {
       card(
         "Images",
         now.map((each) => html("p", {}, html("code", {}, each))),
+ stableOf(e) && remark("Stable has the same, so the change is elsewhere in the template."),
       )
     );
   return card(
@@ -262,8 +267,8 @@ const outcomeTones = {
 function eventText({ kind, step, command, user, cause }) {
   if (kind === "gate") return `Reached the gate of step ${step}.`;
   if (kind === "command")
-    return `${user ?? "An unknown user"} gave ${command} at step ${step}${cause ? `; ${cause}` : ""}.`;
-  return sentence(cause ?? kind);
+    return sentence(`${command} at step ${step}, by ${user ?? "an unknown user"}${cause ? `; ${cause}` : ""}`);
+return sentence(cause ?? kind);
 }
 
 /** @param {PastRelease[]} releases */
@@ -377,7 +382,7 @@ export function drawRelease(open, cluster, listAddress) {
           [
             open.namespace,
             revision && `revision ${revision}`,
-            e?.canary && !e.canary.finishing && placeOf(e.canary),
+            e?.canary && followedPlanOf(e) && !e.canary.finishing && placeOf(e.canary),
             e && count(e.replicas.desired, "replica"),
           ]
             .filter(Boolean)
@@ -397,10 +402,7 @@ export function drawRelease(open, cluster, listAddress) {
             (each) => html("p", {}, each),
           ),
         ),
-      open.failure &&
-        notice(
-          "failed",
-          "This release cannot be read",
+      open.failure && !cluster.trouble && notice("failed", open.isMissing ? "There is no such Deployment" : "This release cannot be read",
           html("p", {}, sentence(open.failure)),
           release && html("p", {}, "What you see is out of date."),
         ),

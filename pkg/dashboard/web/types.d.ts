@@ -25,6 +25,7 @@ interface Explanation {
   waitingFor: string | null;
   warnings: string[];
   observed: boolean;
+restored: boolean;
   namespaceRead: boolean;
   replicas: { desired: number; updated: number; available: number };
   revisions: Revision[];
@@ -72,6 +73,7 @@ interface Canary {
 interface Check {
   limit: string;
   bound: number | null;
+kind: "ratio" | "value";
   standing: string;
   message: string;
   canary: { result: number | null; text: string };

@@ -20,10 +20,11 @@ const activities = {
 export function standingOf(e) {
   if (e.state === "deleting") return { tone: "paused", label: "Being deleted" };
   if (e.canary?.state === "Aborted") return { tone: "failed", label: "Aborted" };
-  if (e.state === "failed") return { tone: "failed", label: "Failed" };
+  if (e.state === "failed") return { tone: "failed", label: e.restored ? "Rolled back" : "Failed" };
   if (e.state === "stalled") return { tone: "stalled", label: "Stalled" };
   if (e.state === "paused") return { tone: "paused", label: "Paused" };
-  if (e.canary?.state === "AwaitingPromotion") return { tone: "gate", label: "At a gate" };
+  if (e.canary && e.replicas.desired === 0) return { tone: "paused", label: "At 0 replicas" };
+if (e.canary?.state === "AwaitingPromotion") return { tone: "gate", label: "At a gate" };
   if (e.state === "complete")
     return e.lastFailure
       ? { tone: "failed", label: "Rolled back" }
@@ -63,8 +64,26 @@ export const count = (number, noun) =>
 export const percent = (share) => `${Number(share.toFixed(1))}%`;
 
 /** @param {string} text */
+export const ended = (text) => (/[.?]$/.test(text) ? text : `${text}.`);
+
+/** @param {string} text */
 export const sentence = (text) =>
-  text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+  ended(text.charAt(0).toUpperCase() + text.slice(1));
+
+/** @param {Step} step */
+export const sizeOf = (step) => (/^\d+$/.test(step.size) ? count(Number(step.size), "pod") : step.size);
+
+/** @param {Step} step */
+export function holdOf({ hold }) {
+  if (hold === "manual") return "until promoted";
+  return hold.startsWith("job/") ? `until ${hold} passes` : `for ${hold}`;
+}
+
+/**
+ * Where the release stands in its plan, unless that cannot be followed.
+ * @param {Explanation} e
+ */
+export const followedPlanOf = (e) => (e.stall?.reason === "InvalidPlan" ? null : e.canary);
 
 /** @param {Canary} canary */
 export const placeOf = (canary) => `step ${canary.step} of ${canary.steps}`;
@@ -106,7 +125,8 @@ export function causeOf(e, ageSeconds) {
   if (e.stall) return e.stall.message;
   if (!e.observed) return "No controller has seen the latest edit yet.";
   if (e.canary?.finishing) return "All steps are passed, and the last pods are being replaced.";
-  if (e.canary) return sentence(`${placeOf(e.canary)}: ${activityOf(e.canary, ageSeconds)}`);
+  if (e.canary && e.replicas.desired === 0) return "The plan waits until the Deployment is scaled up.";
+if (e.canary) return sentence(`${placeOf(e.canary)}: ${activityOf(e.canary, ageSeconds)}`);
   if (tone === "done") return "";
   if (e.state === "paused") return "The Deployment is paused.";
   return e.waitingFor
@@ -125,7 +145,7 @@ export function stableOf(e) {
   const others = e.revisions.filter((each) => !each.current);
   return (
     others.find((each) => each.revision === e.canary?.stableRevision) ??
-    others.find((each) => each.size > 0)
+    others.find((each) => each.size > 0) ?? others.find((each) => each.lastGood)
   );
 }
 

@@ -159,10 +159,10 @@ TEST(Explain, ListsACompleteDeploymentWhileItsLastFailureStands) {
 TEST(Explain, ListsHowLongEachHasBeenStuckWithinTheColumns) {
   const Explanation stalled = Aged(Stalled("app:2"), std::chrono::minutes(2));
   EXPECT_EQ(RenderTable({stalled}, {.columns = 80}, /*with_namespaces=*/true),
-            R"(NAMESPACE  NAME  STATE    FOR    UPDATED  AVAILABLE  IMAGES  CAUSE
-default    web   stalled  2m31s  1/2      2/2        app:2
-    ImagePullBackOff: Container "main" of pod "v2-a" cannot pull its image: not
-    found (1 pod affected)
+            R"(NAMESPACE  NAME  STATE    FOR    UPDATED  AVAILABLE  IMAGES: CAUSE
+default    web   stalled  2m31s  1/2      2/2
+    app:2: ImagePullBackOff: Container "main" of pod "v2-a" cannot pull its
+    image: not found (1 pod affected)
 )");
 }
 
