@@ -211,10 +211,7 @@ test("promote, abort and retry ask first, and name the revision and the step", a
     await expectText(dialog, question);
     await button(page, `${verb} revision 2`).click();
     await expectText(page.getByRole("status"), effect);
-    await expectText(
-      panel(page, "History"),
-      new RegExp(`${verb} at step \\d, by admin`),
-    );
+    await expectText(panel(page, "History"), new RegExp(`${verb} at step \\d, by admin`));
   }
 });
 
@@ -269,7 +266,7 @@ test("the canary that a paused template has left can be aborted", async (t) => {
   await kubectl("set image deployment/resting main=localhost/app:3");
   await expectText(panel(page, "In a terminal"), /abort resting --revision=2.*rollout resume/);
   await expectText(panel(page, "Requests"), /50% canary 50% stable/);
-await button(page, "Abort").click();
+  await button(page, "Abort").click();
   await button(page, "Abort revision 2").click();
   await expectText(page.getByRole("status"), /resting aborted at step 1 of 1/);
 });

@@ -2,7 +2,16 @@
 
 import { html, svg } from "./dom.js";
 import { badge, icon, stateOfStep } from "./parts.js";
-import { activityOf, count, followedPlanOf, holdOf, percent, sentence, sizeOf, standingOf } from "./words.js";
+import {
+  activityOf,
+  count,
+  followedPlanOf,
+  holdOf,
+  percent,
+  sentence,
+  sizeOf,
+  standingOf,
+} from "./words.js";
 
 /**
  * @param {Explanation} e
@@ -53,7 +62,8 @@ export function stepper(e, ageSeconds) {
  */
 export function pods(revision, side, podsInSquare) {
   const drawn = Math.ceil(Math.max(revision.size, revision.available) / podsInSquare);
-  const ready = revision.available >= revision.size ? drawn : Math.floor(revision.available / podsInSquare);
+  const ready =
+    revision.available >= revision.size ? drawn : Math.floor(revision.available / podsInSquare);
   return html(
     "div",
     { class: "pods", "aria-hidden": "true" },

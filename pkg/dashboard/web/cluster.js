@@ -60,8 +60,8 @@ export class OpenRelease {
   release;
   at = 0;
   failure = "";
- isMissing = false;
- /** @type {{receipt: Receipt, at: number} | undefined} */
+  isMissing = false;
+  /** @type {{receipt: Receipt, at: number} | undefined} */
   #outcome;
   /** @type {Item | undefined} */
   #itemWhenRead;
@@ -125,7 +125,7 @@ export class OpenRelease {
     } catch (error) {
       this.failure = messageOf(error);
       this.isMissing = error instanceof Refusal && error.status === 404;
- if (this.isMissing) this.release = undefined;
+      if (this.isMissing) this.release = undefined;
     }
     this.#isReading = false;
     return true;

@@ -81,8 +81,11 @@ function ask(release, verb, onDone) {
     "dialog",
     { "aria-labelledby": "question", onclose: () => dialog.remove() },
     text,
- verb === "promote" && release.peers.items.filter((each) => each.canary?.state === "Aborted").map((each) => notice("stalled", `${each.name} is aborted, and holds the group up.`)),
- offersAll &&
+    verb === "promote" &&
+      release.peers.items
+        .filter((each) => each.canary?.state === "Aborted")
+        .map((each) => notice("stalled", `${each.name} is aborted, and holds the group up.`)),
+    offersAll &&
       html(
         "label",
         {},

@@ -3,7 +3,15 @@
 import { addressOf } from "./address.js";
 import { html } from "./dom.js";
 import { badge, icon, stateOfStep } from "./parts.js";
-import { causeOf, count, duration, followedPlanOf, imageChangesOf, reasonOf, standingOf } from "./words.js";
+import {
+  causeOf,
+  count,
+  duration,
+  followedPlanOf,
+  imageChangesOf,
+  reasonOf,
+  standingOf,
+} from "./words.js";
 
 /** @typedef {import("./address.js").Filter} Filter */
 /** @typedef {import("./words.js").Tone} Tone */
@@ -100,7 +108,7 @@ function blocksOf(items) {
 /** @param {Explanation} e */
 function progressOf(e) {
   const { replicas } = e;
- const canary = followedPlanOf(e);
+  const canary = followedPlanOf(e);
   const ready = `${replicas.available}/${replicas.desired} ready`;
   if (e.state === "complete") return html("span", { class: "progress" }, ready);
   if (!canary || canary.steps > mostTrackSegments) {
@@ -135,7 +143,7 @@ function row({ explanation: e, at }, now) {
   const reason = reasonOf(e);
   // The row has little room, and its other cells tell the revision and the step.
   const warning = e.warnings[0] ? `Warning: ${e.warnings[0]}` : "";
- const cause = (causeOf(e, age) || warning).replace(
+  const cause = (causeOf(e, age) || warning).replace(
     /^Revision \d+ \(ReplicaSet "[^"]*"\) was aborted at step \d+ of \d+,/,
     "Aborted",
   );
@@ -251,13 +259,14 @@ export class Overview {
   /**
    * @param {Item[]} all
    * @param {Filter} filter
- * @param {string} onlyNamespace The one that the dashboard is confined to, if any.
- */
- #filters(all, filter, onlyNamespace) {
+   * @param {string} onlyNamespace The one that the dashboard is confined to, if any.
+   */
+  #filters(all, filter, onlyNamespace) {
     const namespaces = [
       ...new Set([filter.namespace, ...all.map((item) => item.explanation.namespace)]),
     ]
-      .filter((each) => each && each !== onlyNamespace).sort();
+      .filter((each) => each && each !== onlyNamespace)
+      .sort();
     /** @param {keyof Filter} field */
     const set = (field) => (/** @type {Event} */ event) =>
       this.#setFilter({ ...filter, [field]: /** @type {HTMLInputElement} */ (event.target).value });

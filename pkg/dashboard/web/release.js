@@ -7,7 +7,9 @@ import { html } from "./dom.js";
 import { badge, icon, notice } from "./parts.js";
 import {
   causeOf,
-  count, followedPlanOf, imageChangesOf,
+  count,
+  followedPlanOf,
+  imageChangesOf,
   percent,
   placeOf,
   reasonOf,
@@ -79,8 +81,10 @@ function causeNotices(e, ageSeconds) {
 /** @param {Explanation} e */
 function versionsCard(e) {
   const stable = stableOf(e);
- const podsInSquare = Math.ceil(Math.max(1, ...e.revisions.map((each) => Math.max(each.size, each.available))) / mostSquares);
- const versions = e.revisions
+  const podsInSquare = Math.ceil(
+    Math.max(1, ...e.revisions.map((each) => Math.max(each.size, each.available))) / mostSquares,
+  );
+  const versions = e.revisions
     .filter((each) => each.current || each.size > 0 || each.available > 0)
     .map((each) => {
       const role = each.current
@@ -105,7 +109,7 @@ function versionsCard(e) {
   return card(
     "Pods",
     versions.length > 0 ? versions : remark("The Deployment has no ReplicaSet yet."),
- podsInSquare > 1 && remark(`A square stands for ${podsInSquare} pods.`),
+    podsInSquare > 1 && remark(`A square stands for ${podsInSquare} pods.`),
   );
 }
 
@@ -114,7 +118,7 @@ function requestsCard(e) {
   if (!e.canary) return undefined;
   const ready = e.revisions.reduce((sum, each) => sum + each.available, 0);
   // A canary that a newer template has left still gets requests.
- const shareOfPods = ready > 0 ? 1 - (stableOf(e)?.available ?? 0) / ready : 0;
+  const shareOfPods = ready > 0 ? 1 - (stableOf(e)?.available ?? 0) / ready : 0;
   const { traffic } = e;
   if (traffic) {
     return card(
@@ -195,7 +199,7 @@ function changesCard(e) {
       card(
         "Images",
         now.map((each) => html("p", {}, html("code", {}, each))),
- stableOf(e) && remark("Stable has the same, so the change is elsewhere in the template."),
+        stableOf(e) && remark("Stable has the same, so the change is elsewhere in the template."),
       )
     );
   return card(
@@ -267,8 +271,10 @@ const outcomeTones = {
 function eventText({ kind, step, command, user, cause }) {
   if (kind === "gate") return `Reached the gate of step ${step}.`;
   if (kind === "command")
-    return sentence(`${command} at step ${step}, by ${user ?? "an unknown user"}${cause ? `; ${cause}` : ""}`);
-return sentence(cause ?? kind);
+    return sentence(
+      `${command} at step ${step}, by ${user ?? "an unknown user"}${cause ? `; ${cause}` : ""}`,
+    );
+  return sentence(cause ?? kind);
 }
 
 /** @param {PastRelease[]} releases */
@@ -402,7 +408,11 @@ export function drawRelease(open, cluster, listAddress) {
             (each) => html("p", {}, each),
           ),
         ),
-      open.failure && !cluster.trouble && notice("failed", open.isMissing ? "There is no such Deployment" : "This release cannot be read",
+      open.failure &&
+        !cluster.trouble &&
+        notice(
+          "failed",
+          open.isMissing ? "There is no such Deployment" : "This release cannot be read",
           html("p", {}, sentence(open.failure)),
           release && html("p", {}, "What you see is out of date."),
         ),

@@ -25,7 +25,7 @@ interface Explanation {
   waitingFor: string | null;
   warnings: string[];
   observed: boolean;
-restored: boolean;
+  restored: boolean;
   namespaceRead: boolean;
   replicas: { desired: number; updated: number; available: number };
   revisions: Revision[];
@@ -73,7 +73,7 @@ interface Canary {
 interface Check {
   limit: string;
   bound: number | null;
-kind: "ratio" | "value";
+  kind: "ratio" | "value";
   standing: string;
   message: string;
   canary: { result: number | null; text: string };

@@ -24,7 +24,7 @@ export function standingOf(e) {
   if (e.state === "stalled") return { tone: "stalled", label: "Stalled" };
   if (e.state === "paused") return { tone: "paused", label: "Paused" };
   if (e.canary && e.replicas.desired === 0) return { tone: "paused", label: "At 0 replicas" };
-if (e.canary?.state === "AwaitingPromotion") return { tone: "gate", label: "At a gate" };
+  if (e.canary?.state === "AwaitingPromotion") return { tone: "gate", label: "At a gate" };
   if (e.state === "complete")
     return e.lastFailure
       ? { tone: "failed", label: "Rolled back" }
@@ -67,11 +67,11 @@ export const percent = (share) => `${Number(share.toFixed(1))}%`;
 export const ended = (text) => (/[.?]$/.test(text) ? text : `${text}.`);
 
 /** @param {string} text */
-export const sentence = (text) =>
-  ended(text.charAt(0).toUpperCase() + text.slice(1));
+export const sentence = (text) => ended(text.charAt(0).toUpperCase() + text.slice(1));
 
 /** @param {Step} step */
-export const sizeOf = (step) => (/^\d+$/.test(step.size) ? count(Number(step.size), "pod") : step.size);
+export const sizeOf = (step) =>
+  /^\d+$/.test(step.size) ? count(Number(step.size), "pod") : step.size;
 
 /** @param {Step} step */
 export function holdOf({ hold }) {
@@ -125,8 +125,9 @@ export function causeOf(e, ageSeconds) {
   if (e.stall) return e.stall.message;
   if (!e.observed) return "No controller has seen the latest edit yet.";
   if (e.canary?.finishing) return "All steps are passed, and the last pods are being replaced.";
-  if (e.canary && e.replicas.desired === 0) return "The plan waits until the Deployment is scaled up.";
-if (e.canary) return sentence(`${placeOf(e.canary)}: ${activityOf(e.canary, ageSeconds)}`);
+  if (e.canary && e.replicas.desired === 0)
+    return "The plan waits until the Deployment is scaled up.";
+  if (e.canary) return sentence(`${placeOf(e.canary)}: ${activityOf(e.canary, ageSeconds)}`);
   if (tone === "done") return "";
   if (e.state === "paused") return "The Deployment is paused.";
   return e.waitingFor
@@ -145,7 +146,8 @@ export function stableOf(e) {
   const others = e.revisions.filter((each) => !each.current);
   return (
     others.find((each) => each.revision === e.canary?.stableRevision) ??
-    others.find((each) => each.size > 0) ?? others.find((each) => each.lastGood)
+    others.find((each) => each.size > 0) ??
+    others.find((each) => each.lastGood)
   );
 }
 

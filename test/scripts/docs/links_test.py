@@ -51,7 +51,7 @@ def broken_links(source: Path) -> Iterator[str]:
 
 def main() -> int:
     paths = [*ROOT.iterdir(), *(path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))]
-    files = sorted(path for path in paths if path.is_file())
+    files = sorted(path for path in paths if path.is_file() and "node_modules" not in path.parts)
     broken = [(path, link) for path in files for link in sorted(set(broken_links(path)))]
     for path, link in broken:
         print(f"{path.relative_to(ROOT)}: {link} leads nowhere")

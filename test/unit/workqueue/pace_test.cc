@@ -173,6 +173,7 @@ TEST(Pace, IdleWorkersWakeForAHeldKeyThoughTheNextTimerIsFarAway) {
   queue.PaceBy({[](int) { return Duration(1ms); }, 30});
   queue.AddAfter("other/later", 1h);
   std::vector<std::jthread> workers;
+  workers.reserve(3);
   std::latch finished(20);
   for (int count = 0; count < 3; ++count) {
     workers.emplace_back([&] {
