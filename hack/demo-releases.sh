@@ -49,6 +49,8 @@ manifests() {
     settings='CURRENCIES: "EUR,USD,JPY", EXPRESS_PAY: "on"'
     [[ -n $checks ]] || tags[2]=2.4.0-crash-loop
   fi
+  # It comes right before its Deployment, so that both edits make one revision.
+  printf '%s\n' --- "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: checkout}, data: {$settings}}"
   deployment shop checkout 8 "${tags[0]}" 'canary: "1 1s, 25% manual, 50% 10m"' 'config: all' "$checks"
   deployment shop storefront 4 "${tags[1]}" 'canary: "25% 1s, 50% 30m, 75% manual"' 'group: front' "$checks"
   deployment shop catalog 4 "${tags[5]}" 'canary: "25% 1s, 50% 30m, 75% manual"' 'group: front' "$checks"
@@ -57,8 +59,6 @@ manifests() {
   deployment search suggest 2 "${tags[4]}" 'canary: "1 job/smoke, 50% 5m"'
   deployment payments invoices 1 5.5.0
   cat <<YAML
----
-{apiVersion: v1, kind: ConfigMap, metadata: {namespace: shop, name: checkout}, data: {$settings}}
 ---
 apiVersion: batch/v1
 kind: CronJob
