@@ -1,6 +1,9 @@
 #include "snapshot/caches.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <iterator>
 #include <limits>
 #include <set>
 #include <tuple>
@@ -15,8 +18,16 @@ constexpr const char* kBySelector = "selector";
 constexpr const char* kByOwner = "owner";
 constexpr const char* kOrphansByLabel = "orphan-label";
 
+// An index has a value for each Deployment, and one as short as a hash takes no allocation. Whoever
+// asks by it must leave out the objects that only share the hash.
+std::string ShortKey(size_t hash) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof hash>>(hash);
+  return {bytes.data(), bytes.size()};
+}
+
 std::string SelectorKey(const apps::Deployment& deployment) {
-  return deployment.id.ns + '/' + deployment.selector.ToString();
+  return ShortKey(
+      std::hash<std::string>()(deployment.id.ns + '/' + deployment.selector.ToString()));
 }
 
 std::string LabelKey(std::string_view ns, std::string_view key, std::string_view value) {
@@ -26,7 +37,17 @@ std::string LabelKey(std::string_view ns, std::string_view key, std::string_view
 template <typename T>
 IndexValues OwnerValue(const T& object) {
   if (object.owner.empty()) return {};
-  return {object.owner.ToString()};
+  return {ShortKey(object.owner.Hash())};
+}
+
+// An owner reference counts only within the owner's namespace.
+template <typename T>
+std::vector<kube::cache::Ptr<T>> OwnedBy(const kube::api::Identity& owner,
+                                         const kube::cache::Lister<T>& lister) {
+  std::vector<kube::cache::Ptr<T>> owned = lister.ByIndex(kByOwner, ShortKey(owner.uid.Hash()));
+  std::erase_if(
+      owned, [&](const auto& each) { return each->owner != owner.uid || each->id.ns != owner.ns; });
+  return owned;
 }
 
 // An orphan is indexed under its namespace, under the key of each label, and under each label.
@@ -66,8 +87,9 @@ Caches::Caches(const Informers& informers)
       replica_sets(informers.replica_sets.lister()),
       pods(informers.pods.lister()),
       namespaces(informers.namespaces.lister()) {
-  informers.deployments.AddIndex(
-      kByUid, [](const apps::Deployment& each) { return IndexValues{each.id.uid.ToString()}; });
+  informers.deployments.AddIndex(kByUid, [](const apps::Deployment& each) {
+    return IndexValues{ShortKey(each.id.uid.Hash())};
+  });
   informers.deployments.AddIndex(
       kBySelector, [](const apps::Deployment& each) { return IndexValues{SelectorKey(each)}; });
   informers.replica_sets.AddIndex(kByOwner, OwnerValue<apps::ReplicaSet>);
@@ -81,28 +103,22 @@ rollout::Snapshot Caches::SnapshotOf(kube::cache::Ptr<apps::Deployment> deployme
   // Orphans are read first. In the other order, a ReplicaSet that is adopted between the two reads
   // would be missed by both.
   snapshot.replica_sets = OrphansFor(*deployment);
-  for (auto& owned : replica_sets.ByIndex(kByOwner, deployment->id.uid.ToString())) {
-    if (owned->id.ns != deployment->id.ns) continue;
+  for (auto& owned : OwnedBy(deployment->id, replica_sets)) {
     std::erase_if(snapshot.replica_sets,
                   [&](const auto& each) { return each->id.name == owned->id.name; });
     snapshot.replica_sets.push_back(std::move(owned));
   }
   snapshot.pods_version = pods.position().version;
   for (const auto& replica_set : snapshot.replica_sets) {
-    for (auto& pod : pods.ByIndex(kByOwner, replica_set->id.uid.ToString())) {
-      if (pod->id.ns == deployment->id.ns) snapshot.pods.push_back(std::move(pod));
-    }
+    std::ranges::move(OwnedBy(replica_set->id, pods), std::back_inserter(snapshot.pods));
   }
   snapshot.deployment = std::move(deployment);
   return snapshot;
 }
 
 rollout::Snapshot Caches::SnapshotWithoutPods(kube::cache::Ptr<apps::Deployment> deployment) const {
-  rollout::Snapshot snapshot{
-      .ns = namespaces.Get("", deployment->id.ns),
-      .replica_sets = replica_sets.ByIndex(kByOwner, deployment->id.uid.ToString())};
-  std::erase_if(snapshot.replica_sets,
-                [&](const auto& each) { return each->id.ns != deployment->id.ns; });
+  rollout::Snapshot snapshot{.ns = namespaces.Get("", deployment->id.ns),
+                             .replica_sets = OwnedBy(deployment->id, replica_sets)};
   snapshot.deployment = std::move(deployment);
   return snapshot;
 }
@@ -135,14 +151,19 @@ std::string Caches::EarlierWithSameSelector(const apps::Deployment& deployment) 
   for (const auto& other : same) {
     // Creation times are whole seconds, so two Deployments of the same age each name the other.
     if (other->id.name == deployment.id.name || other->created > deployment.created) continue;
+    if (other->id.ns != deployment.id.ns ||
+        other->selector.ToString() != deployment.selector.ToString())
+      continue;
     if (earliest == nullptr || other->created < earliest->created) earliest = other.get();
   }
   return earliest != nullptr ? earliest->id.name : "";
 }
 
 kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::ReplicaSet& replica_set) const {
-  const auto found = deployments.ByIndex(kByUid, replica_set.owner.ToString());
-  return !found.empty() && found[0]->id.ns == replica_set.id.ns ? found[0] : nullptr;
+  for (const auto& each : deployments.ByIndex(kByUid, ShortKey(replica_set.owner.Hash()))) {
+    if (each->id.uid == replica_set.owner && each->id.ns == replica_set.id.ns) return each;
+  }
+  return nullptr;
 }
 
 kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {

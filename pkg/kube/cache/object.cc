@@ -73,7 +73,7 @@ Object PackedObject::Allocate() const {
   const std::array texts = {key.first, key.second, bytes};
   size_t size = 1;
   for (const std::string_view text : texts) size += SizeWithLength(text);
-  auto block = BlockOfAtLeast(size, std::make_index_sequence<16>());
+  auto block = BlockOfAtLeast(size, std::make_index_sequence<32>());
   char* at = block.get();
   *at++ = static_cast<char>(worth_storing);
   for (const std::string_view text : texts) PutText(at, text);

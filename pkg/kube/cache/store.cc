@@ -133,6 +133,14 @@ std::vector<Object> Store::List() const {
   return {objects_.begin(), objects_.end()};
 }
 
+std::vector<Object> Store::Without(const std::vector<Object>& sorted) const {
+  std::vector<Object> rest;
+  const MutexLock lock(mutex_);
+  std::set_difference(objects_.begin(), objects_.end(), sorted.begin(), sorted.end(),
+                      std::back_inserter(rest), order_);
+  return rest;
+}
+
 std::vector<Object> Store::InNamespace(std::string_view ns) const {
   std::vector<Object> found;
   const MutexLock lock(mutex_);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <set>
 #include <string>
 #include <string_view>
@@ -60,7 +61,7 @@ class Store {
  public:
   using IndexFunction = std::function<std::vector<std::string>(const Object&)>;
 
-  explicit Store(const ObjectType& type) : order_{&type}, objects_(order_) {}
+  explicit Store(const ObjectType& type) : order_{&type}, objects_(order_, &nodes_) {}
 
   void AddIndex(const std::string& name, IndexFunction values_of);
   Result<void> CheckIndexes() const;
@@ -73,6 +74,8 @@ class Store {
 
   Object Get(const KeyOrder::Key& key) const;
   std::vector<Object> List() const;
+  // The objects that are not among `sorted`.
+  std::vector<Object> Without(const std::vector<Object>& sorted) const;
   std::vector<Object> InNamespace(std::string_view ns) const;
   std::vector<Object> ByIndex(std::string_view name, const std::string& value) const;
   size_t CountByIndex(std::string_view name, const std::string& value) const;
@@ -81,7 +84,7 @@ class Store {
   const KeyOrder& order() const { return order_; }
 
  private:
-  using Objects = std::set<Object, KeyOrder>;
+  using Objects = std::pmr::set<Object, KeyOrder>;
 
   struct Index {
     void Insert(const Object* slot, const std::vector<std::string>& values);
@@ -101,6 +104,9 @@ class Store {
   std::atomic<size_t> size_ = 0;
 
   mutable Mutex mutex_;
+  // From malloc, each node of the tree would take a third more.
+  std::pmr::unsynchronized_pool_resource nodes_{
+      {.max_blocks_per_chunk = 1024, .largest_required_pool_block = 64}};
   Objects objects_ KUBE_GUARDED_BY(mutex_);
   std::map<std::string, Index, std::less<>> indexes_ KUBE_GUARDED_BY(mutex_);
   Result<void> index_conflict_ KUBE_GUARDED_BY(mutex_);

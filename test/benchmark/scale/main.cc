@@ -81,7 +81,7 @@ bool HoldsAtKubernetesLimit() {
   table.Show("CPU for a relist, s",
              (kube::test::CpuSeconds(replay.daemon()) - start_cpu) / kRelists);
   table.Check("Peak memory with three relists, MiB", kube::test::PeakResidentMib(replay.daemon()),
-              160);
+              120);
   table.Check("Failed scrapes of `/metrics`", failed_scrapes, 0);
   table.Check("Slowest scrape, s", slowest_scrape, 2);
   return table.held();

@@ -119,8 +119,8 @@ TYPED_TEST(LeanTypeTest, KeepsSmallObjectsOfEverySizeWhole) {
   const auto encoded = [](size_t length) {
     return "a/" + std::to_string(length) + " 1 " + std::string(length, 'x');
   };
-  for (size_t length = 1; length <= 300; ++length) this->Update(encoded(length));
-  for (size_t length = 1; length <= 300; ++length) {
+  for (size_t length = 1; length <= 600; ++length) this->Update(encoded(length));
+  for (size_t length = 1; length <= 600; ++length) {
     const auto stored = this->informer_.lister().Get("a/" + std::to_string(length));
     EXPECT_TRUE(*stored == Make(encoded(length))) << length;
   }

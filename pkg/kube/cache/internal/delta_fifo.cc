@@ -22,13 +22,13 @@ void DeltaFIFO::Replace(std::vector<Object> objects, const ListOrigin& origin) {
   }
   const std::set<Object, KeyOrder> waiting = QueuedObjects();
 
-  const auto vanish_unless_listed = [&](const Object& object) {
-    if (std::binary_search(objects.begin(), objects.end(), object, order)) return;
-    queued_.deltas.push_back({Delta::Type::kVanished, object});
-  };
-  for (const Object& object : waiting) vanish_unless_listed(object);
-  for (const Object& object : known_.List()) {
-    if (!waiting.contains(object)) vanish_unless_listed(object);
+  for (const Object& object : waiting) {
+    if (!std::binary_search(objects.begin(), objects.end(), object, order))
+      queued_.deltas.push_back({Delta::Type::kVanished, object});
+  }
+  for (Object& object : known_.Without(objects)) {
+    if (!waiting.contains(object))
+      queued_.deltas.push_back({Delta::Type::kVanished, std::move(object)});
   }
 
   for (Object& object : objects) {

@@ -97,6 +97,8 @@ Duration Reflector::List(const std::stop_token& stop) {
   const SteadyTime started = clock_.Steady();
 
   std::vector<Object> objects;
+  // Growing would hold the list twice for a moment. Room that stays unused costs no memory.
+  objects.reserve(store.size() + store.size() / 4);
   const auto keep = [&](std::string_view bytes) -> Result<void> {
     Result<Object> object = decode_(bytes);
     if (!object) return object.error().Wrap("decode an object");
