@@ -7,6 +7,7 @@ option(KUBE_BUILD_TESTS "Build the tests" OFF)
 option(KUBE_WERROR "Treat warnings as errors" OFF)
 set(KUBE_TRANSPORT curl CACHE STRING "The HTTP library: curl or cpprest")
 set(KUBE_SANITIZE "" CACHE STRING "The value of -fsanitize, if any")
+set(KUBE_STATIC_PREFIX "" CACHE PATH "Link the libraries in, with the archives that hack/lib/slim.sh has put there")
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)

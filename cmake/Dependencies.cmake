@@ -1,4 +1,7 @@
 # What several packages share. A library that one package uses is found in that package.
+if(KUBE_STATIC_PREFIX)
+  include("${CMAKE_CURRENT_LIST_DIR}/Static.cmake")
+endif()
 find_package(Threads REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(glog REQUIRED)

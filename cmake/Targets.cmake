@@ -16,6 +16,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # A section for each function lets the linker drop those that a program never calls.
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
+# The loader reads every relocation at the start, and packed ones take far fewer pages.
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs KUBE_PACKS_RELOCATIONS)
+if(KUBE_PACKS_RELOCATIONS)
+  add_link_options(LINKER:-z,pack-relative-relocs)
+endif()
 if(KUBE_SANITIZE)
   add_compile_options(-fsanitize=${KUBE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KUBE_SANITIZE})
@@ -31,8 +37,8 @@ endfunction()
 
 # Nearly all of a program's code is resident, and so counts as memory at rest. These packages have
 # no loop that matters to the CPU time, so an optimized build makes them small rather than fast.
-set(KUBE_SMALL_PACKAGES analysis cli commands controller convert diagnosis events explain io leaderelection logging
-                        metrics notify preflight runtime settings snapshot traffic)
+set(KUBE_SMALL_PACKAGES analysis cli commands controller diagnosis events explain io leaderelection logging
+                        metrics notify preflight rollout runtime settings snapshot traffic)
 set(KUBE_OPTIMIZE_FOR_SIZE $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
 
 function(kube_add_library family name)

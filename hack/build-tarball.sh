@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Builds the daemon and the kubectl plugin with a slim libcurl, packs them with the libraries that
-# they load, and prints the tarball's path. JOBS limits the compilers.
+# Builds the daemon and the kubectl plugin with the preset slim, packs them with the few libraries
+# that they load, and prints the tarball's path. JOBS limits the compilers.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
-source "$ROOT/hack/lib/slim-curl.sh"
+source "$ROOT/hack/lib/slim.sh"
 
 (($# == 0)) || log::fatal "usage: [JOBS=N] hack/build-tarball.sh"
 packages::ensure "${PACKAGES_PACKAGING[@]}"
-slim_curl::build
+slim::build_libraries
 build::targets slim deployment-controller kubectl-deploy
 
 rm -rf "$ROOT/build/slim/packages"

@@ -6,6 +6,7 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 source "$ROOT/hack/lib/image.sh"
+source "$ROOT/hack/lib/slim.sh"
 
 (($# == 1)) || log::fatal "usage: hack/bundle-libraries.sh PREFIX"
 command -v patchelf >/dev/null || log::fatal "the tarball needs patchelf: apt-get install patchelf"
@@ -31,8 +32,8 @@ programs=("$prefix"/bin/{deployment-controller,kubectl-deploy})
 for library in $(for program in "${programs[@]}"; do image::libraries_of "$program"; done | sort --unique); do
   bundle "$library"
 done
-# The slim libcurl is linked statically, so it is not among those.
-record libcurl4
+# What is linked in is not among those.
+for package in "${SLIM_PACKAGES[@]}"; do record "$package"; done
 sort --unique --output "$licences/versions.txt" "$licences/versions.txt"
 # An RPATH also applies to the libraries that a library loads, which a RUNPATH does not. Unlike
 # LD_LIBRARY_PATH, it does not reach the login plugins that the programs start.

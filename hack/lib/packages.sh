@@ -23,8 +23,8 @@ PACKAGES_BUILD=(
   zlib1g-dev
 )
 
-# To build the libcurl of the image and the tarball.
-PACKAGES_SLIM_CURL=(ca-certificates dpkg-dev libnghttp2-dev)
+# To build the libraries of the image and the tarball.
+PACKAGES_SLIM=(ca-certificates dpkg-dev libunwind-dev)
 
 # To run a local cluster.
 PACKAGES_CLUSTER=(

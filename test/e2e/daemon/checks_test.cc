@@ -51,7 +51,7 @@ TEST_F(Checks, AGoodVersionPassesAndBadOnesAreTakenBack) {
   const std::string long_name(60, 'l');
   const std::string limits = "error-rate < 5%, latency < 1.5x, latency-p99 < 0.3";
   Deploy("good.v1", 4, WithChecks("25% 1s, 50% 1s", limits));
-    for (const std::string& name : {std::string("failing"), long_name}) {
+  for (const std::string& name : {std::string("failing"), long_name}) {
     Deploy(name, 4, WithChecks("25% 10m", limits));
   }
   // A slow version is beyond both limits on latency, and either may be the first to tell.
