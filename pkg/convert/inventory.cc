@@ -59,10 +59,23 @@ void Inventory::Read(const std::string& file, const std::string& text) {
 void Inventory::Add(const std::string& file, Node node) {
   const std::string kind = node["kind"].Value();
   const std::string version = node["apiVersion"].Value();
-  if (kind.empty() || version.empty()) {
-    throw InputError(file, node.line, "this is no manifest, since it lacks apiVersion or kind");
+  for (const Node& member : node.children) {
+    if (member.key.starts_with(kByteOrderMark))
+      throw InputError(file, member.line, "a key begins with a byte order mark. Remove that mark");
   }
-  if (kind.ends_with("List") && node.Find({"items"}) != nullptr) {
+  if (kind.empty() || version.empty()) {
+    throw InputError(file, node.line,
+                     node["checks"].IsMapping()
+                         ? "this is a checks file, and no manifest. Leave it out of -f, or move it "
+                           "out of this folder"
+                         : "this is no manifest, since it lacks apiVersion or kind");
+  }
+  // An object such as an AllowList has a name, which a list of objects lacks.
+  const bool has_list = node["items"].kind == Node::Kind::kList || node["items"].IsNull();
+  if (kind == "List" && !has_list)
+    throw InputError(file, node["items"].line, "items must be a list");
+  if (kind.ends_with("List") && has_list && node.Find({"items"}) != nullptr &&
+      (kind == "List" || node["metadata"]["name"].IsNull())) {
     for (Node& item : node.ItemsAt({"items"})) {
       // The apiserver's own lists name the kind only once.
       if (item.IsMapping() && item["kind"].IsNull() && kind != "List") {

@@ -1,5 +1,6 @@
 #include "convert/reader.h"
 
+#include <absl/strings/str_replace.h>
 #include <yaml.h>
 
 #include <algorithm>
@@ -21,13 +22,23 @@ int LineAt(std::string_view text, size_t offset) {
   return static_cast<int>(std::ranges::count(text.substr(0, offset), '\n')) + 1;
 }
 
-bool HasTemplateAction(std::string_view text, size_t first_line, size_t last_line) {
+// The text from the start of one line to the end of another. The first line has the number 0.
+std::string LinesOf(std::string_view text, size_t first_line, size_t last_line) {
   std::istringstream lines{std::string(text)};
+  std::string found;
   std::string line;
   for (size_t index = 0; index <= last_line && std::getline(lines, line); ++index) {
-    if (index >= first_line && line.find("{{") != std::string::npos) return true;
+    if (index >= first_line) found += line + '\n';
   }
-  return false;
+  return found;
+}
+
+// Files that are joined keep their marks, which libyaml takes only at the start of its input.
+std::string WithoutInnerByteOrderMarks(const std::string& text) {
+  const std::string mark(kByteOrderMark);
+  return absl::StrReplaceAll(
+      text,
+      {{"---\n" + mark, "---\n"}, {"---\r\n" + mark, "---\r\n"}, {'\n' + mark + "---", "\n---"}});
 }
 
 // libyaml's messages are fixed sentences, so they cannot quote a secret.
@@ -46,8 +57,16 @@ bool HasTemplateAction(std::string_view text, size_t first_line, size_t last_lin
     message += std::string(", ") + parser.context + " that begins in line " +
                std::to_string(parser.context_mark.line + 1);
   }
-  if (HasTemplateAction(text, first_line, line))
-    message += ". If this is a template with {{ }}, render it first, as with helm template";
+  if (LinesOf(text, line, line).find('\t') != std::string::npos)
+    message += ". The line has a tab, and YAML is indented with spaces";
+  const std::string lines = LinesOf(text, first_line, line);
+  if (lines.find("{{") != std::string::npos) {
+    message +=
+        ". If this is a template with {{ }}, render it first, as with helm template. A value such "
+        "as {{args.name}} needs quotes";
+  }
+  if (lines.find(kByteOrderMark, first_line == 0 ? 1 : 0) != std::string::npos)
+    message += ". Remove the byte order mark there";
   throw InputError(file, static_cast<int>(line) + 1, message);
 }
 
@@ -175,8 +194,9 @@ std::vector<Node> ReadDocuments(const std::string& file, const std::string& text
   }
   // kubectl ends the last line of a file itself, which shows in a block of lines that stands last.
   // A byte cannot be added to UTF-16, which is the only input that has NUL in it.
-  const bool is_whole = text.ends_with('\n') || text.find('\0') != std::string::npos;
-  return is_whole ? ReadYaml(file, text, budget) : ReadYaml(file, text + '\n', budget);
+  if (text.find('\0') != std::string::npos) return ReadYaml(file, text, budget);
+  return ReadYaml(file, WithoutInnerByteOrderMarks(text) + (text.ends_with('\n') ? "" : "\n"),
+                  budget);
 }
 
 }  // namespace deployment_controller::convert

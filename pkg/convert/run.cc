@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -15,6 +18,14 @@ namespace {
 
 constexpr size_t kMostInput = 32 * kube::io::kMebibyte;
 
+bool IsStandardOutput(const std::string& file) {
+  struct stat input = {};
+  struct stat output = {};
+  const int status = file == "-" ? fstat(STDIN_FILENO, &input) : stat(file.c_str(), &input);
+  return status == 0 && fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) &&
+         input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+}
+
 kube::Result<std::vector<Source>> ReadSources(const std::vector<std::string>& files) {
   std::vector<Source> sources;
   size_t total = 0;
@@ -26,6 +37,12 @@ kube::Result<std::vector<Source>> ReadSources(const std::vector<std::string>& fi
       return kube::Error{.message = file + " is a folder. Name its files, as in -f " +
                                     (std::filesystem::path(file) / "*.yaml").string() +
                                     ", or pipe kustomize build into -f -"};
+    }
+    if (IsStandardOutput(file)) {
+      return kube::Error{
+          .message = name +
+                     " is both an input and standard output, so the shell may have emptied it. "
+                     "Restore it if you need it, and send the output to another folder"};
     }
     kube::Result<std::string> text = is_standard_input ? kube::io::ReadStandardInput(kMostInput)
                                                        : kube::io::ReadFile(file, kMostInput);
@@ -45,6 +62,11 @@ kube::Result<void> WriteNewFile(const std::string& path, const std::string& text
   if (std::FILE* const file = std::fopen(path.c_str(), "wx")) {
     const bool is_written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
     if (std::fclose(file) == 0 && is_written) return {};
+  }
+  if (errno == EEXIST) {
+    return kube::Error{.message = path +
+                                  " exists, and convert replaces no file. Remove it, or give "
+                                  "--checks-output another name"};
   }
   return kube::Error{.message =
                          "cannot create " + path + ": " + std::generic_category().message(errno)};

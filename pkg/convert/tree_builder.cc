@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kube/io/byte_size.h"
+#include "kube/util/text.h"
 
 namespace deployment_controller::convert {
 namespace {
@@ -27,7 +28,7 @@ void Budget::Spend(size_t bytes, const std::string& file, int line) {
                        kube::io::InMebibytes(kMostMemory) + " in memory. Convert it in parts");
 }
 
-// As in kubectl, the later of two members with one key counts, also if it comes from a merge.
+// A merge may bring a key that the mapping has too. As in kubectl, the later member counts.
 void TreeBuilder::Frame::Put(Node member) {
   const auto [place, is_new] = places.emplace(member.key, node.children.size());
   if (is_new) node.children.emplace_back();
@@ -82,17 +83,31 @@ void TreeBuilder::Place(Node value, const std::string& anchor) {
     if (value.kind != Node::Kind::kScalar) {
       throw InputError(file_, value.line,
                        "a key is a list or a mapping. If this is a template with {{ }}, render it "
-                       "first, as with helm template");
+                       "first, as with helm template. A value such as {{args.name}} needs quotes");
     }
     parent.key = std::move(value);
   } else if (Node key = *std::exchange(parent.key, std::nullopt); key.text == "<<" && !key.quoted) {
     Merge(std::move(value));
   } else {
+    RequireNewKey(key);
     value.key = std::move(key.text);
     value.key_quoted = key.quoted;
     value.line = key.line;
     parent.Put(std::move(value));
   }
+}
+
+// kubectl would let the later member replace the earlier one, with all objects or steps in that.
+void TreeBuilder::RequireNewKey(const Node& key) {
+  const auto [earlier, is_new] = open_.back().key_lines.emplace(key.text, key.line);
+  if (is_new) return;
+  const bool starts_object = open_.size() == 1 && (key.text == "apiVersion" || key.text == "kind" ||
+                                                   key.text == "metadata");
+  throw InputError(file_, key.line,
+                   "the key \"" + kube::Printable(key.text, 64) + "\" is already in line " +
+                       std::to_string(earlier->second) +
+                       (starts_object ? ". Is a line with --- missing between two objects?"
+                                      : ". Join the two, or remove one"));
 }
 
 // Of several sources, the first has the last word.

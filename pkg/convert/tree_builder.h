@@ -40,11 +40,13 @@ class TreeBuilder {
     std::string anchor;
     std::optional<Node> key;                         // It waits for its value.
     std::unordered_map<std::string, size_t> places;  // Of the members, by their keys.
+    std::unordered_map<std::string, int> key_lines;  // A merge adds nothing to them.
 
     void Put(Node member);
   };
 
   void Place(Node value, const std::string& anchor);
+  void RequireNewKey(const Node& key);
   void Merge(Node source);
   void RequireRoomFor(size_t depth, int line) const;
 

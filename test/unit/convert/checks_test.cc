@@ -134,7 +134,8 @@ TEST(Queries, GoIntoACommentOrANewFile) {
   EXPECT_THAT(with_comment.str(), HasSubstr("#       value: sum(e)\n" + want.text));
   EXPECT_TRUE(convert::Run({input}, checks, plain, notes));
   EXPECT_TRUE(analysis::LoadChecksFile(checks));
-  EXPECT_FALSE(convert::Run({input}, checks, plain, notes)) << "the file exists now";
+  const kube::Result<void> again = convert::Run({input}, checks, plain, notes);
+  EXPECT_THAT(again ? "" : again.error().message, HasSubstr("give --checks-output another name"));
   EXPECT_EQ(plain.str(), want.text);
   std::filesystem::remove(input);
   std::filesystem::remove(checks);

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <filesystem>
 #include <sstream>
 
@@ -87,6 +90,17 @@ TEST(Input, NamesTheFileAndTheLineOfAMistakeButNoValue) {
       {"{\"apiVersion\":\"v1\",\"kind\":\"Thing\"}\n{\n\"a\": hunter2}", "line 3: invalid JSON"},
       {kThing + "a: " + std::string(100'000, '['),
        "line 3: it is nested deeper than the limit of 100"},
+      {kThing + kThing,
+       "line 3: the key \"apiVersion\" is already in line 1. Is a line with --- missing"},
+      {kThing + "a:\n  kind: hunter2\n  kind: []\n",
+       "line 5: the key \"kind\" is already in line 4. Join"},
+      {R"({"a": "hunter2", "a": 2})", "line 1: the key \"a\" is already"},
+      {kThing + "a:\n\tb: hunter2\n", "has a tab"},
+      {kThing + "a: {{args.hunter2}}\n", "needs quotes"},
+      {kThing + "a: {{args.hunter2}}:80\n", "needs quotes"},
+      {kThing + std::string(kByteOrderMark) + "a: hunter2\n", "byte order mark"},
+      {"checks: {a: {value: hunter2}}\n", "this is a checks file, and no manifest. Leave it out"},
+      {"apiVersion: v1\nkind: List\nitems: {a: hunter2}\n", "line 3: items must be a list"},
       {aliases, "passes the limit of 256 MiB"},
       {RolloutWith("canary: {steps: [{setWeight: hunter2}]}"),
        "line 5: Rollout web: spec.strategy.canary.steps[0].setWeight must be a whole number"},
@@ -106,6 +120,35 @@ TEST(Input, SaysWhatToDoWithAFolder) {
   ASSERT_FALSE(result);
   EXPECT_THAT(result.error().message, HasSubstr("is a folder. Name its files"));
   EXPECT_EQ(out.str(), "");
+}
+
+TEST(Input, SkipsTheByteOrderMarksOfJoinedFiles) {
+  const std::string mark(kByteOrderMark);
+  const std::string want = kThing + "---\n" + kThing;
+  EXPECT_EQ(Conversion(mark + kThing + "---\n" + mark + kThing).text, want);
+  EXPECT_EQ(Conversion(kThing + mark + "---\n" + kThing).text, want);
+}
+
+TEST(Input, KeepsAnObjectWhoseKindEndsInList) {
+  for (const char* rest : {"items:\n  a: 1\n", "metadata:\n  name: a\nitems:\n- a\n"}) {
+    const std::string object = std::string("apiVersion: v1\nkind: AllowList\n") + rest;
+    EXPECT_EQ(Conversion(object).text, object);
+  }
+}
+
+TEST(Input, MustNotBeStandardOutput) {
+  const std::string path = ::testing::TempDir() + "convert-output-" + std::to_string(getpid());
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT, 0600);
+  const int saved = dup(STDOUT_FILENO);
+  dup2(file, STDOUT_FILENO);
+  std::ostringstream out;
+  const kube::Result<void> result = convert::Run({path}, "", out, out);
+  dup2(saved, STDOUT_FILENO);
+  close(saved);
+  close(file);
+  std::filesystem::remove(path);
+  ASSERT_FALSE(result);
+  EXPECT_THAT(result.error().message, HasSubstr("is both an input and standard output"));
 }
 
 }  // namespace
