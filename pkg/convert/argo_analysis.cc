@@ -70,10 +70,10 @@ void Replacement::AddSteps(const StepSize& size, Release& release) const {
   if (needs_gate) release.Gate(size);
 }
 
-Replacement ArgoAnalyses::Convert(const Field& analysis, Span span, bool for_some_sizes) {
+Replacement ArgoAnalyses::Convert(const Field& analysis, Span span, bool judged_only_some_steps) {
   Run run{.analysis = analysis,
           .span = span,
-          .setting = {surroundings_.shifting_names, for_some_sizes}};
+          .setting = {surroundings_.version_names, judged_only_some_steps}};
   Gather(run);
   ReadArguments(analysis, run.arguments);
   for (const Field& metric : run.metrics) {
@@ -174,14 +174,16 @@ kube::Result<void> ArgoAnalyses::ConvertMetric(const Field& metric, Run& run) {
 kube::Result<void> ArgoAnalyses::ConvertQuery(const Field& metric, Run& run) {
   const Field prometheus = metric["provider"]["prometheus"];
   if (!prometheus["query"]) return Because("it has no query");
-  std::vector<std::string> texts;
-  for (const Field& field : {prometheus["address"], prometheus["query"], metric["successCondition"],
-                             metric["failureCondition"]}) {
-    const kube::Result<std::string> filled = run.arguments.Fill(field.Text());
+  std::string address = prometheus["address"].Text();
+  std::string query = prometheus["query"].Text();
+  std::string success = metric["successCondition"].Text();
+  std::string failure = metric["failureCondition"].Text();
+  for (std::string* const text : {&address, &query, &success, &failure}) {
+    const kube::Result<std::string> filled = run.arguments.Fill(*text);
     if (!filled) return filled.error();
-    texts.push_back(*filled);
+    *text = *filled;
   }
-  const kube::Result<std::vector<Bound>> bounds = BoundsOfConditions(texts[2], texts[3]);
+  const kube::Result<std::vector<Bound>> bounds = BoundsOfConditions(success, failure);
   if (!bounds) return bounds.error();
   const kube::Result<kube::Duration> time = TimeOf(metric, run.arguments);
   if (!time) return time.error();
@@ -189,7 +191,7 @@ kube::Result<void> ArgoAnalyses::ConvertQuery(const Field& metric, Run& run) {
 
   const std::string& name = metric["name"].Text();
   const CheckCatalog::Metric check{
-      .name = name, .address = texts[0], .query = texts[1], .bounds = *bounds};
+      .name = name, .address = address, .query = query, .bounds = *bounds};
   if (const auto added = release_.AddCheck(run.analysis, check, run.setting); !added)
     return added.error();
   run.replacement.watch = std::max<kube::Duration>({run.replacement.watch, *time, kShortestWatch});

@@ -28,7 +28,7 @@ class ArgoAnalyses {
   struct Surroundings {
     std::string service;         // It serves users. Each of the two may be empty.
     std::string canary_service;  // It has only the new version.
-    std::vector<std::string> shifting_names;
+    std::vector<std::string> version_names;
   };
   enum class Span { kStep, kBackground };
 
@@ -39,7 +39,7 @@ class ArgoAnalyses {
         surroundings_(std::move(surroundings)) {}
 
   // `analysis` has the keys `templates` and `args`.
-  Replacement Convert(const Field& analysis, Span span, bool for_some_sizes);
+  Replacement Convert(const Field& analysis, Span span, bool judged_only_some_steps);
 
  private:
   // One analysis, while it is converted.

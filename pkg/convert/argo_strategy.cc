@@ -16,7 +16,7 @@ constexpr std::chrono::seconds kScaleDownDelay(30);
 ArgoAnalyses::Surroundings SurroundingsOf(const Field& strategy, const char* service,
                                           const char* canary_service) {
   ArgoAnalyses::Surroundings around{strategy[service].Text(), strategy[canary_service].Text()};
-  around.shifting_names = {around.service, around.canary_service};
+  around.version_names = {around.service, around.canary_service};
   return around;
 }
 
@@ -74,22 +74,22 @@ void ConvertBlueGreen(const Field& blue_green, ArgoAnalyses& analyses, Release& 
                blue_green["scaleDownDelaySeconds"].Timespan().value_or(kScaleDownDelay));
 }
 
-void ConvertGatewayRoutes(const Object& rollout, const Field& plugin, const Workbench& bench) {
+void ConvertGatewayRoutes(const Object& rollout, const Field& plugin, const Outputs& outputs) {
   const std::string& ns = plugin["namespace"].Text();
   if (!ns.empty() && !rollout.ns.empty() && ns != rollout.ns) {
     plugin.Take();
-    bench.release.Note(plugin,
-                       "its routes are not carried over, since they are in another namespace");
+    outputs.release.Note(plugin,
+                         "its routes are not carried over, since they are in another namespace");
     return;
   }
   const auto add = [&](rollout::RouteKind kind, const Field& name) {
     const char* const object_kind = KindOf(kind);
-    bench.release.AddGatewayRoute(kind, name.RequiredText());
-    if (bench.inventory.Find(kGatewayGroup, object_kind, rollout.ns, name.Text()) != nullptr)
+    outputs.release.AddGatewayRoute(kind, name.RequiredText());
+    if (outputs.inventory.Find(kGatewayGroup, object_kind, rollout.ns, name.Text()) != nullptr)
       return;
-    bench.release.Note(name, std::string("the ") + object_kind + ' ' + Quoted(name.Text()) +
-                                 " is not in the input. Take the canary's backend out of it, and "
-                                 "keep it in the Deployment's namespace");
+    outputs.release.Note(name, std::string("the ") + object_kind + ' ' + Quoted(name.Text()) +
+                                   " is not in the input. Take the canary's backend out of it, and "
+                                   "keep it in the Deployment's namespace");
   };
   for (const auto& [kind, key] : {std::pair(rollout::RouteKind::kHttp, "httpRoute"),
                                   std::pair(rollout::RouteKind::kGrpc, "grpcRoute")}) {
@@ -99,9 +99,9 @@ void ConvertGatewayRoutes(const Object& rollout, const Field& plugin, const Work
       route.Ignore({"useHeaderRoutes"});
     }
   }
-  if (!ns.empty() && rollout.ns.empty() && bench.release.has_gateway())
-    bench.release.Note(plugin,
-                       "the Deployment must be in the namespace of its routes, " + Quoted(ns));
+  if (!ns.empty() && rollout.ns.empty() && outputs.release.has_gateway())
+    outputs.release.Note(plugin,
+                         "the Deployment must be in the namespace of its routes, " + Quoted(ns));
 }
 
 // Follows a canary's steps. Argo keeps a weight until the next one is set, so each later step is a
@@ -110,6 +110,7 @@ class StepWalk {
  public:
   StepWalk(const Field& canary, ArgoAnalyses& analyses, Release& release)
       : canary_(canary), analyses_(analyses), release_(release), steps_(canary["steps"].Items()) {
+    can_preview_ = canary["trafficRouting"] && canary["stableService"];
     total_weight_ =
         std::max<int64_t>(canary["trafficRouting"]["maxTrafficWeight"].Count().value_or(100), 1);
     has_several_sizes_ = std::ranges::count_if(steps_, [](const Field& step) {
@@ -137,7 +138,7 @@ class StepWalk {
   // The size at which `step` holds.
   StepSize Size(const Field& step) {
     if (weight_ > 0) return ShareOf(weight_, total_weight_);
-    if (canary_["trafficRouting"] && canary_["stableService"]) return kPreview;
+    if (can_preview_) return kPreview;
     release_.Note(step, step.path() +
                             " comes before any weight, but every step has a canary pod. It now "
                             "holds with one pod, which gets requests");
@@ -203,6 +204,7 @@ class StepWalk {
   std::vector<Field> steps_;
   int64_t total_weight_ = 0;
   bool has_several_sizes_ = false;
+  bool can_preview_ = false;
   int64_t weight_ = 0;
   bool serves_users_ = false;  // Some step has a weight.
 };
@@ -210,23 +212,23 @@ class StepWalk {
 }  // namespace
 
 void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_spec,
-                     const Workbench& bench) {
+                     const Outputs& outputs) {
   const Field canary = strategy["canary"];
   const Field blue_green = strategy["blueGreen"];
   if (canary && blue_green) strategy.Refuse("has both canary and blueGreen");
   ArgoAnalyses::Surroundings around =
       blue_green ? SurroundingsOf(blue_green, "activeService", "previewService")
                  : SurroundingsOf(canary, "stableService", "canaryService");
-  AddRoleLabels(rollout, bench.inventory, around.shifting_names);
-  bench.release.SetService(around.service);
+  AddRoleLabels(rollout, outputs.inventory, around.version_names);
+  outputs.release.SetService(around.service);
   if (!around.service.empty()) {
-    GiveSelector(rollout, around.service, deployment_spec, bench.inventory);
-    bench.neighbours.Retire(rollout, around.canary_service, around.service, false);
+    GiveSelector(rollout, around.service, deployment_spec, outputs.inventory);
+    outputs.neighbours.Retire(rollout, around.canary_service, around.service, false);
   } else if (!around.canary_service.empty()) {
-    bench.release.Note(
+    outputs.release.Note(
         canary, "the Service " + Quoted(around.canary_service) + " will lead to both versions");
   }
-  ArgoAnalyses analyses(rollout, bench.inventory, bench.release, around);
+  ArgoAnalyses analyses(rollout, outputs.inventory, outputs.release, around);
 
   const auto set_limit = [&](const char* key, const Node& value) {
     if (!value.IsNull()) deployment_spec.Ensure({"strategy", "rollingUpdate"}).Set(key, value);
@@ -235,19 +237,19 @@ void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_sp
     set_limit("maxSurge", Node::Text("100%"));
     set_limit("maxUnavailable", blue_green["maxUnavailable"] ? blue_green["maxUnavailable"].Take()
                                                              : Node::Plain("0"));
-    return ConvertBlueGreen(blue_green, analyses, bench.release);
+    return ConvertBlueGreen(blue_green, analyses, outputs.release);
   }
   for (const char* key : {"maxSurge", "maxUnavailable"}) set_limit(key, canary[key].Take());
   const Field routing = canary["trafficRouting"];
   routing.Ignore({"managedRoutes"});
   if (const Field plugin = routing["plugins"]["argoproj-labs/gatewayAPI"])
-    ConvertGatewayRoutes(rollout, plugin, bench);
-  if ((routing || !around.service.empty()) && !bench.release.has_gateway()) {
-    bench.release.Note(canary,
-                       "no route of the Gateway API is named, so a step's share now counts pods, "
-                       "and the stable Service leads to the canary's pods too");
+    ConvertGatewayRoutes(rollout, plugin, outputs);
+  if ((routing || !around.service.empty()) && !outputs.release.has_gateway()) {
+    outputs.release.Note(canary,
+                         "no route of the Gateway API is named, so a step's share now counts pods, "
+                         "and the stable Service leads to the canary's pods too");
   }
-  StepWalk(canary, analyses, bench.release).Run();
+  StepWalk(canary, analyses, outputs.release).Run();
 }
 
 }  // namespace deployment_controller::convert

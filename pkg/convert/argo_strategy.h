@@ -9,7 +9,7 @@
 namespace deployment_controller::convert {
 
 // Where the results of a conversion go.
-struct Workbench {
+struct Outputs {
   Inventory& inventory;
   Release& release;
   Neighbours& neighbours;
@@ -18,6 +18,6 @@ struct Workbench {
 // Turns a Rollout's canary or blue-green strategy into steps and routes, and into the strategy of
 // `deployment_spec`. Throws InputError.
 void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_spec,
-                     const Workbench& bench);
+                     const Outputs& outputs);
 
 }  // namespace deployment_controller::convert

@@ -181,12 +181,12 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
   reference.Ignore({"apiVersion"});
   Object& target = TakeDeployment(reference["name"], object, inventory);
   const Field service_name = spec["service"]["name"];
-  const FlaggerCanary canary{
-      .object = object,
-      .spec = spec,
-      .provider = spec["provider"].Text(),
-      .target = target.name,
-      .service = service_name.Text().empty() ? target.name : service_name.Text()};
+  FlaggerCanary canary{.object = object,
+                       .spec = spec,
+                       .provider = spec["provider"].Text(),
+                       .target = target.name,
+                       .service = service_name.Text().empty() ? target.name : service_name.Text()};
+  canary.version_names = {canary.target, canary.service, object.name};
 
   Release release(object, inventory, catalog);
   ConvertFlaggerNetwork(canary, target, inventory, release);

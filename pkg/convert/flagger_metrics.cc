@@ -132,8 +132,7 @@ kube::Result<void> ConvertFlaggerMetric(const FlaggerCanary& canary, const Field
   check.bounds = *bounds;
   if (const std::vector<Field> unread = metric.Unread(); !unread.empty())
     return Because(unread.front().path() + " has no equivalent");
-  return release.AddCheck(metric, check,
-                          {.shifting_names = {canary.target, canary.service, canary.object.name}});
+  return release.AddCheck(metric, check, {.version_names = canary.version_names});
 }
 
 }  // namespace deployment_controller::convert

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "convert/field.h"
 #include "convert/inventory.h"
@@ -15,6 +16,7 @@ struct FlaggerCanary {
   std::string provider;  // Empty if it is left to Flagger's own setting.
   std::string target;
   std::string service;
+  std::vector<std::string> version_names;  // As in QuerySetting.
 };
 
 // Makes a check of one entry of `metrics`. An error completes a sentence that ends with "because".

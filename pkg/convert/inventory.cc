@@ -118,12 +118,8 @@ Object* Inventory::Find(std::string_view group, std::string_view kind, const std
                         const std::string& name) {
   const auto named = index_.find(IndexKey(group, kind, name));
   if (named == index_.end()) return nullptr;
-  const std::map<std::string, Object*>& by_namespace = named->second;
-  for (const std::string& each : {ns, std::string()}) {
-    if (const auto found = by_namespace.find(each); found != by_namespace.end())
-      return found->second;
-  }
-  return ns.empty() && by_namespace.size() == 1 ? by_namespace.begin()->second : nullptr;
+  Object* const* const found = InNamespace(named->second, ns);
+  return found == nullptr ? nullptr : *found;
 }
 
 void Inventory::Spend(size_t bytes, const Object& user) {

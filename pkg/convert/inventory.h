@@ -40,6 +40,16 @@ struct Object {
   std::vector<Node> made;  // What is printed before it, or in its place.
 };
 
+// The value for the namespace `ns`, or null. Whatever has no namespace counts as being in any.
+template <typename Value>
+const Value* InNamespace(const std::map<std::string, Value>& by_namespace, const std::string& ns) {
+  auto found = by_namespace.find(ns);
+  if (found == by_namespace.end()) found = by_namespace.find("");
+  if (found == by_namespace.end() && ns.empty() && by_namespace.size() == 1)
+    found = by_namespace.begin();
+  return found == by_namespace.end() ? nullptr : &found->second;
+}
+
 // The objects of all files, in their order, and the notes on them. Objects never move.
 class Inventory {
  public:

@@ -10,17 +10,11 @@
 namespace deployment_controller::convert {
 namespace {
 
-// Namespaces match as in Inventory::Find.
 template <typename Value>
 const Value* Lookup(const std::map<std::string, std::map<std::string, Value>>& values,
                     const std::string& ns, const std::string& name) {
   const auto named = values.find(name);
-  if (named == values.end()) return nullptr;
-  auto found = named->second.find(ns);
-  if (found == named->second.end()) found = named->second.find("");
-  if (found == named->second.end() && ns.empty() && named->second.size() == 1)
-    found = named->second.begin();
-  return found == named->second.end() ? nullptr : &found->second;
+  return named == values.end() ? nullptr : InNamespace(named->second, ns);
 }
 
 int64_t WeightOf(const Node& backend) {

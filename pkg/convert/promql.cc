@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "convert/inventory.h"
 #include "convert/placeholders.h"
@@ -135,8 +136,8 @@ bool PointAtCanary(std::span<const Matcher> selector, TranslatedQuery& query) {
   return pointed;
 }
 
-kube::Result<void> RequireLasting(const Matcher& matcher, bool beside_pods,
-                                  const QuerySetting& setting) {
+kube::Result<void> RequireSamePodsAfterMove(const Matcher& matcher, bool beside_pods,
+                                            const QuerySetting& setting) {
   if (MentionsWord(matcher.label, "namespace") ||
       (beside_pods && IsOneOf(matcher.label, {"app", "app_kubernetes_io_name", "container"})))
     return {};
@@ -149,7 +150,7 @@ kube::Result<void> RequireLasting(const Matcher& matcher, bool beside_pods,
     return MentionsWord(matcher.literal, name) || matcher.label == name;
   };
   if (std::ranges::any_of(Words{"canary", "preview", "primary", "stable"}, is_mentioned) ||
-      std::ranges::any_of(setting.shifting_names, is_mentioned))
+      std::ranges::any_of(setting.version_names, is_mentioned))
     return Because(selects + ", whose value will not stand for the same pods after the move");
   return {};
 }
@@ -176,7 +177,7 @@ kube::Result<void> RequireSameVerdict(std::span<const Token> tokens, const Trans
   if (query.assumes_pod_label && HasWord(tokens, {"or", "unless", "absent", "absent_over_time"}))
     return Because(
         "its query would give a default, and might pass, if the series lack the label pod");
-  if (setting.for_some_sizes && !HasWord(tokens, {"/", "histogram_quantile"}))
+  if (setting.judged_only_some_steps && !HasWord(tokens, {"/", "histogram_quantile"}))
     return Because("its result may depend on the canary's size, and a check judges every step");
   return {};
 }
@@ -198,8 +199,8 @@ kube::Result<TranslatedQuery> TranslateQuery(std::string_view query, const Query
     translated.measures_canary |= has_pods;
     for (const Matcher& matcher : selector) {
       if (matcher.Value() == "$pods") continue;
-      if (const auto lasting = RequireLasting(matcher, has_pods, setting); !lasting)
-        return lasting.error();
+      if (const auto same = RequireSamePodsAfterMove(matcher, has_pods, setting); !same)
+        return same.error();
       const std::string mark(1, static_cast<char>(Mark::kNamespace));
       absl::StrReplaceAll({{mark, matcher.Value() == mark ? "$namespace" : "${namespace}"}},
                           &matcher.literal);

@@ -1,18 +1,19 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "kube/util/result.h"
 
 namespace deployment_controller::convert {
 
 struct QuerySetting {
-  // Names that select other pods after the move, or none, such as that of the canary's Service.
-  std::vector<std::string> shifting_names;
+  // Names that stood for one version, such as that of the canary's Service. After the move, they
+  // select other pods or none.
+  std::span<const std::string> version_names;
   // The source judged only some of the plan's sizes, whereas a check judges them all.
-  bool for_some_sizes = false;
+  bool judged_only_some_steps = false;
 };
 
 struct TranslatedQuery {
