@@ -95,6 +95,17 @@ Replacement ArgoAnalyses::Convert(const Field& analysis, Span span, bool judged_
 
 // A template may name further templates, and all of them share their arguments.
 void ArgoAnalyses::Gather(Run& run) {
+  const auto gate_unknown = [&](const std::vector<Field>& fields, const std::string& of_template) {
+    for (const Field& field : fields) {
+      field.Take();
+      release_.NoteGate(run.analysis, field.path() + of_template,
+                        "it is unknown, and may be a misspelt safeguard");
+      run.replacement.needs_gate = true;
+    }
+  };
+  gate_unknown(run.analysis.MembersOtherThan({"templates", "args", "dryRun", "startingStep",
+                                              "measurementRetention", "analysisRunMetadata"}),
+               "");
   std::vector<Field> owners = {run.analysis};
   std::set<const Object*> seen;
   for (size_t index = 0; index < owners.size(); ++index) {
@@ -118,12 +129,11 @@ void ArgoAnalyses::Gather(Run& run) {
       const Field spec = owners.emplace_back(Field::SpecOf(*found));
       ReadArguments(spec, run.arguments);
       for (const Field& metric : spec["metrics"].Items()) run.metrics.push_back(metric);
-      for (const Node& member : found->node["spec"].children) {
-        if (member.key != "args" && member.key != "metrics" && member.key != "templates" &&
-            member.key != "dryRun")
-          inventory_.Note(*found, member.line,
-                          "the field " + Quoted(member.key) + " is not carried over");
-      }
+      gate_unknown(
+          spec.MembersOtherThan({"args", "metrics", "templates", "dryRun", "measurementRetention"}),
+          " of " + Quoted(name));
+      if (const Field retention = spec["measurementRetention"])
+        inventory_.Note(*found, retention.line(), retention.path() + " is not carried over");
     }
   }
 }

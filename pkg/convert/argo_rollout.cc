@@ -72,6 +72,10 @@ void ConvertRollout(Object& rollout, Inventory& inventory, CheckCatalog& catalog
   const Field spec = Field::SpecOf(rollout);
   if (rollout.name.empty())
     throw InputError(rollout.file, rollout.node.line, "the Rollout lacks metadata.name");
+  spec.AllowOnly({"replicas", "selector", "template", "workloadRef", "minReadySeconds",
+                  "rollbackWindow", "strategy", "revisionHistoryLimit", "paused",
+                  "progressDeadlineSeconds", "progressDeadlineAbort", "restartAt", "analysis"});
+  spec["analysis"].AllowOnly({"successfulRunHistoryLimit", "unsuccessfulRunHistoryLimit"});
   Object* const referred =
       spec["workloadRef"] ? &ReferredDeployment(rollout, spec, inventory) : nullptr;
   Node fresh = referred == nullptr ? StartDeployment(rollout, spec, inventory) : Node();

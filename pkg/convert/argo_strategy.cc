@@ -13,6 +13,21 @@ using Span = ArgoAnalyses::Span;
 // Argo keeps the old pods for this long after a switch, unless the Rollout says otherwise.
 constexpr std::chrono::seconds kScaleDownDelay(30);
 
+void RefuseUnknownFields(const Field& strategy) {
+  // A Rollout that was once a Deployment may still have the last two.
+  strategy.AllowOnly({"canary", "blueGreen", "type", "rollingUpdate"});
+  strategy["canary"].AllowOnly(
+      {"canaryService", "stableService", "steps", "trafficRouting", "maxUnavailable", "maxSurge",
+       "analysis", "antiAffinity", "canaryMetadata", "stableMetadata", "scaleDownDelaySeconds",
+       "scaleDownDelayRevisionLimit", "abortScaleDownDelaySeconds", "dynamicStableScale",
+       "pingPong", "minPodsPerReplicaSet", "replicaProgressThreshold"});
+  strategy["blueGreen"].AllowOnly(
+      {"activeService", "previewService", "previewReplicaCount", "autoPromotionEnabled",
+       "autoPromotionSeconds", "maxUnavailable", "scaleDownDelaySeconds",
+       "scaleDownDelayRevisionLimit", "prePromotionAnalysis", "postPromotionAnalysis",
+       "antiAffinity", "previewMetadata", "activeMetadata", "abortScaleDownDelaySeconds"});
+}
+
 ArgoAnalyses::Surroundings SurroundingsOf(const Field& strategy, const char* service,
                                           const char* canary_service) {
   ArgoAnalyses::Surroundings around{strategy[service].Text(), strategy[canary_service].Text()};
@@ -213,6 +228,7 @@ class StepWalk {
 
 void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_spec,
                      const Outputs& outputs) {
+  RefuseUnknownFields(strategy);
   const Field canary = strategy["canary"];
   const Field blue_green = strategy["blueGreen"];
   if (canary && blue_green) strategy.Refuse("has both canary and blueGreen");

@@ -1,10 +1,13 @@
 #include "convert/convert.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "analysis/checks_file.h"
 #include "convert/argo_rollout.h"
 #include "convert/check_catalog.h"
+#include "convert/field.h"
 #include "convert/flagger_canary.h"
 #include "convert/inventory.h"
 #include "convert/neighbours.h"
@@ -22,12 +25,10 @@ bool IsGenerated(const Object& object) {
 }
 
 void NoteWhatIsBesideSpec(const Object& source, Inventory& inventory) {
-  constexpr std::string_view kUsualKeys[] = {"apiVersion", "kind", "metadata", "spec"};
-  for (const Node& member : source.node.children) {
-    if (std::ranges::count(kUsualKeys, member.key) == 0)
-      inventory.Note(source, member.line,
-                     "the field " + Quoted(member.key) + " is not carried over");
-  }
+  for (const Field& other :
+       Field::Of(source).MembersOtherThan({"apiVersion", "kind", "metadata", "spec"}))
+    inventory.Note(source, other.line(),
+                   "the field " + Quoted(other.key()) + " is not carried over");
 
   // A Deployment's first template runs no steps, so the move would release a held or failed one.
   constexpr std::string_view kAtRest[] = {"", "Healthy", "Initialized", "Succeeded"};
@@ -35,6 +36,23 @@ void NoteWhatIsBesideSpec(const Object& source, Inventory& inventory) {
   inventory.Note(source, "its phase is " + Quoted(source.phase) +
                              ". Finish or undo that release first, or the move gives its template "
                              "every request at once");
+}
+
+// Whether its group or its kind is that of Argo Rollouts or Flagger, or close to it.
+bool LooksLikeTheirs(const Object& object) {
+  const auto starts_with_any = [](const std::string& name,
+                                  std::initializer_list<std::string_view> starts) {
+    const std::string lower = absl::AsciiStrToLower(name);
+    return std::ranges::any_of(starts,
+                               [&](std::string_view start) { return lower.starts_with(start); });
+  };
+  // Argo CD, Argo Workflows and Argo Events share the group.
+  if (starts_with_any(object.kind, {"application", "appproject", "argocd", "workflow",
+                                    "cronworkflow", "clusterworkflow", "event", "sensor"}))
+    return false;
+  return starts_with_any(object.group, {"argoproj", "flagger"}) ||
+         starts_with_any(object.kind, {"rollout", "canar", "analysistemplate",
+                                       "clusteranalysistemplate", "metrictemplate"});
 }
 
 void LeaveOutTemplates(Inventory& inventory) {
@@ -55,8 +73,15 @@ void LeaveOutTemplates(Inventory& inventory) {
       object.printed = false;
       if (!object.used)
         inventory.Note(object, "it is left out, since nothing that was converted uses it");
-    } else if (object.Is(kArgoGroup, "Experiment") || object.Is(kArgoGroup, "AnalysisRun")) {
+    } else if (is_argos || object.Is(kArgoGroup, "Experiment") ||
+               object.Is(kArgoGroup, "AnalysisRun")) {
       inventory.Note(object, "it stays as it is, and still needs Argo Rollouts");
+    } else if (is_flaggers) {
+      inventory.Note(object, "it stays as it is, and still needs Flagger");
+    } else if (LooksLikeTheirs(object) && !object.Is(kFlaggerGroup, "Canary")) {
+      inventory.Note(object,
+                     "it is not converted. If it is meant for Argo Rollouts or Flagger, check the "
+                     "spelling of its kind and its apiVersion");
     }
   }
 }

@@ -2,19 +2,24 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
+
 #include "kube/io/ascii.h"
 #include "kube/util/text.h"
 #include "rollout/records/canary_plan.h"
 
 namespace deployment_controller::convert {
 
-Field Field::SpecOf(const Object& object) {
+Field Field::Of(const Object& object) {
   Field root;
+  root.node_ = &object.node;
   root.object_ = &object;
   root.line_ = object.node.line;
   root.uses_ = std::make_shared<std::unordered_map<const Node*, Use>>();
-  return root.Child(object.node["spec"], "spec");
+  return root;
 }
+
+Field Field::SpecOf(const Object& object) { return Of(object).Child(object.node["spec"], "spec"); }
 
 Field Field::Child(const Node& node, std::string path) const {
   Field child = *this;
@@ -116,6 +121,21 @@ void Field::CollectUnread(std::vector<Field>& unread, bool at_any_depth) const {
       child.CollectUnread(unread, true);
     }
   }
+}
+
+std::vector<Field> Field::MembersOtherThan(Node::Path keys) const {
+  std::vector<Field> others;
+  if (!node_->IsMapping()) return others;
+  for (const Node& member : node_->children) {
+    if (std::ranges::count(keys, member.key) == 0)
+      others.push_back(Child(member, path_ + '.' + kube::Printable(member.key, 64)));
+  }
+  return others;
+}
+
+void Field::AllowOnly(Node::Path keys) const {
+  for (const Field& unknown : MembersOtherThan(keys))
+    unknown.Refuse("is unknown, and may be a misspelt safeguard. Correct it, or remove it");
 }
 
 void Field::Refuse(const std::string& problem) const {

@@ -20,11 +20,13 @@ namespace deployment_controller::convert {
 // A value of the wrong type throws InputError. The object must not change while this is in use.
 class Field {
  public:
+  static Field Of(const Object& object);
   static Field SpecOf(const Object& object);
 
   explicit operator bool() const { return !node_->IsNull(); }
   bool IsWritten() const { return node_->line > 0; }  // Also if it is null.
   const std::string& path() const { return path_; }   // "spec.strategy.canary.steps[2]"
+  const std::string& key() const { return node_->key; }
   int line() const { return line_; }
 
   Field operator[](std::string_view key) const;
@@ -45,6 +47,11 @@ class Field {
   std::vector<Field> Unread() const;
   // Only those of them that are directly in this one.
   std::vector<Field> UnreadMembers() const;
+
+  // The members with other keys than these, whether they were read or not.
+  std::vector<Field> MembersOtherThan(Node::Path keys) const;
+  // Refuses a member that the source's own tool does not define, since it may be a safeguard.
+  void AllowOnly(Node::Path keys) const;
 
   [[noreturn]] void Refuse(const std::string& problem) const;
 

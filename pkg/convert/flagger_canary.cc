@@ -110,6 +110,10 @@ void AddSteps(const FlaggerCanary& canary, const Field& analysis, Gates gates, R
 
 void ConvertAnalysis(const FlaggerCanary& canary, Inventory& inventory, Release& release) {
   const Field analysis = canary.spec[canary.spec["analysis"] ? "analysis" : "canaryAnalysis"];
+  analysis.AllowOnly({"interval", "iterations", "mirror", "mirrorWeight", "maxWeight", "stepWeight",
+                      "stepWeights", "stepWeightPromotion", "threshold", "primaryReadyThreshold",
+                      "canaryReadyThreshold", "alerts", "metrics", "webhooks", "match",
+                      "sessionAffinity"});
   if (canary.spec["skipAnalysis"].Flag().value_or(false) || !analysis) {
     analysis.Take();
     return release.Note(analysis,
@@ -178,6 +182,9 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
   if (const std::string& kind = reference["kind"].Text(); !kind.empty() && kind != "Deployment")
     return inventory.Note(object, "it stays as it is, since its target is a " + Quoted(kind) +
                                       ", and only a Deployment can have a plan");
+  spec.AllowOnly({"provider", "metricsServer", "targetRef", "autoscalerRef", "ingressRef",
+                  "routeRef", "upstreamRef", "service", "analysis", "canaryAnalysis",
+                  "progressDeadlineSeconds", "skipAnalysis", "revertOnDeletion", "suspend"});
   reference.Ignore({"apiVersion"});
   Object& target = TakeDeployment(reference["name"], object, inventory);
   const Field service_name = spec["service"]["name"];

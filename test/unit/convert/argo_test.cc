@@ -200,5 +200,21 @@ TEST(Argo, WarnsOfAReleaseThatIsNotOver) {
               HasSubstr("Finish or undo that release first"));
 }
 
+TEST(Argo, TakesAnUnknownFieldForASafeguard) {
+  for (const std::string& input :
+       {RolloutWith("Canary: {}"), RolloutWith("canary: {analyis: {}}"),
+        RolloutWith("blueGreen: {activeService: web, autoPromotionEnable: false}"),
+        Manifest("argoproj.io/v1alpha1", "Rollout", "web", kPods + ", stratgy: {}"),
+        Manifest("argoproj.io/v1alpha1", "Rollout", "web", kPods + ", analysis: {templates: []}")})
+    EXPECT_THAT(ErrorOf(input), HasSubstr("may be a misspelt safeguard"));
+
+  const Conversion done(RolloutWith("canary: {steps: [{setWeight: 5}, {analysis: {template: [], "
+                                    "templates: [{templateName: t}]}}]}") +
+                        Manifest("argoproj.io/v1alpha1", "AnalysisTemplate", "t", "metric: []"));
+  EXPECT_EQ(done.Setting("canary"), "5% manual");
+  EXPECT_THAT(done.notes, AllOf(HasSubstr("analysis.template becomes a manual gate"),
+                                HasSubstr("spec.metric of \"t\" becomes a manual gate")));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert

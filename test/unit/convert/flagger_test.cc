@@ -147,5 +147,12 @@ TEST(Flagger, LeavesTheCanaryOfADaemonSetAlone) {
   EXPECT_THAT(done.notes, HasSubstr("it stays as it is"));
 }
 
+TEST(Flagger, RefusesAnUnknownFieldOfTheAnalysis) {
+  for (const char* analysis : {"metric: [{name: m}]", "webhook: [{name: w}]"})
+    EXPECT_THAT(ErrorOf(CanaryWith(analysis)), HasSubstr("may be a misspelt safeguard"));
+  EXPECT_THAT(Conversion(CanaryWith("stepWeight: 50, mirror: true")).notes,
+              HasSubstr("mirror is not carried over"));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert

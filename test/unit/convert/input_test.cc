@@ -110,7 +110,7 @@ TEST(Input, NamesTheFileAndTheLineOfAMistakeButNoValue) {
 }
 
 TEST(Input, KeepsNamesFromSteeringTheTerminal) {
-  const Conversion done(RolloutWith(R"(canary: {"\e[2J\n": 1})"));
+  const Conversion done(RolloutWith(R"(canary: {steps: [{"\e[2J\n": 1}]})"));
   EXPECT_THAT(done.notes, AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
 }
 
@@ -149,6 +149,26 @@ TEST(Input, MustNotBeStandardOutput) {
   std::filesystem::remove(path);
   ASSERT_FALSE(result);
   EXPECT_THAT(result.error().message, HasSubstr("is both an input and standard output"));
+}
+
+TEST(Input, NotesAMisspeltKindOrGroup) {
+  const struct {
+    const char *version, *kind;
+    bool is_noted;
+  } cases[] = {
+      {"argoproj.io/v1alpha1", "rollout", true},
+      {"argoproj.io/v1alpha1", "Rolout", true},
+      {"argoproj.com/v1alpha1", "Rollout", true},
+      {"apps/v1", "Rollouts", true},
+      {"flager.app/v1beta1", "Canary", true},
+      {"flagger.app/v1beta1", "Kanary", true},
+      {"argoproj.io/v1alpha1", "Application", false},
+      {"argoproj.io/v1alpha1", "CronWorkflow", false},
+  };
+  for (const auto& c : cases) {
+    const Conversion done(RolloutWith("") + Manifest(c.version, c.kind, "other", ""));
+    EXPECT_EQ(done.notes.find("check the spelling") != std::string::npos, c.is_noted) << c.kind;
+  }
 }
 
 }  // namespace
