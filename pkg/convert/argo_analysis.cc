@@ -34,6 +34,15 @@ kube::Result<kube::Duration> TimeOf(const Field& metric, const Placeholders& arg
   return *delay + *interval * pauses;
 }
 
+// Argo aborts at the first failure beyond the limit.
+kube::Duration TimeToFail(const Field& metric) {
+  const auto interval = rollout::ParseLongDuration(metric["interval"].Text());
+  const auto limit = kube::io::ParseDecimal<uint16_t>(metric["failureLimit"].Text());
+  return std::min<kube::Duration>(interval.value_or(kube::Duration::zero()),
+                                  std::chrono::hours(24)) *
+         (limit.value_or(0) + 1);
+}
+
 // Replaces `name` wherever it is the first part of a host's name. Returns whether it has.
 bool ReplaceHost(std::string& text, const std::string& name, const std::string& replacement) {
   const auto in_name = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
@@ -202,6 +211,7 @@ kube::Result<void> ArgoAnalyses::ConvertQuery(const Field& metric, Run& run) {
   const std::string& name = metric["name"].Text();
   const CheckCatalog::Metric check{
       .name = name, .address = address, .query = query, .bounds = *bounds};
+  run.setting.time_to_fail = TimeToFail(metric);
   if (const auto added = release_.AddCheck(run.analysis, check, run.setting); !added)
     return added.error();
   run.replacement.watch = std::max<kube::Duration>({run.replacement.watch, *time, kShortestWatch});

@@ -50,6 +50,16 @@ void AddRoleLabels(const Object& rollout, Inventory& inventory, std::vector<std:
   }
 }
 
+// Ping-pong Services and Istio's subsets each lead to one version too.
+void AddRoutedNames(const Node& canary, std::vector<std::string>& names) {
+  for (const char* key : {"pingService", "pongService"})
+    names.push_back(canary["pingPong"][key].Value());
+  for (const char* key : {"canarySubsetName", "stableSubsetName"})
+    names.push_back(canary["trafficRouting"]["istio"]["destinationRule"][key].Value());
+  for (const char* key : {"canaryVirtualNodeRef", "stableVirtualNodeRef"})
+    names.push_back(canary["trafficRouting"]["appMesh"]["virtualNodeGroup"][key]["name"].Value());
+}
+
 // A Service may have relied on Argo's hash alone, and would select nothing without it.
 void GiveSelector(const Object& rollout, const std::string& name, const Node& deployment_spec,
                   Inventory& inventory) {
@@ -236,6 +246,7 @@ void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_sp
       blue_green ? SurroundingsOf(blue_green, "activeService", "previewService")
                  : SurroundingsOf(canary, "stableService", "canaryService");
   AddRoleLabels(rollout, outputs.inventory, around.version_names);
+  AddRoutedNames(rollout.node["spec"]["strategy"]["canary"], around.version_names);
   outputs.release.SetService(around.service);
   if (!around.service.empty()) {
     GiveSelector(rollout, around.service, deployment_spec, outputs.inventory);

@@ -7,6 +7,7 @@
 
 #include "analysis/checks_file.h"
 #include "apps/short_sha256.h"
+#include "convert/inventory.h"
 #include "convert/node.h"
 #include "convert/placeholders.h"
 #include "convert/writer.h"
@@ -36,8 +37,8 @@ kube::Result<std::string> CheckCatalog::Add(const Metric& metric,
   if (HasMark(address) || address.find_first_of("@?") != std::string::npos)
     return Because("the address of its Prometheus has credentials or parameters in it");
   if (!address.empty() && knows_address() && address != address_)
-    return Because(
-        "it asks another Prometheus than an earlier metric does, and the daemon has only one");
+    return Because("it asks the Prometheus at " + Quoted(address) + ", an earlier metric asks " +
+                   Quoted(address_) + ", and the daemon has only one");
 
   // Two queries never get one name, even in separate runs. So no limit meets a query in other
   // units.

@@ -10,7 +10,8 @@
 //
 // No safeguard is dropped in silence. One that cannot be converted becomes a manual gate, and a
 // note names it, as well as each field that is not carried over. Whatever is kept means to kubectl
-// what it meant before. Notes and errors have names from the input in them, but no other values.
+// what it meant before. Notes and errors have names and the addresses of Prometheus from the input
+// in them, but no other values.
 namespace deployment_controller::convert {
 
 struct Source {

@@ -74,9 +74,13 @@ void ConvertTesters(const Field& match, Release& release) {
                           "header with an exact value");
 }
 
+kube::Duration IntervalOf(const Field& analysis) {
+  return std::max<kube::Duration>(analysis["interval"].Timespan().value_or(kUsualInterval),
+                                  kShortestInterval);
+}
+
 void AddSteps(const FlaggerCanary& canary, const Field& analysis, Gates gates, Release& release) {
-  const kube::Duration interval = std::max<kube::Duration>(
-      analysis["interval"].Timespan().value_or(kUsualInterval), kShortestInterval);
+  const kube::Duration interval = IntervalOf(analysis);
   int64_t iterations = analysis["iterations"].Count().value_or(0);
   if (iterations == 0 && canary.provider == "kubernetes") iterations = kUsualIterations;
   const std::vector<int64_t> weights = WeightsOf(analysis);
@@ -119,17 +123,18 @@ void ConvertAnalysis(const FlaggerCanary& canary, Inventory& inventory, Release&
     return release.Note(analysis,
                         "Flagger runs no analysis for it, so the Deployment gets no plan");
   }
+  const kube::Duration time_to_fail =
+      IntervalOf(analysis) * std::clamp<int64_t>(analysis["threshold"].Count().value_or(1), 1, 100);
   Gates gates;
   for (const Field& metric : analysis["metrics"].Items()) {
-    const kube::Result<void> converted = ConvertFlaggerMetric(canary, metric, inventory, release);
+    const kube::Result<void> converted =
+        ConvertFlaggerMetric(canary, metric, time_to_fail, inventory, release);
     if (converted) continue;
     release.NoteGate(metric, "the metric " + Quoted(metric.Take()["name"].Value()),
                      converted.error().message);
     gates.throughout = true;
   }
   for (const Field& hook : analysis["webhooks"].Items()) ConvertHook(hook, release, gates);
-  // The note on each check says that no count of failures decides.
-  analysis.Ignore({"threshold"});
   AddSteps(canary, analysis, gates, release);
 }
 
@@ -193,7 +198,17 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
                        .provider = spec["provider"].Text(),
                        .target = target.name,
                        .service = service_name.Text().empty() ? target.name : service_name.Text()};
-  canary.version_names = {canary.target, canary.service, object.name};
+  canary.version_names = {canary.target,
+                          canary.service,
+                          object.name,
+                          canary.target + "-primary",
+                          canary.service + "-primary",
+                          canary.service + "-canary"};
+  const Node selector = SelectorOf(target);
+  for (const Node& label : selector.children) {
+    canary.version_names.push_back(label.Value());
+    canary.version_names.push_back(label.Value() + "-primary");
+  }
 
   Release release(object, inventory, catalog);
   ConvertFlaggerNetwork(canary, target, inventory, release);

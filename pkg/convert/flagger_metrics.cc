@@ -105,7 +105,8 @@ kube::Result<void> ReadTemplate(const FlaggerCanary& canary, const Field& refere
 }  // namespace
 
 kube::Result<void> ConvertFlaggerMetric(const FlaggerCanary& canary, const Field& metric,
-                                        Inventory& inventory, Release& release) {
+                                        kube::Duration time_to_fail, Inventory& inventory,
+                                        Release& release) {
   CheckCatalog::Metric check{.name = metric["name"].Text(),
                              .address = canary.spec["metricsServer"].Text(),
                              .query = metric["query"].Text()};
@@ -132,7 +133,8 @@ kube::Result<void> ConvertFlaggerMetric(const FlaggerCanary& canary, const Field
   check.bounds = *bounds;
   if (const std::vector<Field> unread = metric.Unread(); !unread.empty())
     return Because(unread.front().path() + " has no equivalent");
-  return release.AddCheck(metric, check, {.version_names = canary.version_names});
+  return release.AddCheck(metric, check,
+                          {.version_names = canary.version_names, .time_to_fail = time_to_fail});
 }
 
 }  // namespace deployment_controller::convert

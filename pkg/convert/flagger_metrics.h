@@ -21,6 +21,7 @@ struct FlaggerCanary {
 
 // Makes a check of one entry of `metrics`. An error completes a sentence that ends with "because".
 kube::Result<void> ConvertFlaggerMetric(const FlaggerCanary& canary, const Field& metric,
-                                        Inventory& inventory, Release& release);
+                                        kube::Duration time_to_fail, Inventory& inventory,
+                                        Release& release);
 
 }  // namespace deployment_controller::convert

@@ -17,15 +17,6 @@ void TakeFromFlagger(Object& object) {
   object.printed = true;
 }
 
-// Flagger selects by the first of these labels that the target's selector has.
-Node SelectorOf(const Object& target) {
-  const Node& labels = target.node["spec"]["selector"]["matchLabels"];
-  for (const char* key : {"app", "name", "app.kubernetes.io/name"}) {
-    if (!labels[key].IsNull()) return Node::Mapping({{key, labels[key]}});
-  }
-  return labels;
-}
-
 Node ServicePortsOf(const Field& service, const Object& target) {
   service["port"].RequiredText();
   const Node& port = service["port"].Take();
@@ -146,6 +137,15 @@ void DropTestersRules(const FlaggerCanary& canary, Node& route) {
 }
 
 }  // namespace
+
+// Flagger selects by the first of these labels that the target's selector has.
+Node SelectorOf(const Object& target) {
+  const Node& labels = target.node["spec"]["selector"]["matchLabels"];
+  for (const char* key : {"app", "name", "app.kubernetes.io/name"}) {
+    if (!labels[key].IsNull()) return Node::Mapping({{key, labels[key]}});
+  }
+  return labels;
+}
 
 void ConvertFlaggerNetwork(const FlaggerCanary& canary, const Object& target, Inventory& inventory,
                            Release& release) {

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "convert/inventory.h"
+#include "convert/name_pattern.h"
 #include "convert/placeholders.h"
+#include "rollout/records/canary_plan.h"
 
 namespace deployment_controller::convert {
 namespace {
@@ -149,35 +151,104 @@ kube::Result<void> RequireSamePodsAfterMove(const Matcher& matcher, bool beside_
   const auto is_mentioned = [&](std::string_view name) {
     return MentionsWord(matcher.literal, name) || matcher.label == name;
   };
-  if (std::ranges::any_of(Words{"canary", "preview", "primary", "stable"}, is_mentioned) ||
-      std::ranges::any_of(setting.version_names, is_mentioned))
+  const auto selects_one_of = [&](std::span<const std::string> names) {
+    return std::ranges::any_of(names, is_mentioned) ||
+           (matcher.comparison.ends_with('~') && MaySingleOut(matcher.Value(), names));
+  };
+  const std::string roles[] = {"canary", "preview", "primary", "stable"};
+  if (selects_one_of(roles) || selects_one_of(setting.version_names))
     return Because(selects + ", whose value will not stand for the same pods after the move");
   return {};
 }
 
-// The daemon takes several series for no data, where the sources take the first.
-bool GivesOneSeries(std::span<const Token> tokens) {
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    const bool by_bucket =
-        at + 3 < tokens.size() && tokens[at + 2].text == "le" && tokens[at + 3].text == ")";
-    if (HasWord(tokens.subspan(at, 1), {"by", "without"}) && !by_bucket) return false;
-  }
-  return HasWord(tokens, {"sum", "avg", "min", "max", "count", "quantile", "scalar", "vector"});
+// What the structure of a query says about its result.
+struct Shape {
+  bool has_one_series = true;
+  bool is_ratio = false;  // It divides one measurement by another.
+  kube::Duration longest_range{0};
+};
+
+// The whole query, or a part of it in parentheses, as far as it has been read.
+struct Group {
+  bool in_aggregator = false;
+  bool in_histogram_quantile = false;
+  bool has_selector = false;
+  bool product_has_selector = false;  // The present run of * and / has one.
+  bool divides_selector = false;      // The next operand is the divisor of such a run.
+};
+
+// The place of the next token with this text, or the number of tokens.
+size_t PlaceOf(std::span<const Token> tokens, size_t from, std::string_view text) {
+  while (from < tokens.size() && tokens[from].text != text) ++from;
+  return from;
 }
 
-kube::Result<void> RequireSameVerdict(std::span<const Token> tokens, const TranslatedQuery& query,
-                                      const QuerySetting& setting) {
+Shape ShapeOf(std::span<const Token> tokens) {
+  Shape shape;
+  std::vector<Group> groups(1);
+  std::string function;  // Its arguments come next, though `by (le)` may stand before them.
+  const auto add_selector = [&] {
+    Group& group = groups.back();
+    shape.is_ratio |= group.divides_selector;
+    group.has_selector = group.product_has_selector = true;
+  };
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const std::string word = absl::AsciiStrToLower(tokens[at].text);
+    const std::string next =
+        at + 1 < tokens.size() ? absl::AsciiStrToLower(tokens[at + 1].text) : "";
+    Group& group = groups.back();
+    if (IsOneOf(word, {"by", "without"})) {
+      const size_t end = PlaceOf(tokens, at, ")");
+      shape.has_one_series &= word == "by" && end == at + 3 && tokens[at + 2].text == "le" &&
+                              group.in_histogram_quantile;
+      at = end;
+    } else if (IsOneOf(word, {"on", "ignoring", "group_left", "group_right", "bool", "offset"})) {
+      if (next == "(" && word != "bool") at = PlaceOf(tokens, at, ")");
+    } else if (word == "[") {
+      const auto range = rollout::ParseLongDuration(next.substr(0, next.find(':')));
+      shape.longest_range = std::max(shape.longest_range, range.value_or(kube::Duration::zero()));
+      at = PlaceOf(tokens, at, "]");
+    } else if (word == "(") {
+      const bool aggregates =
+          IsOneOf(function, {"sum", "avg", "min", "max", "count", "quantile", "scalar"});
+      groups.push_back({.in_aggregator = group.in_aggregator || aggregates,
+                        .in_histogram_quantile =
+                            group.in_histogram_quantile || function == "histogram_quantile"});
+      function.clear();
+    } else if (word == ")" && groups.size() > 1) {
+      const bool has_selector = group.has_selector;
+      groups.pop_back();
+      if (has_selector) add_selector();
+    } else if (word == "/" || word == "*") {
+      group.divides_selector = word == "/" && group.product_has_selector;
+    } else if (IsOneOf(word, {"and", "or", "unless"}) || (word != "{" && !IsInWord(word.front()))) {
+      group.product_has_selector = group.divides_selector = false;
+    } else if (word != "{" && IsOneOf(next, {"(", "by", "without"})) {
+      function = word;
+    } else if (!absl::ascii_isdigit(word.front()) && word.front() != '.' &&
+               !IsOneOf(word, {"inf", "nan"})) {
+      shape.has_one_series &= group.in_aggregator;
+      add_selector();
+      if (word == "{") at = PlaceOf(tokens, at, "}");
+    }
+  }
+  return shape;
+}
+
+kube::Result<void> RequireSameVerdict(std::span<const Token> tokens, const Shape& shape,
+                                      const TranslatedQuery& query, const QuerySetting& setting) {
   for (const Token& token : tokens) {
     if (HasMark(token.text) || token.text.ends_with("pod_template_hash"))
       return Because("its query finds the canary in a way that has no sure equivalent in $pods");
     if (token.text.starts_with("rollout_") || token.text.starts_with("flagger_"))
       return Because("its query reads a metric of the controller that is to go");
   }
-  if (!GivesOneSeries(tokens)) return Because("its query may give several series");
+  // The daemon takes several series for no data, where the sources take the first.
+  if (!shape.has_one_series) return Because("its query may give several series");
   if (query.assumes_pod_label && HasWord(tokens, {"or", "unless", "absent", "absent_over_time"}))
     return Because(
         "its query would give a default, and might pass, if the series lack the label pod");
-  if (setting.judged_only_some_steps && !HasWord(tokens, {"/", "histogram_quantile"}))
+  if (setting.judged_only_some_steps && !shape.is_ratio && !HasWord(tokens, {"histogram_quantile"}))
     return Because("its result may depend on the canary's size, and a check judges every step");
   return {};
 }
@@ -206,7 +277,9 @@ kube::Result<TranslatedQuery> TranslateQuery(std::string_view query, const Query
                           &matcher.literal);
     }
   }
-  if (const auto same = RequireSameVerdict(*tokens, translated, setting); !same)
+  const Shape shape = ShapeOf(*tokens);
+  translated.longest_range = shape.longest_range;
+  if (const auto same = RequireSameVerdict(*tokens, shape, translated, setting); !same)
     return same.error();
   for (const Token& token : *tokens) translated.text += (token.after_space ? " " : "") + token.text;
   return translated;

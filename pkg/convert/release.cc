@@ -78,7 +78,7 @@ void Release::GuardFrom(size_t first) {
 
 kube::Result<void> Release::AddCheck(const Field& about, CheckCatalog::Metric metric,
                                      const QuerySetting& setting) {
-  inventory_.Spend(metric.query.size(), source_);
+  inventory_.Spend(metric.query.size() * (1 + setting.version_names.size()), source_);
   const kube::Result<TranslatedQuery> query = TranslateQuery(metric.query, setting);
   if (!query) return query.error();
   metric.query = query->text;
@@ -87,8 +87,16 @@ kube::Result<void> Release::AddCheck(const Field& about, CheckCatalog::Metric me
   Note(about,
        "the metric " + Quoted(metric.name) + " becomes the check " + *name +
            ". It judges every step from its start, by evidence and not by a count of failures" +
-           (query->measures_canary ? "" : ". Like its source, it does not single out the canary") +
+           (query->measures_canary ? "" : ". It does not single out the canary") +
            (query->assumes_pod_label ? ". Its series must have the label pod" : ""));
+  // A check fails at its third bad window in a row, and each window is as long as the range.
+  if (query->longest_range >
+      std::max<kube::Duration>(setting.time_to_fail / 2, std::chrono::minutes(1))) {
+    const auto minutes = std::chrono::ceil<std::chrono::minutes>(query->longest_range).count();
+    Note(about, "the check " + *name + " needs about " + std::to_string(2 * minutes) +
+                    " minutes to abort a release, which is slower than its source. To be quicker, "
+                    "write $window in place of its range");
+  }
   return {};
 }
 

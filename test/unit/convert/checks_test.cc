@@ -6,6 +6,7 @@
 
 #include "analysis/checks_file.h"
 #include "convert/bounds.h"
+#include "convert/check_catalog.h"
 #include "test/unit/convert/conversion.h"
 
 namespace deployment_controller::convert {
@@ -91,6 +92,15 @@ TEST(Queries, BecomeAGateWhenInDoubt) {
        "would give a default"},
       {QueryTemplate(R"(sum(e{path="$window"}))"), "for a variable"},
       {QueryTemplate("sum by (code) (e)"), "several series"},
+      {QueryTemplate("sum by (le) (e)"), "several series"},
+      {QueryTemplate("rate(e[5m]) / scalar(sum(a))"), "several series"},
+      {QueryTemplate(R"(e{a="b"} / on() group_left sum(a))"), "several series"},
+      {QueryTemplate(R"(sum(a) + {job="b"})"), "several series"},
+      {QueryTemplate("histogram_quantile(0.9, sum without (le) (e))"), "several series"},
+      {QueryTemplate(R"(sum(e{upstream=~"ne.*"}))"), "will not stand for the same pods"},
+      {QueryTemplate(R"(sum(e{upstream!~"(a|n.x)t-[0-9]+"}))"), "will not stand for the same pods"},
+      {QueryTemplate(R"(sum(e{upstream=~"n[\\w-]+"}))"), "will not stand for the same pods"},
+      {QueryTemplate(R"(sum(e{upstream=~"shop-cana.*"}))"), "will not stand for the same pods"},
       {QueryTemplate("sum(e)", "consecutiveSuccessLimit: 3, "),
        "consecutiveSuccessLimit has no equivalent"},
       {QueryTemplate("sum(e)", "", "http://me:hunter2@prom"), "has credentials"},
@@ -108,10 +118,16 @@ TEST(Queries, BecomeAGateWhenInDoubt) {
 
 TEST(Queries, OfOneStepJudgeOthersOnlyIfSizeMakesNoDifference) {
   const std::string rollout = AnalysedAtOneStep(", {setWeight: 50}");
-  EXPECT_EQ(Conversion(rollout + QueryTemplate("sum(errors)")).Setting("canary"),
-            "10% manual, 50% 0s");
-  EXPECT_EQ(Conversion(rollout + QueryTemplate("sum(errors) / sum(all)")).Setting("canary"),
-            "10% 1m, 50% 0s");
+  for (const char* query : {"sum(e)", "sum(e) / 1024", "1 / sum(e)", "sum(e) / 2 + sum(a)",
+                            "sum(e) / 2 * sum(a)", "sum(e) + 1 / sum(a)"})
+    EXPECT_EQ(Conversion(rollout + QueryTemplate(query)).Setting("canary"), "10% manual, 50% 0s")
+        << query;
+  for (const char* query :
+       {"sum(e) / sum(a)", "sum(e) * 100 / (1 + sum(a offset 5m))", "avg(e / on(pod) a)",
+        R"(sum(e{code=~"5..|4\\d{2}", path=~".+", verb=~"[a-z]+"}) / sum(a))",
+        "histogram_quantile(0.9, sum(rate(e[1m])) by (le))"})
+    EXPECT_EQ(Conversion(rollout + QueryTemplate(query)).Setting("canary"), "10% 1m, 50% 0s")
+        << query;
 }
 
 TEST(Queries, DoNotPassAPreviewAlone) {
@@ -147,6 +163,32 @@ TEST(Queries, OfADryRunDecideNothing) {
                         QueryTemplate("sum(e)"));
   EXPECT_EQ(done.Setting("canary") + done.Setting("checks"), "10% 0s");
   EXPECT_THAT(done.notes, HasSubstr("dry run"));
+}
+
+TEST(Queries, ByPingPongServicesOrSubsetsBecomeAGate) {
+  const std::string rollout = RolloutWith(
+      "canary: {pingPong: {pingService: one, pongService: two}, trafficRouting: {istio: "
+      "{destinationRule: {canarySubsetName: next}}}, steps: [{setWeight: 10}, {analysis: " +
+      kAnalysis + "}]}");
+  for (const char* query : {R"(sum(e{service="two"}))", R"(sum(e{subset="next"}))"})
+    EXPECT_EQ(Conversion(rollout + QueryTemplate(query)).Setting("canary"), "10% manual") << query;
+}
+
+TEST(Queries, WithALongRangeAreNotedAsSlower) {
+  const auto notes = [](const char* more) {
+    return Conversion(AnalysedAtOneStep() + QueryTemplate("sum(rate(e[5m]))", more)).notes;
+  };
+  EXPECT_THAT(notes("interval: 30s, "), HasSubstr("needs about 10 minutes to abort"));
+  EXPECT_THAT(notes("interval: 5m, failureLimit: 3, "), Not(HasSubstr("to abort")));
+}
+
+TEST(Queries, OfASecondPrometheusNameBothAddresses) {
+  CheckCatalog catalog;
+  std::vector<std::string> limits;
+  ASSERT_TRUE(catalog.Add({"a", "http://one", "sum(a)", {{.amount = 1}}}, limits));
+  const auto second = catalog.Add({"b", "http://two", "sum(b)", {{.amount = 1}}}, limits);
+  ASSERT_FALSE(second);
+  EXPECT_THAT(second.error().message, AllOf(HasSubstr("http://one"), HasSubstr("http://two")));
 }
 
 }  // namespace

@@ -16,6 +16,14 @@ std::string CanaryWith(const std::string& analysis, const std::string& provider 
                       "port: 80, targetPort: 8080}, analysis: {" + analysis + '}');
 }
 
+// The target's pods have the label app: frontend. `spec` has the Canary's further members.
+std::string FrontendCanaryWith(const std::string& spec) {
+  return Manifest("apps/v1", "Deployment", "web",
+                  "minReadySeconds: 60, selector: {matchLabels: {app: frontend}}") +
+         Manifest("flagger.app/v1beta1", "Canary", "web",
+                  "targetRef: {name: web}, service: {port: 80}, " + spec);
+}
+
 TEST(Flagger, TurnsWeightsAndHooksIntoAPlan) {
   const auto hook = [](const std::string& type) {
     return "stepWeights: [10, 20, 30], webhooks: [{name: ask, url: 'http://hunter2', type: " +
@@ -152,6 +160,12 @@ TEST(Flagger, RefusesAnUnknownFieldOfTheAnalysis) {
     EXPECT_THAT(ErrorOf(CanaryWith(analysis)), HasSubstr("may be a misspelt safeguard"));
   EXPECT_THAT(Conversion(CanaryWith("stepWeight: 50, mirror: true")).notes,
               HasSubstr("mirror is not carried over"));
+}
+
+TEST(Flagger, GatesAQueryByTheTargetsOwnLabel) {
+  const Conversion done(FrontendCanaryWith(
+      R"(analysis: {stepWeight: 100, metrics: [{name: m, threshold: 1, query: 'sum(e{app="frontend"})'}]})"));
+  EXPECT_EQ(done.Setting("canary"), "100% 1m, 100% manual");
 }
 
 }  // namespace
