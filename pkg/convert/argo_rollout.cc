@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include <optional>
+
 #include "apps/meta.h"
 #include "convert/argo_strategy.h"
 #include "convert/field.h"
@@ -20,9 +22,12 @@ Node StartDeployment(const Object& rollout, const Field& spec, Inventory& invent
   }
   if (inventory.Find("apps", "Deployment", rollout.ns, rollout.name) != nullptr)
     spec.Refuse("would become a Deployment that the input has already. Leave one of the two out");
-  return Node::Mapping({{"apiVersion", Node::Text("apps/v1")},
-                        {"kind", Node::Text("Deployment")},
-                        {"metadata", rollout.node["metadata"]}});
+  Node deployment = Node::Mapping({{"apiVersion", Node::Text("apps/v1")},
+                                   {"kind", Node::Text("Deployment")},
+                                   {"metadata", rollout.node["metadata"]}});
+  // It names the Rollout, so Argo CD would not take the Deployment for its own.
+  deployment.Ensure({"metadata"}).EraseWithin("annotations", "argocd.argoproj.io/tracking-id");
+  return deployment;
 }
 
 Object& ReferredDeployment(const Object& rollout, const Field& spec, Inventory& inventory) {
@@ -34,6 +39,16 @@ Object& ReferredDeployment(const Object& rollout, const Field& spec, Inventory& 
   spec.Ignore({"selector", "template"});
   Node& own = deployment.node.Ensure({"spec"});
   if (!spec["replicas"]) own.Erase("replicas");
+  // A cluster fills in a rolling update's defaults, which nobody has chosen.
+  if (const Node& strategy = own["strategy"];
+      !strategy.children.empty() &&
+      (!deployment.from_cluster || strategy["type"].Value() == "Recreate")) {
+    inventory.Note(deployment, strategy.line,
+                   std::string(strategy["type"].Value() == "Recreate" ? "its strategy Recreate"
+                                                                      : "its strategy") +
+                       " gives way to the Rollout's, which has replaced the pods so far. Both "
+                       "versions run at once");
+  }
   own.Erase("strategy");
   for (const char* key : {"labels", "annotations"}) {
     for (const Node& member : rollout.node["metadata"][key].children) {
@@ -82,30 +97,37 @@ void ConvertRollout(Object& rollout, Inventory& inventory, CheckCatalog& catalog
   Node& deployment = referred == nullptr ? fresh : referred->node;
 
   Node& own = deployment.Ensure({"spec"});
-  const auto copy = [&](Node::Path keys) {
-    for (const std::string_view key : keys) {
-      if (spec[key]) own.Set(key, spec[key].Take());
-    }
-  };
-  copy(
-      {"replicas", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds", "paused"});
-  if (referred == nullptr) copy({"selector", "template"});
+  for (const char* key :
+       {"replicas", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds"}) {
+    if (spec[key]) own.Set(key, spec[key].TakeNumber());
+  }
+  if (const std::optional<bool> paused = spec["paused"].Flag())
+    own.Set("paused", Node::Plain(*paused ? "true" : "false"));
+  if (referred == nullptr) {
+    for (const char* key : {"selector", "template"}) own.Set(key, spec[key].Take());
+  }
   if (Node* const pod_template = own.Find({"template"})) UseOwnHashLabel(*pod_template);
 
   Release release(rollout, inventory, catalog);
   ConvertStrategy(rollout, spec["strategy"], own, {inventory, release, neighbours});
   release.WriteTo(deployment);
 
-  // A plan aborts at its deadline anyway.
-  if (spec["progressDeadlineAbort"].Flag().value_or(false) && release.step_count() == 0)
-    deployment.Ensure({"metadata", "annotations"}).Set(rollout::kOnFailure, Node::Text("restore"));
+  if (spec["progressDeadlineAbort"].Flag().value_or(false)) release.RestoreAtDeadline(deployment);
+  const std::string& name = referred == nullptr ? rollout.name : referred->name;
+  if (!spec["replicas"]) {
+    release.Note(spec, std::string("it sets no replicas, so the Deployment starts with 1 pod") +
+                           (referred == nullptr ? "" : ", or stays at 0, where no HPA scales it") +
+                           ". Before you delete the Rollout, give the Deployment its size: kubectl "
+                           "scale deployment " +
+                           name + " --replicas=N");
+  }
   if (spec["paused"].Flag().value_or(false))
     release.Note(spec["paused"],
                  "it is paused, so the Deployment starts no pod until you resume it");
   NoteArgosAnnotations(rollout, deployment, inventory);
   NoteUnread(spec, rollout, inventory);
 
-  neighbours.Retarget(rollout, referred == nullptr ? rollout.name : referred->name);
+  neighbours.Retarget(rollout, name);
   rollout.printed = false;
   if (referred == nullptr) rollout.made.push_back(std::move(fresh));
 }

@@ -154,6 +154,9 @@ class StepWalk {
     if (!background) return;
     const Replacement replacement =
         analyses_.Convert(background, Span::kBackground, first_watched > 0 && has_several_sizes_);
+    if (starting_step > 0 && replacement.watch > kube::Duration::zero())
+      release_.Note(background, background["startingStep"].path() +
+                                    " is not carried over, since a check judges every step");
     // Checks are measured only at a step, and need one with requests.
     if (!serves_users_) replacement.AddSteps(kOnePod, release_);
     if (replacement.needs_gate) release_.GuardFrom(first_watched);
@@ -185,7 +188,7 @@ class StepWalk {
       if (time) {
         release_.Hold(Size(step), *time);
       } else {
-        release_.Gate(Size(step));
+        release_.Pause(Size(step));
       }
     }
     if (const Field analysis = step["analysis"])
@@ -262,11 +265,12 @@ void ConvertStrategy(Object& rollout, const Field& strategy, Node& deployment_sp
   };
   if (blue_green) {
     set_limit("maxSurge", Node::Text("100%"));
-    set_limit("maxUnavailable", blue_green["maxUnavailable"] ? blue_green["maxUnavailable"].Take()
-                                                             : Node::Plain("0"));
+    set_limit("maxUnavailable", blue_green["maxUnavailable"]
+                                    ? blue_green["maxUnavailable"].TakeNumber()
+                                    : Node::Plain("0"));
     return ConvertBlueGreen(blue_green, analyses, outputs.release);
   }
-  for (const char* key : {"maxSurge", "maxUnavailable"}) set_limit(key, canary[key].Take());
+  for (const char* key : {"maxSurge", "maxUnavailable"}) set_limit(key, canary[key].TakeNumber());
   const Field routing = canary["trafficRouting"];
   routing.Ignore({"managedRoutes"});
   if (const Field plugin = routing["plugins"]["argoproj-labs/gatewayAPI"])

@@ -91,6 +91,12 @@ const Node& Field::Take() const {
   return *node_;
 }
 
+Node Field::TakeNumber() const {
+  const Node& value = Take();
+  const std::optional<int32_t> number = kube::io::ParseDecimal<int32_t>(value.Value());
+  return value.quoted && number ? Node::Plain(std::to_string(*number)) : value;
+}
+
 void Field::Ignore(Node::Path keys) const {
   for (const std::string_view key : keys) (*this)[key].Take();
 }

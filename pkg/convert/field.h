@@ -41,6 +41,8 @@ class Field {
 
   // The value with all that is in it, which then counts as read.
   const Node& Take() const;
+  // The same for a field in which the apiserver wants a number. "4" loses its quotes.
+  Node TakeNumber() const;
   void Ignore(Node::Path keys) const;
 
   // The outermost parts that nobody has asked for.

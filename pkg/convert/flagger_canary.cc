@@ -215,7 +215,7 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
   ConvertAnalysis(canary, inventory, release);
   WakeTarget(canary, target, inventory);
   if (const Field deadline = spec["progressDeadlineSeconds"])
-    target.node.Ensure({"spec"}).Set("progressDeadlineSeconds", deadline.Take());
+    target.node.Ensure({"spec"}).Set("progressDeadlineSeconds", deadline.TakeNumber());
   release.WriteTo(target.node);
   NoteConfiguration(canary, target, inventory);
   spec.Ignore({"revertOnDeletion"});

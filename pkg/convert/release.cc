@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "kube/io/ascii.h"
 #include "rollout/records/policy.h"
 #include "rollout/records/testers_setting.h"
 
 namespace deployment_controller::convert {
 namespace {
+
+constexpr int32_t kUsualDeadline = 600;  // Kubernetes' default, in seconds.
 
 bool HaveOneSize(const StepSize& one, const StepSize& other) {
   return one.unit == other.unit && one.amount == other.amount;
@@ -46,6 +49,15 @@ void Release::Hold(StepSize size, kube::Duration time) {
 
 void Release::Gate(const StepSize& size) { Append({.unit = size.unit, .amount = size.amount}); }
 
+void Release::Pause(const StepSize& size) {
+  if (steps_.size() == steps_at_last_pause_) {
+    steps_.push_back({.unit = size.unit, .amount = size.amount});
+  } else {
+    Gate(size);
+  }
+  steps_at_last_pause_ = steps_.size();
+}
+
 void Release::Test(StepSize size, std::string cron_job) {
   size.cron_job = std::move(cron_job);
   Append(size);
@@ -67,7 +79,7 @@ void Release::GuardFrom(size_t first) {
   bool is_guarded = false;
   for (size_t index = 0; index < unguarded.size(); ++index) {
     const rollout::CanaryStep& step = unguarded[index];
-    Append(step);
+    steps_.push_back(step);
     const bool is_last = index + 1 == unguarded.size();
     if (is_last || (!is_guarded && index >= first && !HaveOneSize(step, unguarded[index + 1]))) {
       Gate(step);
@@ -132,6 +144,61 @@ void Release::FitStepsToLimit() {
     }
     steps_ = std::move(joined);
   }
+  MoveHoldsFromGates();
+}
+
+// Where gates part the timed steps, a size keeps its gate, and an earlier step takes over its time.
+void Release::MoveHoldsFromGates() {
+  if (steps_.size() <= rollout::kMostCanarySteps) return;
+  size_t excess = steps_.size() - rollout::kMostCanarySteps;
+  const auto first_timed = static_cast<size_t>(
+      std::ranges::find_if(steps_, [](const StepSize& step) { return step.hold.has_value(); }) -
+      steps_.begin());
+  kube::Duration moved{0};
+  rollout::CanaryPlan reversed;
+  for (size_t index = steps_.size(); index-- > 0;) {
+    rollout::CanaryStep step = steps_[index];
+    if (step.hold) {
+      moved = std::min<kube::Duration>(moved + *step.hold, rollout::kLongestHold);
+      if (excess > 0 && index > first_timed && !reversed.empty() && reversed.back().IsManual() &&
+          HaveOneSize(step, reversed.back())) {
+        --excess;
+        continue;
+      }
+      step.hold = std::exchange(moved, {});
+    }
+    reversed.push_back(std::move(step));
+  }
+  steps_.assign(reversed.rbegin(), reversed.rend());
+}
+
+// The apiserver refuses a deadline that ends before a pod can be available.
+void Release::FitDeadline(Node& spec) const {
+  const auto seconds = [&](const char* key, int32_t if_absent) {
+    return spec[key].IsNull() ? if_absent : kube::io::ParseDecimal<int32_t>(spec[key].Value());
+  };
+  const std::optional<int32_t> ready = seconds("minReadySeconds", 0);
+  const std::optional<int32_t> deadline = seconds("progressDeadlineSeconds", kUsualDeadline);
+  if (!ready || !deadline || *deadline > *ready) return;
+  const std::string raised =
+      std::to_string(int64_t{*ready} + (*deadline > 0 ? *deadline : kUsualDeadline));
+  spec.Set("progressDeadlineSeconds", Node::Plain(raised));
+  inventory_.Note(source_, "progressDeadlineSeconds becomes " + raised +
+                               ", since a Deployment needs more than its minReadySeconds");
+}
+
+void Release::NoteRoles(bool has_route) const {
+  if (has_route)
+    inventory_.Note(
+        source_, "the daemon needs the role for routes to follow this plan. See docs/traffic.md");
+  if (std::ranges::any_of(steps_, [](const StepSize& step) { return !step.cron_job.empty(); }))
+    inventory_.Note(
+        source_, "the daemon needs the role for tests to follow this plan. See docs/pipelines.md");
+}
+
+void Release::RestoreAtDeadline(Node& deployment) const {
+  if (steps_.empty() && deployment["metadata"]["annotations"][rollout::kOnFailure].IsNull())
+    deployment.Ensure({"metadata", "annotations"}).Set(rollout::kOnFailure, Node::Text("restore"));
 }
 
 void Release::FitStrategy(Node& spec, bool has_preview, bool has_route) const {
@@ -167,6 +234,7 @@ void Release::NoteNamedRules() const {
 }
 
 void Release::WriteTo(Node& deployment) {
+  FitDeadline(deployment.Ensure({"spec"}));
   if (steps_.empty()) return;
   FitStepsToLimit();
   const auto annotate = [&](std::string_view key, const std::string& value) {
@@ -194,6 +262,7 @@ void Release::WriteTo(Node& deployment) {
   if (!testers_.empty()) NoteNamedRules();
   annotate(rollout::kChecks, absl::StrJoin(limits_, ", "));
   FitStrategy(deployment.Ensure({"spec"}), has_preview, !route.empty());
+  NoteRoles(!route.empty());
 }
 
 Object& TakeDeployment(const Field& name, const Object& source, Inventory& inventory) {

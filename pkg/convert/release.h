@@ -36,7 +36,10 @@ class Release {
   void NoteGate(const Field& about, const std::string& what, const std::string& reason) const;
 
   void Hold(StepSize size, kube::Duration time);
+  // A gate that stands in for something else. A gate right beside it serves for both.
   void Gate(const StepSize& size);
+  // A gate that the source has itself. Two of them in a row need two approvals.
+  void Pause(const StepSize& size);
   void Test(StepSize size, std::string cron_job);
   size_t step_count() const { return steps_.size(); }
   // Stands in for a safeguard that watched all steps from `first` on. A person looks at the end of
@@ -59,10 +62,15 @@ class Release {
   // Gives the Deployment its annotations, and the strategy that they need. Throws InputError if the
   // daemon would not take them.
   void WriteTo(Node& deployment);
+  // Makes the Deployment go back at its progress deadline, as it does anyway if it has a plan.
+  void RestoreAtDeadline(Node& deployment) const;
 
  private:
   void Append(const rollout::CanaryStep& step);
   void FitStepsToLimit();
+  void MoveHoldsFromGates();
+  void FitDeadline(Node& spec) const;
+  void NoteRoles(bool has_route) const;
   void NoteNamedRules() const;
   void FitStrategy(Node& spec, bool has_preview, bool has_route) const;
 
@@ -70,6 +78,7 @@ class Release {
   Inventory& inventory_;
   CheckCatalog& catalog_;
   rollout::CanaryPlan steps_;
+  size_t steps_at_last_pause_ = 0;  // Pause sets it to the number of steps, with its own.
   std::vector<std::string> limits_;
   rollout::RouteNames gateway_routes_;
   std::string service_;

@@ -108,6 +108,39 @@ class Moving : public PluginTest {
     return std::min(fewest, Serving());
   }
 
+  // Makes what Argo Rollouts leaves around `rollout`, follows the manual, and starts a release.
+  void MoveFromArgo(const Json& rollout) {
+    Apply(OwnedBy(rollout, Manifest("web", kReplicas, "app:1", R"({
+    "kind": "ReplicaSet", "metadata": {"name": "web-7d4b", "labels": {"app": "web", "rollouts-pod-template-hash": "7d4b"}},
+    "spec": {"selector": {"matchLabels": {"rollouts-pod-template-hash": "7d4b"}},
+             "template": {"metadata": {"labels": {"rollouts-pod-template-hash": "7d4b"}}}}})")));
+    Apply(AutoscalerOf(rollout));
+    for (const char* name : {"web", "web-canary"}) {
+      Apply(ServiceFor(name, "web"));
+      plane.api().MergePatch({kServices, tenant.ns(), name}, Json::parse(R"({
+      "metadata": {"annotations": {"argo-rollouts.argoproj.io/managed-by-rollouts": "web"}},
+      "spec": {"selector": {"rollouts-pod-template-hash": "7d4b"}}})"));
+    }
+
+    const std::string plain = ConvertLive("rollouts,deployments,replicasets,services,hpa");
+    EXPECT_EQ(FewestServingDuring(
+                  {{"patch", "rollout", "web", "--type=json", "-p",
+                    R"([{"op": "replace", "path": "/spec/strategy", "value": {"canary": {}}}])"},
+                   {"patch", "service", "web", "-p",
+                    R"({"spec": {"selector": {"rollouts-pod-template-hash": null}}})"},
+                   {"apply", "-f", plain},
+                   {"scale", "deployment", "web", "--replicas=3"},
+                   {"rollout", "status", "deployment/web"},
+                   {"delete", "rollout", "web"},
+                   {"delete", "service", "web-canary"}}),
+              kReplicas);
+    EXPECT_EQ(tenant.Kubectl(
+                  {"get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef['kind','name']}"}),
+              "Deployment web");
+    tenant.SetImage("web", "app:2");
+    AwaitGate("web", "step 1", {{"app:1", 2}, {"app:2", 1}});
+  }
+
  private:
   std::optional<Process> collector_;
 };
@@ -119,34 +152,21 @@ TEST_F(Moving, FromArgoRolloutsKeepsTheServiceServing) {
     "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "status": {"phase": "Healthy"},
     "spec": {"strategy": {"canary": {"stableService": "web", "canaryService": "web-canary",
                                      "steps": [{"setWeight": 30}, {"pause": {}}]}}}})"));
-  Apply(OwnedBy(rollout, Manifest("web", kReplicas, "app:1", R"({
-    "kind": "ReplicaSet", "metadata": {"name": "web-7d4b", "labels": {"app": "web", "rollouts-pod-template-hash": "7d4b"}},
-    "spec": {"selector": {"matchLabels": {"rollouts-pod-template-hash": "7d4b"}},
-             "template": {"metadata": {"labels": {"rollouts-pod-template-hash": "7d4b"}}}}})")));
-  Apply(AutoscalerOf(rollout));
-  for (const char* name : {"web", "web-canary"}) {
-    Apply(ServiceFor(name, "web"));
-    plane.api().MergePatch({kServices, tenant.ns(), name}, Json::parse(R"({
-      "metadata": {"annotations": {"argo-rollouts.argoproj.io/managed-by-rollouts": "web"}},
-      "spec": {"selector": {"rollouts-pod-template-hash": "7d4b"}}})"));
-  }
+  MoveFromArgo(rollout);
+}
 
-  const std::string plain = ConvertLive("rollouts,replicasets,services,hpa");
-  EXPECT_EQ(FewestServingDuring(
-                {{"patch", "rollout", "web", "--type=json", "-p",
-                  R"([{"op": "replace", "path": "/spec/strategy", "value": {"canary": {}}}])"},
-                 {"patch", "service", "web", "-p",
-                  R"({"spec": {"selector": {"rollouts-pod-template-hash": null}}})"},
-                 {"apply", "-f", plain},
-                 {"rollout", "status", "deployment/web"},
-                 {"delete", "rollout", "web"},
-                 {"delete", "service", "web-canary"}}),
-            kReplicas);
-  EXPECT_EQ(tenant.Kubectl(
-                {"get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef['kind','name']}"}),
-            "Deployment web");
-  tenant.SetImage("web", "app:2");
-  AwaitGate("web", "step 1", {{"app:1", 2}, {"app:2", 1}});
+// The Deployment is at 0 and no manifest has a size, so only kubectl scale gives it pods.
+TEST_F(Moving, FromAnAutoscaledWorkloadRefKeepsTheServiceServing) {
+  DefineKind({"argoproj.io", "v1alpha1", "rollouts", "Rollout"});
+  StartDaemon();
+  const Json idle =
+      Manifest("web", 0, "app:1", R"({"apiVersion": "apps/v1", "kind": "Deployment"})");
+  tenant.Kubectl({"create", "-f", folder.Write("idle.json", idle.dump())});
+  MoveFromArgo(Apply(Json::parse(R"({
+    "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": {"name": "web"},
+    "spec": {"workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
+             "strategy": {"canary": {"stableService": "web", "canaryService": "web-canary",
+                                     "steps": [{"setWeight": 30}, {"pause": {}}]}}}})")));
 }
 
 TEST_F(Moving, FromFlaggerKeepsTheServiceServing) {

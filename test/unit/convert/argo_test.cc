@@ -33,6 +33,12 @@ TEST(Argo, TurnsStepsIntoAPlan) {
       {"a weight needs no pause", "steps: [{setWeight: 10}, {setWeight: 50}, {setWeight: 100}]",
        "10% 0s, 50% 0s", ""},
       {"an empty pause is a gate", "steps: [{setWeight: 20.0}, {pause: }]", "20% manual", ""},
+      {"two pauses are two gates", "steps: [{setWeight: 20}, {pause: {}}, {pause: {}}]",
+       "20% manual, 20% manual", ""},
+      {"a gate that convert adds joins them",
+       "analysis: {templates: [{templateName: lost}]}, steps: [{setWeight: 5}, {audit: {}}, "
+       "{pause: {}}, {pause: {}}]",
+       "5% manual, 5% manual", "audit"},
       {"no steps are no plan", "maxSurge: 1", "", ""},
       {"a first pause has one pod", "steps: [{pause: {}}]", "1 manual", "comes before any weight"},
       {"with a route, that is a preview",
@@ -214,6 +220,28 @@ TEST(Argo, TakesAnUnknownFieldForASafeguard) {
   EXPECT_EQ(done.Setting("canary"), "5% manual");
   EXPECT_THAT(done.notes, AllOf(HasSubstr("analysis.template becomes a manual gate"),
                                 HasSubstr("spec.metric of \"t\" becomes a manual gate")));
+}
+
+TEST(Argo, SaysToScaleADeploymentWithoutASize) {
+  const Conversion referred(Manifest("argoproj.io/v1alpha1", "Rollout", "front",
+                                     "workloadRef: {kind: Deployment, name: web}") +
+                            Manifest("apps/v1", "Deployment", "web",
+                                     "replicas: 0, strategy: {type: Recreate}, " + kPods));
+  EXPECT_THAT(referred.notes,
+              AllOf(HasSubstr("stays at 0"), HasSubstr("kubectl scale deployment web"),
+                    HasSubstr("its strategy Recreate gives way")));
+  EXPECT_THAT(Conversion(Manifest("argoproj.io/v1alpha1", "Rollout", "web", kPods)).notes,
+              HasSubstr("starts with 1 pod. Before you delete"));
+}
+
+TEST(Argo, MakesADeploymentThatTheApiserverAndArgoCdTake) {
+  const Conversion done(Manifest("argoproj.io/v1alpha1", "Rollout",
+                                 "web, annotations: {argocd.argoproj.io/tracking-id: a}",
+                                 "replicas: '4', minReadySeconds: 600, " + kPods));
+  EXPECT_THAT(done.text,
+              AllOf(HasSubstr("replicas: 4\n"), HasSubstr("progressDeadlineSeconds: 1200\n"),
+                    Not(HasSubstr("tracking-id"))));
+  EXPECT_THAT(done.notes, HasSubstr("progressDeadlineSeconds becomes 1200"));
 }
 
 }  // namespace

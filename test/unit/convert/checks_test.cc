@@ -191,5 +191,13 @@ TEST(Queries, OfASecondPrometheusNameBothAddresses) {
   EXPECT_THAT(second.error().message, AllOf(HasSubstr("http://one"), HasSubstr("http://two")));
 }
 
+TEST(Queries, NameTheStartingStepThatTheyLose) {
+  const Conversion done(
+      RolloutWith("canary: {analysis: {startingStep: 1, templates: [{templateName: t}]}, steps: "
+                  "[{setWeight: 10}, {setWeight: 50}]}") +
+      QueryTemplate("sum(a) / sum(b)"));
+  EXPECT_THAT(done.notes, HasSubstr("analysis.startingStep is not carried over"));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert

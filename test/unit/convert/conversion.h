@@ -72,7 +72,7 @@ inline const std::string kPods =
 
 inline std::string RolloutWith(const std::string& strategy) {
   return Manifest("argoproj.io/v1alpha1", "Rollout", "web",
-                  kPods + ", strategy: {" + strategy + '}');
+                  "replicas: 1, " + kPods + ", strategy: {" + strategy + '}');
 }
 
 inline std::string ServiceNamed(const std::string& name) {

@@ -168,5 +168,14 @@ TEST(Flagger, GatesAQueryByTheTargetsOwnLabel) {
   EXPECT_EQ(done.Setting("canary"), "100% 1m, 100% manual");
 }
 
+TEST(Flagger, FitsAPlanWithoutLosingAGateOrTime) {
+  const Conversion done(CanaryWith(
+      "stepWeight: 2, maxWeight: 50, webhooks: [{name: ask, type: confirm-traffic-increase}]"));
+  EXPECT_THAT(done.Setting("canary"),
+              AllOf(::testing::StartsWith("preview manual, 2% 1m, 2% manual, 4% 1m"),
+                    ::testing::EndsWith("46% manual, 48% 2m, 48% manual, 50% manual")));
+  EXPECT_THAT(done.notes, HasSubstr("a plan has at most 50 steps"));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert
