@@ -1,6 +1,5 @@
 #include "convert/argo_analysis.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include "apps/job.h"
 #include "convert/bounds.h"
 #include "convert/check_catalog.h"
+#include "convert/host_name.h"
 #include "convert/writer.h"
 #include "kube/io/ascii.h"
 
@@ -41,25 +41,6 @@ kube::Duration TimeToFail(const Field& metric) {
   return std::min<kube::Duration>(interval.value_or(kube::Duration::zero()),
                                   std::chrono::hours(24)) *
          (limit.value_or(0) + 1);
-}
-
-// Replaces `name` wherever it is the first part of a host's name. Returns whether it has.
-bool ReplaceHost(std::string& text, const std::string& name, const std::string& replacement) {
-  const auto in_name = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
-  std::string replaced;
-  size_t copied = 0;
-  for (size_t at = text.find(name); at != std::string::npos;
-       at = text.find(name, at + name.size())) {
-    if ((at > 0 && (in_name(text[at - 1]) || text[at - 1] == '.')) ||
-        in_name(text[at + name.size()]))
-      continue;
-    // After a single slash, it is a part of a path.
-    if (at > 0 && text[at - 1] == '/' && (at < 2 || text[at - 2] != '/')) continue;
-    replaced += text.substr(copied, at - copied) + replacement;
-    copied = at + name.size();
-  }
-  text = replaced + text.substr(copied);
-  return copied > 0;
 }
 
 std::vector<std::string> PortsOf(const Object& service) {
@@ -254,7 +235,7 @@ kube::Result<void> ArgoAnalyses::ConvertJob(const Field& metric, Run& run) {
     scalar.quoted = true;
   });
   if (!filled) return filled;
-  if (const auto pointed = PointAtCanaryService(job); !pointed) return pointed.error();
+  if (const auto pointed = PointAtCanaryService(job, metric, run); !pointed) return pointed.error();
 
   const std::string& metric_name = metric["name"].Text();
   const std::string name = AsName(rollout_.name + '-' + metric_name, 45) + '-' +
@@ -278,22 +259,33 @@ kube::Result<void> ArgoAnalyses::ConvertJob(const Field& metric, Run& run) {
 }
 
 // The daemon gives each container the name of the canary's Service, and the kubelet fills it in.
-kube::Result<void> ArgoAnalyses::PointAtCanaryService(Node& job) {
+kube::Result<void> ArgoAnalyses::PointAtCanaryService(Node& job, const Field& metric,
+                                                      const Run& run) {
   const std::string& host = surroundings_.canary_service;
-  bool replaced = false;
-  const auto replace = [&](Node& scalar) {
-    if (host.empty() || !ReplaceHost(scalar.text, host, "$(CANARY_SERVICE)")) return;
-    scalar.quoted = replaced = true;
-  };
+  const HostName host_name{host, rollout_.ns};
+  std::vector<std::string> places;
   for (const char* list : {"initContainers", "containers"}) {
     for (Node& container : job.ItemsAt({"spec", "template", "spec", list})) {
-      for (Node& word : container.ItemsAt({"command"})) replace(word);
-      for (Node& word : container.ItemsAt({"args"})) replace(word);
+      const std::string of_container = " of the container " + Quoted(container["name"].Value());
+      const auto replace = [&](Node& scalar, const std::string& place, bool is_host) {
+        if (!host_name.Replace(scalar.text, "$(CANARY_SERVICE)", is_host)) return;
+        scalar.quoted = true;
+        places.push_back(place + of_container);
+      };
+      for (const char* key : {"command", "args"}) {
+        size_t index = 0;
+        for (Node& word : container.ItemsAt({key}))
+          replace(word, std::string(key) + '[' + std::to_string(index++) + ']', false);
+      }
       for (Node& variable : container.ItemsAt({"env"})) {
-        if (Node* const value = variable.Find({"value"})) replace(*value);
+        const std::string& name = variable["name"].Value();
+        if (Node* const value = variable.Find({"value"}))
+          replace(*value, "the variable " + Quoted(name),
+                  name == "HOST" || name.ends_with("_HOST"));
       }
     }
   }
+  const bool replaced = !places.empty();
   bool remains = false;
   job.ForEachScalar([&](const Node& scalar) {
     remains =
@@ -310,6 +302,10 @@ kube::Result<void> ArgoAnalyses::PointAtCanaryService(Node& job) {
     if (!std::ranges::includes(PortsOf(*kept), PortsOf(*canary)))
       return Because("its Job calls the Service " + Quoted(host) + ", which has other ports than " +
                      Quoted(kept->name));
+  }
+  for (const std::string& place : places) {
+    release_.Note(run.analysis, "in the Job of " + Quoted(metric["name"].Text()) + ", the host " +
+                                    Quoted(host) + " becomes $(CANARY_SERVICE) in " + place);
   }
   release_.RequireRoute();
   return {};

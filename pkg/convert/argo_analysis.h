@@ -58,7 +58,7 @@ class ArgoAnalyses {
   kube::Result<void> ConvertMetric(const Field& metric, Run& run);
   kube::Result<void> ConvertQuery(const Field& metric, Run& run);
   kube::Result<void> ConvertJob(const Field& metric, Run& run);
-  kube::Result<void> PointAtCanaryService(Node& job);
+  kube::Result<void> PointAtCanaryService(Node& job, const Field& metric, const Run& run);
 
   Object& rollout_;
   Inventory& inventory_;

@@ -1,3 +1,4 @@
+#include "convert/host_name.h"
 #include "test/unit/convert/conversion.h"
 
 namespace deployment_controller::convert {
@@ -166,6 +167,9 @@ TEST(Argo, MakesASuspendedCronJobThatCallsTheCanary) {
   EXPECT_EQ(ToYaml(cron_job["metadata"]["annotations"]),
             "deployment-controller.io/test: \"true\"\n");
   EXPECT_EQ(cron_job["spec"]["suspend"].text, "true");
+  EXPECT_THAT(done.notes,
+              AllOf(HasSubstr("becomes $(CANARY_SERVICE) in command[0] of the container \"test\""),
+                    HasSubstr("the role for routes"), HasSubstr("the role for tests")));
   EXPECT_EQ(
       ToYaml(cron_job["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"].children.at(
           0)["command"]),
@@ -174,7 +178,9 @@ TEST(Argo, MakesASuspendedCronJobThatCallsTheCanary) {
 
 TEST(Argo, GatesAJobThatWouldTestSomethingElse) {
   for (const char* command :
-       {"'{{args.token}}'", "kubectl, get, svc/web-next", "-l, rollouts-pod-template-hash"}) {
+       {"'{{args.token}}'", "kubectl, get, svc/web-next", "--suite, web-next",
+        "'kubectl get deploy web-next'", "STAGE=web-next", "'s3://web-next/a'",
+        "'http://web-next.example.com'", "-l, rollouts-pod-template-hash"}) {
     const Conversion done(RolloutWith("canary: {" + kThroughGateway +
                                       "steps: [{setWeight: 5}, {analysis: " + kSmokeTest + "}]}") +
                           JobTemplate(command));
@@ -242,6 +248,22 @@ TEST(Argo, MakesADeploymentThatTheApiserverAndArgoCdTake) {
               AllOf(HasSubstr("replicas: 4\n"), HasSubstr("progressDeadlineSeconds: 1200\n"),
                     Not(HasSubstr("tracking-id"))));
   EXPECT_THAT(done.notes, HasSubstr("progressDeadlineSeconds becomes 1200"));
+}
+
+TEST(HostName, IsReplacedOnlyWhereItIsPlainlyAHost) {
+  const HostName host{"next", "shop"};
+  const std::pair<std::string, const char*> cases[] = {
+      {"curl http://next/next next:80", "curl http://X/next X:80"},
+      {"ping next.shop.svc.cluster.local", "ping X.shop.svc.cluster.local"},
+      {"http://next.other:80", "http://next.other:80"},
+      {"next next.yaml next:1.20 a/next:80", "next next.yaml next:1.20 a/next:80"},
+  };
+  for (auto [text, want] : cases) {
+    host.Replace(text, "X", false);
+    EXPECT_EQ(text, want);
+  }
+  std::string variable = "next";
+  EXPECT_TRUE(host.Replace(variable, "X", true));
 }
 
 }  // namespace
