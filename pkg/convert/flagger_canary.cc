@@ -112,17 +112,32 @@ void AddSteps(const FlaggerCanary& canary, const Field& analysis, Gates gates, R
   if (gates.throughout) release.GuardFrom(first_weighted);
 }
 
+// Flagger still asks for approval before it starts, and still reports.
+void ConvertSkippedAnalysis(const Field& analysis, Release& release) {
+  Gates gates;
+  for (const Field& hook : analysis["webhooks"].Items()) {
+    const std::string& type = hook["type"].Text();
+    if (type == "confirm-rollout" || type == "event" || type == "post-rollout")
+      ConvertHook(hook, release, gates);
+  }
+  if (analysis["alerts"])
+    release.Note(analysis["alerts"], analysis["alerts"].path() + " is not carried over");
+  analysis.Take();
+  if (gates.before_requests) release.Gate(kPreview);
+  release.Note(analysis, gates.before_requests
+                             ? "Flagger runs no analysis for it, so the plan has only that gate"
+                             : "Flagger runs no analysis for it, so the Deployment gets no plan. "
+                               "With on-failure, it still goes back at its deadline");
+}
+
 void ConvertAnalysis(const FlaggerCanary& canary, Inventory& inventory, Release& release) {
   const Field analysis = canary.spec[canary.spec["analysis"] ? "analysis" : "canaryAnalysis"];
   analysis.AllowOnly({"interval", "iterations", "mirror", "mirrorWeight", "maxWeight", "stepWeight",
                       "stepWeights", "stepWeightPromotion", "threshold", "primaryReadyThreshold",
                       "canaryReadyThreshold", "alerts", "metrics", "webhooks", "match",
                       "sessionAffinity"});
-  if (canary.spec["skipAnalysis"].Flag().value_or(false) || !analysis) {
-    analysis.Take();
-    return release.Note(analysis,
-                        "Flagger runs no analysis for it, so the Deployment gets no plan");
-  }
+  if (canary.spec["skipAnalysis"].Flag().value_or(false) || !analysis)
+    return ConvertSkippedAnalysis(analysis, release);
   const kube::Duration time_to_fail =
       IntervalOf(analysis) * std::clamp<int64_t>(analysis["threshold"].Count().value_or(1), 1, 100);
   Gates gates;
@@ -208,6 +223,7 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
   for (const Node& label : selector.children) {
     canary.version_names.push_back(label.Value());
     canary.version_names.push_back(label.Value() + "-primary");
+    neighbours.RetirePrimaryLabel(label.key, label.Value());
   }
 
   Release release(object, inventory, catalog);
@@ -217,6 +233,7 @@ void ConvertCanary(Object& object, Inventory& inventory, CheckCatalog& catalog,
   if (const Field deadline = spec["progressDeadlineSeconds"])
     target.node.Ensure({"spec"}).Set("progressDeadlineSeconds", deadline.TakeNumber());
   release.WriteTo(target.node);
+  release.RestoreAtDeadline(target.node);
   NoteConfiguration(canary, target, inventory);
   spec.Ignore({"revertOnDeletion"});
   NoteUnread(spec, object, inventory);

@@ -19,8 +19,8 @@ void TakeFromFlagger(Object& object) {
 
 Node ServicePortsOf(const Field& service, const Object& target) {
   service["port"].RequiredText();
-  const Node& port = service["port"].Take();
-  const Node& target_port = service["targetPort"] ? service["targetPort"].Take() : port;
+  const Node port = service["port"].TakeNumber();
+  const Node target_port = service["targetPort"] ? service["targetPort"].TakeNumber() : port;
   Node first = Node::Mapping(
       {{"name", service["portName"] ? service["portName"].Take() : Node::Text("http")},
        {"port", port},
@@ -56,6 +56,59 @@ void AddApexMetadata(const Field& service, Node& object) {
   }
 }
 
+// Gives a Service of the input what the Canary asks for. Its own values have the last word.
+void MergeSettings(const Node& wanted, Object& given, Inventory& inventory) {
+  const auto merge = [&](Node& mapping, const Node& member, const std::string& what) {
+    inventory.Spend(mapping.children.size(), given);
+    if (mapping[member.key].Value() == member.Value() && !mapping[member.key].IsNull()) return;
+    const bool is_absent = mapping[member.key].IsNull();
+    if (is_absent) mapping.Set(member.key, member);
+    inventory.Note(given, is_absent ? "it gets " + what + " from the Canary"
+                                    : "it keeps its own value for " + what +
+                                          ", though the Canary has another");
+  };
+  for (const char* key : {"labels", "annotations"}) {
+    for (const Node& member : wanted["metadata"][key].children)
+      merge(given.node.Ensure({"metadata", key}), member, Quoted(member.key) + " in its " + key);
+  }
+  Node& spec = given.node.Ensure({"spec"});
+  if (const Node& distribution = wanted["spec"]["trafficDistribution"]; !distribution.IsNull())
+    merge(spec, distribution, "trafficDistribution");
+  const Node& headless = wanted["spec"]["clusterIP"];
+  if (headless.IsNull() || spec["clusterIP"].Value() == "None") return;
+  if (given.from_cluster || !(spec["type"].IsNull() || spec["type"].Value() == "ClusterIP")) {
+    inventory.Note(given,
+                   "the Canary's headless is not carried over, since this Service has an address");
+  } else {
+    merge(spec, headless, "a headless clusterIP");
+  }
+}
+
+// Flagger overwrites the ports of a Service that the user wrote, so callers know only Flagger's.
+void ReplacePorts(Node ports, Object& given, Inventory& inventory) {
+  for (const Node& own : given.node["spec"]["ports"].Items()) {
+    inventory.Spend(ports.children.size() * sizeof(Node), given);
+    const auto same = std::ranges::find_if(ports.children, [&](const Node& port) {
+      return port["port"].Value() == own["port"].Value();
+    });
+    if (same == ports.children.end()) {
+      inventory.Note(given, own.line,
+                     "this port is left out, since the Canary lacks it and Flagger removes it. Put "
+                     "it back if callers need it");
+      continue;
+    }
+    if (!own["nodePort"].IsNull()) same->Set("nodePort", own["nodePort"]);
+    if (std::ranges::any_of(own.children, [&](const Node& member) {
+          return member.Value() != (*same)[member.key].Value() &&
+                 !(member.key == "protocol" && member.Value() == "TCP");
+        }))
+      inventory.Note(
+          given, own.line,
+          "this port gets the Canary's settings in place of its own, as it does from Flagger");
+  }
+  given.node.Ensure({"spec"}).Set("ports", std::move(ports));
+}
+
 void ConvertService(const FlaggerCanary& canary, const Object& target, Inventory& inventory) {
   const Field service = canary.spec["service"];
   Node made = NewObject("v1", "Service", canary.service, canary.object);
@@ -71,8 +124,8 @@ void ConvertService(const FlaggerCanary& canary, const Object& target, Inventory
   if (given == nullptr) return canary.object.made.push_back(std::move(made));
   TakeFromFlagger(*given);
   given->node.Ensure({"spec"}).Set("selector", spec["selector"]);
-  // Flagger overwrites the ports of a Service that the user wrote, so callers know only Flagger's.
-  if (!given->from_cluster) given->node.Ensure({"spec"}).Set("ports", spec["ports"]);
+  MergeSettings(made, *given, inventory);
+  if (!given->from_cluster) ReplacePorts(spec["ports"], *given, inventory);
 }
 
 // Only matches of a path are translated. Any other part of a match stays unread.
@@ -100,7 +153,7 @@ Node NewRoute(const FlaggerCanary& canary) {
   if (service["backendTimeout"])
     rule.Ensure({"timeouts"}).Set("backendRequest", service["backendTimeout"].Take());
   rule.Set("backendRefs", Node::List({Node::Mapping({{"name", Node::Text(canary.service)},
-                                                     {"port", service["port"].Take()}})}));
+                                                     {"port", service["port"].TakeNumber()}})}));
 
   Node route =
       NewObject(std::string(kGatewayGroup) + "/v1", "HTTPRoute", canary.service, canary.object);

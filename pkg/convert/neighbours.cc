@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <vector>
 
+#include "convert/placeholders.h"
+#include "convert/writer.h"
 #include "kube/io/ascii.h"
 
 namespace deployment_controller::convert {
 namespace {
+
+constexpr std::string_view kPrimarySuffix = "-primary";
 
 template <typename Value>
 const Value* Lookup(const std::map<std::string, std::map<std::string, Value>>& values,
@@ -21,17 +25,42 @@ int64_t WeightOf(const Node& backend) {
   return kube::io::ParseDecimal<int32_t>(backend["weight"].Value()).value_or(1);
 }
 
-// The parts of a text that could each be the name of a Service.
-std::vector<std::string> NamesIn(const std::string& text) {
-  std::vector<std::string> names(1);
+// The runs of letters, digits and `punctuation` in a text.
+std::vector<std::string> WordsIn(const std::string& text, std::string_view punctuation) {
+  std::vector<std::string> words(1);
   for (const char c : text) {
-    if (absl::ascii_isalnum(c) || c == '-') {
-      names.back() += c;
-    } else if (!names.back().empty()) {
-      names.emplace_back();
+    if (absl::ascii_isalnum(c) || punctuation.find(c) != std::string_view::npos) {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
     }
   }
-  return names;
+  return words;
+}
+
+// Calls `visit` with each scalar, and with whether that is a part of a selector or of labels.
+template <typename Visit>
+void VisitScalars(const Node& node, bool in_selector, const Visit& visit) {
+  const std::string key = absl::AsciiStrToLower(node.key);
+  in_selector = in_selector || key.ends_with("selector") || key.ends_with("selectors") ||
+                key.ends_with("labels");
+  if (node.kind == Node::Kind::kScalar) visit(node, in_selector);
+  for (const Node& child : node.children) VisitScalars(child, in_selector, visit);
+}
+
+// After the move, the requests for both versions go through the backend that is kept.
+void NoteLostSettings(const Object& route, const Node& retired, const Node& kept,
+                      Inventory& inventory) {
+  for (const char* key : {"port", "filters"}) {
+    inventory.Spend(kept[key].Weight(), route);
+    if (ToYaml(Node::Mapping({{key, retired[key]}})) == ToYaml(Node::Mapping({{key, kept[key]}})))
+      continue;
+    inventory.Note(
+        route, retired.line,
+        "the backend " + Quoted(retired["name"].Value()) + " differs in its " + key +
+            ". That is not carried over, so the canary's requests are now treated like those for " +
+            Quoted(kept["name"].Value()));
+  }
 }
 
 // Argo Rollouts writes the action that such a backend of an AWS balancer stands for.
@@ -56,15 +85,46 @@ void Neighbours::Retire(const Object& source, const std::string& retired, const 
   if (!retired.empty() && retired != kept) retired_[retired][source.ns] = {kept, served_users};
 }
 
+void Neighbours::RetirePrimaryLabel(const std::string& key, const std::string& value) {
+  primary_labels_[value + std::string(kPrimarySuffix)] = key;
+}
+
 void Neighbours::Apply(Inventory& inventory) const {
   for (Object& object : inventory.objects()) {
     if (!object.printed) continue;
     PointAtDeployment(object, inventory);
     if (object.kind == "Ingress" && !deployments_.empty()) NoteBalancerActions(object, inventory);
     if (object.group != kGatewayGroup) continue;
-    for (Node& rule : object.node.ItemsAt({"spec", "rules"})) JoinBackends(object, rule);
+    for (Node& rule : object.node.ItemsAt({"spec", "rules"})) JoinBackends(object, rule, inventory);
   }
   DropUnusedServices(inventory);
+  for (const Object& object : inventory.objects()) {
+    if (object.printed && !primary_labels_.empty()) NotePrimarySelectors(object, inventory);
+  }
+}
+
+// A selector is not rewritten, because the primary needs its policies for as long as it serves, and
+// a pod under two disruption budgets cannot be evicted.
+void Neighbours::NotePrimarySelectors(const Object& object, Inventory& inventory) const {
+  const auto look = [&](const Node& scalar, bool in_selector) {
+    for (const std::string& value : WordsIn(scalar.text, "-_.")) {
+      const auto label = primary_labels_.find(value);
+      if (label == primary_labels_.end()) continue;
+      const std::string& key = label->second;
+      // A query or a command has the label and its value in one text.
+      if (!in_selector && (scalar.text == value ? scalar.key != key || key == "name"
+                                                : !MentionsWord(scalar.text, key)))
+        continue;
+      inventory.Note(object, scalar.line,
+                     "it selects Flagger's primary by " + Quoted(key + '=' + value) +
+                         ", and will find no pods after the move. Make it select " +
+                         Quoted(value.substr(0, value.size() - kPrimarySuffix.size())) +
+                         " before you delete the primary");
+    }
+  };
+  for (const Node& member : object.node.children) {
+    if (member.key != "metadata") VisitScalars(member, false, look);
+  }
 }
 
 // An HPA and a ScaledObject have the first key, and a VerticalPodAutoscaler has the second.
@@ -85,7 +145,7 @@ void Neighbours::PointAtDeployment(Object& autoscaler, Inventory& inventory) con
   }
 }
 
-void Neighbours::JoinBackends(const Object& route, Node& rule) const {
+void Neighbours::JoinBackends(const Object& route, Node& rule, Inventory& inventory) const {
   Node* const backends = rule.Find({"backendRefs"});
   if (backends == nullptr || backends->kind != Node::Kind::kList) return;
   const auto namespace_of = [&](const Node& backend) {
@@ -111,6 +171,7 @@ void Neighbours::JoinBackends(const Object& route, Node& rule) const {
     const auto place = places.find(namespace_of(backend) + '/' + retired->kept);
     if (place == places.end() || !backends->children[place->second].IsMapping()) continue;
     Node& kept = backends->children[place->second];
+    NoteLostSettings(route, backend, kept, inventory);
     kept.Set("weight", Node::Plain(std::to_string(WeightOf(kept) + WeightOf(backend))));
     backend = {};
     joined = true;
@@ -127,15 +188,16 @@ void Neighbours::DropUnusedServices(Inventory& inventory) const {
     Node* const spec = object.kind == "Ingress"
                            ? &object.node
                            : object.node.Find({object.kind == "ConfigMap" ? "data" : "spec"});
-    const auto look_for_names = [&](const Node& scalar) {
-      for (const std::string& name : NamesIn(scalar.text)) {
+    const auto look_for_names = [&](const Node& scalar, bool in_selector) {
+      if (in_selector) return;
+      for (const std::string& name : WordsIn(scalar.text, "-")) {
         if (const Retirement* retired = Lookup(retired_, object.ns, name))
           users.emplace(retired, &object);
       }
     };
     if (object.printed && spec != nullptr && object.kind != "Service")
-      spec->ForEachScalar(look_for_names);
-    for (Node& made : object.made) made.ForEachScalar(look_for_names);
+      VisitScalars(*spec, false, look_for_names);
+    for (const Node& made : object.made) VisitScalars(made["spec"], false, look_for_names);
   }
   for (const auto& [name, by_namespace] : retired_) {
     for (const auto& [ns, retired] : by_namespace) {

@@ -266,5 +266,13 @@ TEST(HostName, IsReplacedOnlyWhereItIsPlainlyAHost) {
   EXPECT_TRUE(host.Replace(variable, "X", true));
 }
 
+TEST(Argo, NamesWhatOnlyTheCanarysBackendHad) {
+  const Conversion done(RolloutWith("canary: {" + kThroughGateway + "steps: [{setWeight: 5}]}") +
+                        RouteWith("{backendRefs: [{name: web, port: 80}, {name: web-next, port: "
+                                  "81, filters: [{type: URLRewrite}]}]}"));
+  EXPECT_THAT(done.notes,
+              AllOf(HasSubstr("differs in its port"), HasSubstr("differs in its filters")));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert

@@ -177,5 +177,51 @@ TEST(Flagger, FitsAPlanWithoutLosingAGateOrTime) {
   EXPECT_THAT(done.notes, HasSubstr("a plan has at most 50 steps"));
 }
 
+TEST(Flagger, KeepsTheApprovalAndTheRollbackOfASkippedAnalysis) {
+  const auto skipped = [](const std::string& type) {
+    return Conversion(
+        FrontendCanaryWith("skipAnalysis: true, progressDeadlineSeconds: 60, analysis: {webhooks: "
+                           "[{name: ask, type: " +
+                           type + "}]}"));
+  };
+  EXPECT_EQ(skipped("confirm-rollout").Setting("canary"), "preview manual");
+  const Conversion unplanned = skipped("pre-rollout");
+  EXPECT_EQ(unplanned.Setting("canary"), "");
+  EXPECT_EQ(unplanned.Setting("on-failure"), "restore");
+  EXPECT_EQ(unplanned.First("Deployment")["spec"]["progressDeadlineSeconds"].text, "120");
+}
+
+TEST(Flagger, NotesEachSelectorOfThePrimarysPods) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"Service", "selector: {app: frontend-primary}"},
+      {"PodDisruptionBudget", "selector: {matchLabels: {app: frontend-primary}}"},
+      {"NetworkPolicy",
+       "ingress: [{from: [{podSelector: {matchExpressions: [{key: app, operator: In, values: "
+       "[frontend-primary]}]}}]}]"},
+      {"PrometheusRule", R"(expr: 'up{app="frontend-primary"}')"},
+  };
+  for (const auto& [kind, spec] : cases) {
+    EXPECT_THAT(
+        Conversion(FrontendCanaryWith("") + Manifest("v1", kind, "other", spec)).notes,
+        HasSubstr(kind + " other: it selects Flagger's primary by \"app=frontend-primary\""));
+  }
+}
+
+TEST(Flagger, GivesItsSettingsToAServiceOfTheInput) {
+  const std::string canary = CanaryWith(
+      "stepWeight: 50", "istio", "headless: true, apex: {annotations: {internal: 'true'}}, ");
+  const Conversion done(canary +
+                        Manifest("v1", "Service", "web", "ports: [{port: 80}, {port: 81}]"));
+  EXPECT_EQ(done.First("Service")["metadata"]["annotations"]["internal"].text, "true");
+  EXPECT_EQ(done.First("Service")["spec"]["clusterIP"].text, "None");
+  EXPECT_THAT(done.notes, HasSubstr("this port is left out"));
+
+  const Conversion balanced(
+      canary +
+      Manifest("v1", "Service", "web", "type: LoadBalancer, ports: [{port: 80, nodePort: 30080}]"));
+  EXPECT_THAT(balanced.text, AllOf(HasSubstr("nodePort: 30080"), Not(HasSubstr("clusterIP"))));
+  EXPECT_THAT(balanced.notes, HasSubstr("headless is not carried over"));
+}
+
 }  // namespace
 }  // namespace deployment_controller::convert
