@@ -172,8 +172,8 @@ Examples:
 )";
     case Command::kConvert:
       return R"(Turns manifests for Argo Rollouts or Flagger into plain ones, and needs no
-cluster. Give it each Rollout or Canary with its templates, Deployment, Services,
-routes and autoscalers. Other objects pass through.
+cluster. Give it each Rollout or Canary with its templates, Deployment,
+Services, routes and autoscalers. Other objects pass through.
 
 The manifests go to standard output, and notes on what has changed to standard
 error. An analysis or a hook that cannot be converted becomes a manual gate.
@@ -186,7 +186,7 @@ Examples:
   # Convert a Rollout
   $PROGRAM convert -f rollout.yaml
 
-  # Convert a folder, and keep the Prometheus queries for the daemon's checks file
+  # Convert a folder, and keep the Prometheus queries for the checks file
   $PROGRAM convert -f shop/*.yaml --checks-output=checks.yaml >plain.yaml
 
   # Convert what a chart renders
