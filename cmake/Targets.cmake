@@ -37,8 +37,8 @@ endfunction()
 
 # Nearly all of a program's code is resident, and so counts as memory at rest. These packages have
 # no loop that matters to the CPU time, so an optimized build makes them small rather than fast.
-set(KUBE_SMALL_PACKAGES analysis cli commands controller diagnosis events explain io leaderelection logging
-                        metrics notify preflight rollout runtime settings snapshot traffic)
+set(KUBE_SMALL_PACKAGES analysis cli commands controller convert dashboard diagnosis events explain io
+                        leaderelection logging metrics notify preflight rollout runtime settings snapshot traffic)
 set(KUBE_OPTIMIZE_FOR_SIZE $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
 
 function(kube_add_library family name)

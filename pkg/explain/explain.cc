@@ -17,6 +17,7 @@
 #include "rollout/records/canary_command.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/history_entry.h"
+#include "rollout/release/canary_tests.h"
 #include "rollout/release/command_rules.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/revisions/good_revisions.h"
@@ -237,6 +238,9 @@ Explanation Explain(rollout::Snapshot snapshot, const snapshot::PodDetails& deta
   // Whoever may not read the Namespace cannot tell whether checks are inherited.
   if (rollout.policy.checks || !namespace_read) explanation.checks = CheckResultsOf(rollout);
   explanation.traffic = TrafficOf(rollout);
+  if (AwaitsEndpointsForTest(rollout))
+    explanation.warnings.emplace_back(
+        "The test's Job is not started until the canary's Service has a ready endpoint.");
   explanation.config_changes = ConfigChangesOf(rollout);
   explanation.awaits_config = rollout.snapshot.config.wait.has_value();
   explanation.completed_revisions = CompletedRevisions(rollout);

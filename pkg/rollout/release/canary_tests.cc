@@ -32,7 +32,7 @@ Steps StartJob(const Rollout& rollout, const CanaryRecord& record, const std::st
   if (const Router* router = rollout.snapshot.facts.router.get();
       router != nullptr && rollout.policy.route) {
     const TrafficSide side = router->traffic().SideOf(canary.id.name);
-    if (side.endpoints == 0 && !rollout.canary.stable_is_down) return {};
+
     if (!side.services.empty())
       job.environment.emplace_back("CANARY_SERVICE", side.services.front());
   }
@@ -93,6 +93,13 @@ const apps::Job* AwaitedJob(const Rollout& rollout) {
   return nullptr;
 }
 
+bool AwaitsEndpointsForTest(const Rollout& rollout) {
+  const Router* router = rollout.snapshot.facts.router.get();
+  return router != nullptr && rollout.policy.route && !rollout.canary.stable_is_down &&
+         !NameOfAwaitedJob(rollout).empty() && rollout.canary.record->held.since &&
+         router->traffic().SideOf(rollout.current->id.name).endpoints == 0;
+}
+
 Steps RunTests(const Rollout& rollout) {
   const TestSources& tests = rollout.snapshot.tests;
   if (tests.blindness) return {};
@@ -105,7 +112,7 @@ Steps RunTests(const Rollout& rollout) {
   const std::optional<CanaryRecord>& record = rollout.canary.record;
   const std::string name = NameOfAwaitedJob(rollout);
   if (!steps.empty() || awaited != nullptr || name.empty() || !record || !record->held.since ||
-      rollout.canary.step() == nullptr)
+      rollout.canary.step() == nullptr || AwaitsEndpointsForTest(rollout))
     return steps;
   return StartJob(rollout, *record, name);
 }

@@ -27,6 +27,9 @@ std::string JobNameOf(const apps::ReplicaSet& canary, const CanaryRecord& record
 // The Job that the present template's step waits for. It is null if the cache lacks it.
 const apps::Job* AwaitedJob(const Rollout& rollout);
 
+// Whether the Job that is due would find no pod behind the canary's Service.
+bool AwaitsEndpointsForTest(const Rollout& rollout);
+
 // Stops the Jobs that no step waits for, and starts the one that is due.
 Steps RunTests(const Rollout& rollout);
 

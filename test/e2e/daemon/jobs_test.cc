@@ -67,9 +67,11 @@ class Jobs : public Traffic {
 TEST_F(Jobs, OneJobPassesAPreviewThroughARestartAnEvictionAndADeletion) {
   Offer();
   Daemon& first = StartWithTests();
-  gateway.emplace(plane, tenant.ns());
   DeployRouted("preview job/smoke, 100% manual", "100%", "service/web");
   tenant.SetImage("web", "app:2");
+  tenant.AwaitReason("web", kCanary, "Testing");
+  EXPECT_TRUE(Mentions(OutputOf(Subcommand({"explain", "web"})), "Job is not started until"));
+  gateway.emplace(plane, tenant.ns());
   const Json evicted = AwaitTestPod();
   const std::string service = TextAt(Explained(), "/traffic/canaryServices/0");
   const std::string hash = TextAt(plane.api().Get({kServices, tenant.ns(), service}),

@@ -82,26 +82,24 @@ Measured over 2m30s of step 2, at 2023-11-14T22:13:20Z
   EXPECT_THAT(RenderJsonLine(Explained(&team)),
               HasSubstr(R"("name":"errors","requestsNeeded":740,)"
                         R"("stable":{"bad":3.0,"error":null,"result":0.005,)"
-R"("text":"0.5% (3 of 600)","total":600.0
-},)"));
-
+                        R"json("text":"0.5% (3 of 600)","total":600.0},)json"));
   EXPECT_THAT(RenderJsonLine(Explained(&team)),
-   testing::AllOf(HasSubstr(R"("bound":0.01,)"), HasSubstr(R"("bound":0.2,)")));
+              testing::AllOf(HasSubstr(R"("bound":0.01,)"), HasSubstr(R"("bound":0.2,)")));
 
-// A watch drops what it must, so that the commands stay on the screen.
-for (const size_t rows : {23, 12, 8}) {
-  const std::string screen =
-      RenderText(Explained(&team), {.columns = 80, .rows = rows, .brief = true});
-  EXPECT_LE(Height(screen, 80), rows) << screen;
-  EXPECT_THAT(screen, testing::AllOf(HasSubstr(" abort web "), HasSubstr(" promote web ")));
-  EXPECT_EQ(screen.find("load < 9") != std::string::npos, rows == 23) << screen;
-}
+  // A watch drops what it must, so that the commands stay on the screen.
+  for (const size_t rows : {23, 12, 8}) {
+    const std::string screen =
+        RenderText(Explained(&team), {.columns = 80, .rows = rows, .brief = true});
+    EXPECT_LE(Height(screen, 80), rows) << screen;
+    EXPECT_THAT(screen, testing::AllOf(HasSubstr(" abort web "), HasSubstr(" promote web ")));
+    EXPECT_EQ(screen.find("load < 9") != std::string::npos, rows == 23) << screen;
+  }
 
-// What an earlier step or attempt has measured says nothing about this one.
-record.place.step = 3;
-EXPECT_THAT(RenderJsonLine(Explained(&team)), HasSubstr(R"("checks":null)"));
-record.place = {.revision = 2, .attempt = 2, .step = 2};
-EXPECT_THAT(RenderJsonLine(Explained(&team)), HasSubstr(R"("checks":null)"));
+  // What an earlier step or attempt has measured says nothing about this one.
+  record.place.step = 3;
+  EXPECT_THAT(RenderJsonLine(Explained(&team)), HasSubstr(R"("checks":null)"));
+  record.place = {.revision = 2, .attempt = 2, .step = 2};
+  EXPECT_THAT(RenderJsonLine(Explained(&team)), HasSubstr(R"("checks":null)"));
 }
 
 TEST_F(ExplainPlan, ListsTheStepsAndWhereEachSettingComesFrom) {
