@@ -178,7 +178,7 @@ std::string PresentImages(const Explanation& e) {
   std::vector<std::string> images = current->images;
   if (const auto before = std::ranges::find(e.revisions, false, &Revision::current);
       before != e.revisions.end()) {
-    std::ranges::stable_partition(images, [&](const std::string& each) {
+    std::stable_partition(images.begin(), images.end(), [&](const std::string& each) {
       return std::ranges::count(before->images, each) == 0;
     });
   }

@@ -192,7 +192,7 @@ test("--read-only hides the commands, and a selector narrows the list", async (t
 test("promote, abort and retry ask first, and name the revision and the step", async (t) => {
   const page = await open(t, `${dashboard}#/shop/checkout`);
   const dialog = page.getByRole("dialog");
-  await button(page, "Promote").press("Enter");
+  await button(page, "Promote").click();
   await expectText(
     dialog,
     /Promote revision 2 of shop\/checkout at step 2 of 3\? It goes on to step 3: 50%, for 10m/,
