@@ -2,11 +2,12 @@
 # Measures the daemon beside kube-controller-manager's Deployment controller, on a control plane of
 # its own. Prints a Markdown table and draws a chart. docs/maintainers/benchmarks.md has the method.
 #
-#   hack/benchmark.sh [FLAG...]                 About seven minutes on two cores
+#   hack/benchmark.sh [FLAG...]                 About fifteen minutes on two cores
 #   hack/benchmark.sh --update-docs [FLAG...]   Also puts the results into docs/performance.md
 #   hack/benchmark.sh micro [FLAG...]           The microbenchmarks, with Google Benchmark's flags
 #
-#   --deployments=300 --rollouts=20 --crowd=100 --plans=300   The scenarios' sizes; 0 leaves one out
+#   --deployments=300 --rollouts=20 --crowd=100 --plans=300 --aborts=60
+#                   The scenarios' sizes; 0 leaves one out
 #   --rounds=3
 #
 #   DAEMON_PROGRAM  The deployment-controller to measure, in place of this checkout's.
@@ -25,6 +26,7 @@ run_comparison() {
   build::targets benchmark benchmark_compare sim-kubelet
   # shellcheck disable=SC2119 # No programs beyond the control plane.
   kubernetes::use
+  traefik::use
   "$OUTPUT/bin/benchmark_compare" "$@" --chart="$OUTPUT/comparison.svg" | tee "$OUTPUT/comparison.md"
   log::status "The chart is $OUTPUT/comparison.svg"
 }

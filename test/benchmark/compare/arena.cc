@@ -63,7 +63,7 @@ double Arena::StartController(Side side, RateLimit limit) {
               });
 }
 
-// No other client here is a ServiceAccount. The audit log would miss reads.
+// No other client here is a ServiceAccount. The audit log would miss watches.
 double Arena::Requests() const {
   const double all = kube::test::MetricOnPage(Must(admin().GetPath("/metrics")),
                                               "apiserver_flowcontrol_dispatched_requests_total",

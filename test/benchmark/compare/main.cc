@@ -16,6 +16,7 @@
 
 DEFINE_int32(deployments, 300, "The size of the settled cluster; 0 leaves that scenario out");
 DEFINE_int32(plans, 300, "How many canary plans are in a hold; 0 leaves that scenario out");
+DEFINE_int32(aborts, 60, "How many routed plans are aborted at once; 0 leaves that scenario out");
 DEFINE_int32(rollouts, 20, "How many rollouts run at once; 0 leaves that scenario out");
 DEFINE_int32(crowd, 100,
              "New Deployments beside the one that is timed; 0 leaves that scenario out");
@@ -27,10 +28,12 @@ namespace {
 
 void CheckFlags() {
   constexpr int kLargest = 15'000;
-  for (const int size : {FLAGS_deployments, FLAGS_plans, FLAGS_rollouts, FLAGS_crowd}) {
+  for (const int size :
+       {FLAGS_deployments, FLAGS_plans, FLAGS_aborts, FLAGS_rollouts, FLAGS_crowd}) {
     if (size >= 0 && size <= kLargest) continue;
-    throw std::invalid_argument("--deployments, --plans, --rollouts and --crowd go from 0 to " +
-                                std::to_string(kLargest));
+    throw std::invalid_argument(
+        "--deployments, --plans, --aborts, --rollouts and --crowd go from 0 to " +
+        std::to_string(kLargest));
   }
   if (FLAGS_rounds < 1) throw std::invalid_argument("--rounds must be at least 1");
 }
@@ -70,6 +73,7 @@ void Compare() {
   run("Rollouts", FLAGS_rollouts, MeasureRollouts);
   run("Reaction", FLAGS_crowd, MeasureReaction);
   run("Held plans", FLAGS_plans, MeasureHeldPlans);
+  run("Routed plans", FLAGS_aborts, MeasureRoutedPlans);
 
   std::cout << conditions << '\n' << MarkdownTable(figures);
   if (!FLAGS_chart.empty() && !(std::ofstream(FLAGS_chart) << SvgChart(figures) << std::flush)) {

@@ -4,8 +4,8 @@
 #include <csignal>
 
 #include "test/e2e/daemon/canary_fixture.h"
-#include "test/e2e/daemon/gateway.h"
 #include "test/e2e/daemon/scraper.h"
+#include "test/support/cluster/gateway.h"
 #include "test/support/cluster/programs.h"
 
 namespace kube::test {

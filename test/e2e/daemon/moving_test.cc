@@ -5,8 +5,8 @@
 #include <future>
 #include <optional>
 
-#include "test/e2e/daemon/gateway.h"
 #include "test/e2e/daemon/plugin_fixture.h"
+#include "test/support/cluster/gateway.h"
 
 namespace kube::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "test/e2e/daemon/canary_fixture.h"
-#include "test/e2e/daemon/gateway.h"
+#include "test/support/cluster/gateway.h"
 
 namespace kube::test {
 

@@ -18,7 +18,7 @@ omitStages: [RequestReceived]
 rules:
 - level: Metadata
   userGroups: ["system:serviceaccounts"]
-  verbs: [create, update, patch, delete, deletecollection]
+  verbs: [get, list, create, update, patch, delete, deletecollection]
 )";
 
 void ThrowIfEnded(Process& process) {
@@ -223,14 +223,29 @@ std::string ControlPlane::WriteKubeconfig(const std::string& name, const Json& u
   return folder_.Write(name + ".kubeconfig", config.dump(2));
 }
 
-std::vector<AuditedWrite> ControlPlane::WritesBy(const Account& account) const {
+std::vector<Json> ControlPlane::AuditOf(const Account& account, bool reads) const {
   const std::string user = '"' + UserName(account) + '"';
-  std::vector<AuditedWrite> writes;
+  std::vector<Json> records;
   std::istringstream log(ReadFile(folder_ / "audit.log"));
   // A line without its end is still being written.
   for (std::string line; std::getline(log, line) && !log.eof();) {
-    if (line.find(user) == std::string::npos) continue;
-    const Json record = Json::parse(line);
+    const auto has = [&](std::string_view text) { return line.find(text) != std::string::npos; };
+    if (has(user) && reads == (has(R"("verb":"get")") || has(R"("verb":"list")")))
+      records.push_back(Json::parse(line));
+  }
+  return records;
+}
+
+std::vector<std::string> ControlPlane::ReadsBy(const Account& account) const {
+  std::vector<std::string> paths;
+  for (const Json& record : AuditOf(account, /*reads=*/true))
+    paths.push_back(TextAt(record, "/requestURI"));
+  return paths;
+}
+
+std::vector<AuditedWrite> ControlPlane::WritesBy(const Account& account) const {
+  std::vector<AuditedWrite> writes;
+  for (const Json& record : AuditOf(account, /*reads=*/false)) {
     std::string resource = TextAt(record, "/objectRef/resource");
     if (const std::string part = TextAt(record, "/objectRef/subresource"); !part.empty()) {
       resource += "/" + part;

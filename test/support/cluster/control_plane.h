@@ -92,8 +92,9 @@ class ControlPlane {
   std::string WriteKubeconfig(const std::string& name, const Json& user,
                               const std::string& ns = "default") const;
 
-  // From the apiserver's audit log.
+  // From the apiserver's audit log. A read is a path with its query, and watches are left out.
   std::vector<AuditedWrite> WritesBy(const Account& account) const;
+  std::vector<std::string> ReadsBy(const Account& account) const;
 
   // Kills the apiserver. The methods up to StartApiserver are for the time between.
   void StopApiserver();
@@ -105,6 +106,7 @@ class ControlPlane {
 
  private:
   void StartEtcd();
+  std::vector<Json> AuditOf(const Account& account, bool reads) const;
   Command Apiserver(const std::filesystem::path& release, int port) const;
 
   TempDir folder_;

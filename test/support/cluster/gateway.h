@@ -40,6 +40,7 @@ class Gateway {
 
   // From now on, asks "front" about 50 times a second.
   void KeepAsking(const std::string& header = "");
+  // A failure to publish the endpoints counts as an answer too.
   Answers AnswersSoFar() const;
 
  private:

@@ -1,8 +1,8 @@
-#include "test/e2e/daemon/gateway.h"
-
-#include <gtest/gtest.h>
+#include "test/support/cluster/gateway.h"
 
 #include <algorithm>
+#include <exception>
+#include <iostream>
 
 #include "kube/util/wait.h"
 #include "test/support/cluster/programs.h"
@@ -24,14 +24,22 @@ void CreateWithSpec(const Api& api, const client::Target& target, const Json& sp
                                             {"spec", spec}});
 }
 
-bool IsEndpointOf(const Json& service, const Json& pod) {
-  const auto selector = At(service, "/spec/selector").items();
-  const Json& labels = At(pod, "/metadata/labels");
+using PodLabels = std::map<std::string, std::string>;
+
+struct ServingPod {
+  std::string name;
+  std::string image;
+  PodLabels labels;
+};
+
+PodLabels LabelsAt(const Json& object, const std::string& pointer) {
+  const Json& labels = At(object, pointer);
+  return labels.is_null() ? PodLabels() : labels.get<PodLabels>();
+}
+
+bool IsServing(const Json& pod) {
   return At(pod, "/metadata/deletionTimestamp").is_null() &&
-         TextAt(ConditionOf(pod, "Ready"), "/status") == "True" &&
-         std::all_of(selector.begin(), selector.end(), [&](const auto& each) {
-           return labels.value(each.key(), Json()) == each.value();
-         });
+         TextAt(ConditionOf(pod, "Ready"), "/status") == "True";
 }
 
 }  // namespace
@@ -56,9 +64,18 @@ Gateway::Gateway(const ControlPlane& plane, std::string ns) : plane_(plane), ns_
     command.argv.push_back("--entrypoints." + name + ".address=" + LoopbackAddress(port));
   }
   traefik_.emplace(command, plane.folder() / "traefik.log");
-  publisher_ = std::jthread([this](const std::stop_token& stop) {
-    wait::Until([this] { EXPECT_NO_THROW(PublishEndpoints()); }, std::chrono::milliseconds(100),
-                stop);
+  const auto publish = [this] {
+    try {
+      PublishEndpoints();
+    } catch (const std::exception& error) {
+      const std::string failure = std::string("cannot publish the endpoints: ") + error.what();
+      std::cerr << failure << '\n';
+      const MutexLock lock(mutex_);
+      ++answers_[failure];
+    }
+  };
+  publisher_ = std::jthread([publish](const std::stop_token& stop) {
+    wait::Until(publish, std::chrono::milliseconds(100), stop);
   });
 }
 
@@ -93,9 +110,11 @@ Answers Gateway::AnswersSoFar() const {
 }
 
 void Gateway::PublishEndpoints() {
-  const std::vector<Json> pods = plane_.api().List({kPods, ns_});
-  for (const Json& pod : pods) {
+  std::vector<ServingPod> pods;
+  for (const Json& pod : plane_.api().List({kPods, ns_})) {
     const std::string image = ImageOf(pod);
+    if (IsServing(pod))
+      pods.push_back({TextAt(pod, "/metadata/name"), image, LabelsAt(pod, "/metadata/labels")});
     servers_.try_emplace(image, [image](const HttpRequest& /*request*/, Stream& stream) {
       stream.Write(
           FormatReply(image.find("http-errors") == std::string::npos ? 200 : 500, "", image));
@@ -104,11 +123,12 @@ void Gateway::PublishEndpoints() {
   for (const Json& service : plane_.api().List({kServices, ns_})) {
     std::map<std::string, Json> by_image;
     for (const auto& [image, server] : servers_) by_image[image] = Json::array();
-    for (const Json& pod : pods) {
-      if (!IsEndpointOf(service, pod)) continue;
-      by_image[ImageOf(pod)].push_back({{"addresses", {"127.0.0.1"}},
-                                        {"conditions", {{"ready", true}}},
-                                        {"targetRef", {{"name", At(pod, "/metadata/name")}}}});
+    const PodLabels selector = LabelsAt(service, "/spec/selector");
+    for (const ServingPod& pod : pods) {
+      if (!std::ranges::includes(pod.labels, selector)) continue;
+      by_image[pod.image].push_back({{"addresses", {"127.0.0.1"}},
+                                     {"conditions", {{"ready", true}}},
+                                     {"targetRef", {{"name", pod.name}}}});
     }
     // A Service must not be empty for a moment while its pods change from one image to another.
     for (const bool emptying : {false, true}) {
