@@ -1,6 +1,7 @@
 #include "diagnosis/last_failure.h"
 
 #include "kube/util/text.h"
+#include "rollout/records/abort_reason.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 #include "rollout/records/stored_sentences.h"
@@ -53,36 +54,27 @@ bool LacksCause(const rollout::Rollout& rollout, const apps::Condition& stored,
          stored.updated < timeout->updated;
 }
 
-std::string_view ReasonOfFinding(const rollout::CanaryRecord& record) {
-  if (record.cause == AbortCause::kCheck) return "CheckFailed";
-  if (record.cause == AbortCause::kTest) return "TestFailed";
-  return record.AwaitedTest().empty() ? "EvidenceLacking" : "TestTimedOut";
-}
-
 apps::Condition MakeFailure(const rollout::Rollout& rollout, std::optional<Stall> cause,
                             apps::Timestamp now) {
   const std::optional<AbortCause> abort = AbortCauseOf(rollout.canary);
-  const std::string finding =
-      abort && rollout.canary.record ? kube::Printable(rollout.canary.record->finding) : "";
+  const std::optional<rollout::CanaryRecord>& record = rollout.canary.record;
+  const std::string finding = abort && record ? kube::Printable(record->finding) : "";
+  std::string reason(abort && record ? ReasonOfAbort(*record) : "");
   if (abort == AbortCause::kCrashLoop && !finding.empty()) {
     // A container that is running again shows the diagnosis no crash.
     if (!cause || cause->reason > Reason::kContainerError)
       cause = Stall{Reason::kCrashLoopBackOff, finding};
-  } else if (!finding.empty() && rollout.canary.record) {
-    return rollout::MakeCondition(rollout::kLastFailure, "True",
-                                  ReasonOfFinding(*rollout.canary.record),
+  } else if (!finding.empty()) {
+    return rollout::MakeCondition(rollout::kLastFailure, "True", reason,
                                   HeadlineOf(rollout) + ' ' + finding, now);
   }
-  if (abort == AbortCause::kMember)
-    return rollout::MakeCondition(rollout::kLastFailure, "True", "GroupAborted",
-                                  HeadlineOf(rollout), now);
-  std::string reason = cause ? cause->ReasonName() : std::string(rollout::kTimedOut);
-  if (abort == AbortCause::kCrashLoop && !cause) reason = rollout::kStalledByCrashLoop;
-  if (abort == AbortCause::kCommand) {
-    reason = kAbortRequested;
-    // Pods that were just starting or ending are not why somebody gave the command.
-    if (cause && cause->reason >= Reason::kPodsTerminating) cause.reset();
-  }
+  if (abort == AbortCause::kMember) cause.reset();
+  // Pods that were just starting or ending are not why somebody gave the command.
+  if (abort == AbortCause::kCommand && cause && cause->reason >= Reason::kPodsTerminating)
+    cause.reset();
+  if (reason.empty() && cause) reason = cause->ReasonName();
+  if (reason.empty())
+    reason = abort == AbortCause::kCrashLoop ? rollout::kStalledByCrashLoop : rollout::kTimedOut;
   return rollout::MakeCondition(rollout::kLastFailure, "True", reason,
                                 HeadlineOf(rollout) + (cause ? ' ' + cause->message : ""), now);
 }

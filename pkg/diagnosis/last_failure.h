@@ -9,9 +9,6 @@
 // The LastFailure condition, which keeps the cause of a failed rollout after its pods have gone.
 namespace deployment_controller::diagnosis {
 
-// The condition's reason after the command `abort`.
-inline constexpr std::string_view kAbortRequested = "AbortRequested";
-
 // The condition for the present template, whose recovery is about to begin. `cause` comes from
 // DiagnoseAtOnce. The result is empty if the stored condition has already said it all, as after a
 // restart.

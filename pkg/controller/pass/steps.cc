@@ -107,6 +107,14 @@ bool RouterIsOutdated(const Pass& pass, const rollout::Rollout& rollout) {
          seen.replica_sets.size() != now.replica_sets.size();
 }
 
+// Whether the plan takes requests from a canary whose abort the status does not show yet. Until it
+// does, the router is asked only for writes that move requests.
+bool EndsHarm(const rollout::Rollout& rollout, const rollout::Plan& plan) {
+  return rollout.canary.IsAborted() &&
+         rollout.snapshot.hints.cause == rollout::CauseState::kToBeRecorded &&
+         !plan.steps.empty() && std::holds_alternative<rollout::Steer>(plan.steps.front().action);
+}
+
 // Returns false while the state of an earlier write is still unknown.
 bool SettleEarlierWrite(Pass& pass, Executor& executor) {
   if (!pass.memory.unsettled) return true;
@@ -128,6 +136,7 @@ bool TakeSteps(Pass& pass, Executor& executor) {
 
   Turn turn(pass.clock);
   int write_batches = std::exchange(pass.memory.write_batches, 0);
+  bool has_ended_harm = false;
   for (int batch = 0; batch < kMostBatches && write_batches < kMostWriteBatches; ++batch) {
     const rollout::Rollout rollout = pass.View();
     if (RouterIsOutdated(pass, rollout)) {
@@ -142,6 +151,14 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     }
     const rollout::Plan plan = NextPlan(pass, rollout);
     if (plan.replan_at) pass.WakeAfter(*plan.replan_at - pass.clock.Wall());
+    // The rest of an abort can wait, even its status. It goes behind the other Deployments, whose
+    // canaries may still have requests.
+    const bool ends_harm = EndsHarm(rollout, plan);
+    if (has_ended_harm && !ends_harm) {
+      pass.report.WakeAfter(kube::Duration::zero(), kube::workqueue::Lane::kUrgent);
+      return false;
+    }
+    const bool begins_way_back = ends_harm && !std::exchange(has_ended_harm, true);
     if (plan.steps.empty()) {
       pass.snapshot.hints.failed_write.reset();
       // Pipelines read the revision once the generation is observed, so the status waits with the
@@ -164,9 +181,10 @@ bool TakeSteps(Pass& pass, Executor& executor) {
         pass.withheld_write = rollout::Describe(step.action);
         return true;
       }
-      // The sizes of one batch belong together.
+      // The sizes of one batch belong together, and so do an abort and its first write to a route.
       const bool may_stop =
-          &step == &plan.steps.front() || !std::holds_alternative<rollout::Resize>(step.action);
+          !begins_way_back &&
+          (&step == &plan.steps.front() || !std::holds_alternative<rollout::Resize>(step.action));
       if (rollout::IsWrite(step.action) && !turn.TakeWrite() && may_stop) {
         pass.memory.write_batches = static_cast<uint8_t>(write_batches);
         pass.WakeAfter(kube::Duration::zero());

@@ -4,6 +4,7 @@
 #include "rollout/history/endings.h"
 #include "rollout/history/news_of.h"
 #include "rollout/identity/ownership.h"
+#include "rollout/records/abort_reason.h"
 #include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 #include "rollout/revisions/completion.h"
@@ -29,6 +30,15 @@ HistoryEntry AbortOf(const std::string& replica_set, const CanaryRecord& record,
   entry.cause =
       record.AbortText(replica_set) + (record.finding.empty() ? "" : ' ' + record.finding);
   return entry;
+}
+
+// The status adds its diagnosis to an abort by command, so that entry must wait for it if there may
+// be one.
+bool RecordTellsWholeCause(const Rollout& rollout, const apps::ReplicaSet& canary,
+                           const CanaryRecord& record) {
+  return record.cause != AbortCause::kCommand ||
+         (canary.size > 0 && canary.status.available >= canary.size &&
+          FindCondition(rollout.deployment.status.conditions, kStalled) == nullptr);
 }
 
 void AddToBeTold(const Rollout& rollout, HistoryEntry entry, History& history) {
@@ -193,7 +203,11 @@ void AddTurn(const Rollout& rollout, const apps::ReplicaSet& replica_set, const 
     AddToBeTold(rollout, EntryAt(EntryKind::kStarted, after, now), history);
   if (ReachesGate(turn, history))
     AddToBeTold(rollout, EntryAt(EntryKind::kGate, after, now), history);
-  if (write.abort) AddToBeTold(rollout, AbortOf(write.name, after, now), history);
+  if (write.abort) {
+    HistoryEntry abort = AbortOf(write.name, after, now);
+    if (RecordTellsWholeCause(rollout, replica_set, after)) abort.reason = ReasonOfAbort(after);
+    AddToBeTold(rollout, std::move(abort), history);
+  }
   if (turn.has_completed)
     AddToBeTold(rollout, EntryAt(EntryKind::kCompleted, turn.before, now), history);
   if (history.size() > known)

@@ -26,8 +26,8 @@ struct ReleaseTurn {
 void AddTurn(const Rollout& rollout, const apps::ReplicaSet& replica_set, const ReleaseTurn& turn,
              kube::WallTime now, Annotate& write);
 
-// The entries that need a write of their own: the cause of an abort, the end of a release without a
-// plan if somebody listens, and that a sink has taken its news.
+// The entries that need a write of their own: the cause of an abort that needs a diagnosis, the end
+// of a release without a plan if somebody listens, and that a sink has taken its news.
 Steps KeepHistory(const Rollout& rollout, kube::WallTime now);
 // The same for the ReplicaSets of earlier templates, to which only the last can apply.
 Steps KeepOlderHistory(const Rollout& rollout);

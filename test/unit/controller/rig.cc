@@ -6,14 +6,14 @@
 
 namespace deployment_controller::controller {
 
-Rig::Rig(fixtures::Scene initial, Mode mode, bool managed)
+Rig::Rig(fixtures::Scene initial, Mode mode, bool managed, traffic::NetworkApi* network)
     : scene(std::move(initial)),
       reconciler_(
           WritePolicyOf(mode), {deployments_, replica_sets_, pods_, namespaces_}, queue, *this,
           other,
           {.on_step = [](const auto&, const auto&) {},
            .on_event = [this](const auto&, const auto& event) { events.push_back(event.reason); }},
-          clock, {.fence = mode == Mode::kCoexist ? &fence_ : nullptr}) {
+          clock, {.fence = mode == Mode::kCoexist ? &fence_ : nullptr, .network = network}) {
   if (mode == Mode::kCoexist) {
     bindings_.Update({.id = {"", std::string(apps::kFenceName)}, .refuses = true});
     bindings_.Flush();
@@ -56,13 +56,20 @@ void Rig::SetFence(const apps::FencePolicy& policy) {
 
 void Rig::PublishNeighbour(apps::Deployment neighbour) { Publish(deployments_, neighbour); }
 
+void Rig::RunPass(const std::string& key) {
+  last_report = reconciler_.Reconcile(key);
+  SetTimers(queue, key, last_report);
+  queue.Done(key);
+  while (answers_for_events && reconciler_.pod_events().ReadNext(/*wait=*/false)) continue;
+}
+
 fixtures::Lines Rig::Drain() {
-  while (const std::optional<std::string> key = queue.TryGet()) {
-    last_report = reconciler_.Reconcile(*key);
-    SetTimers(queue, *key, last_report);
-    queue.Done(*key);
-    while (answers_for_events && reconciler_.pod_events().ReadNext(/*wait=*/false)) continue;
-  }
+  while (const std::optional<std::string> key = queue.TryGet()) RunPass(*key);
+  return std::exchange(requests_, {});
+}
+
+fixtures::Lines Rig::RunOnePass() {
+  RunPass(queue.TryGet().value());
   return std::exchange(requests_, {});
 }
 

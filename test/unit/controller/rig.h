@@ -24,8 +24,10 @@ struct SteppingClock final : kube::Clock {
 // A real Reconciler over a Scene that plays the apiserver. Its caches hear of changes only at Sync.
 class Rig final : public Cluster {
  public:
-  // In coexist mode, `managed` says whether the namespace has the label.
-  explicit Rig(fixtures::Scene initial, Mode mode = Mode::kManage, bool managed = true);
+  // In coexist mode, `managed` says whether the namespace has the label. Any `network` must
+  // outlive the rig, and its changes drain at once.
+  explicit Rig(fixtures::Scene initial, Mode mode = Mode::kManage, bool managed = true,
+               traffic::NetworkApi* network = nullptr);
 
   // Gives the objects that a test has edited a new version, and lets the caches catch up.
   void Sync();
@@ -39,6 +41,8 @@ class Rig final : public Cluster {
 
   // Reconciles whatever is due. Returns the requests that this made.
   fixtures::Lines Drain();
+  // The same for only the next key, which must be due.
+  fixtures::Lines RunOnePass();
 
   // Syncs and drains, ten times a second.
   fixtures::Lines Run(kube::Duration duration);
@@ -81,6 +85,7 @@ class Rig final : public Cluster {
   kube::Result<apps::Deployment> PatchStatus(const apps::Deployment& deployment,
                                              const rollout::StatusUpdate& update) override;
 
+  void RunPass(const std::string& key);
   template <typename Apply>
   auto Serve(const std::string& request, const Apply& apply) -> decltype(apply());
   template <typename T>
