@@ -62,14 +62,17 @@ class RoutedShop {
     AwaitQuiet();
   }
 
-  // Gives every Deployment a new image under `plan`, and returns once all wait at their first
-  // gates.
-  void ReleaseToGates(const char* plan) {
-    Json extra;
-    extra["metadata"]["annotations"][std::string(rollout::kCanaryPlan)] = plan;
+  void SetPlan(const char* plan) const {
+    Json patch;
+    patch["metadata"]["annotations"][std::string(rollout::kCanaryPlan)] = plan;
+    InParallel(count_, [&](int index) { tenant_.Edit(RoutedName(index), patch.dump()); });
+    AwaitQuiet();
+  }
+
+  // Gives every Deployment a new image, and returns once all wait at their first gates.
+  void ReleaseToGates() {
     image_ = "app:" + std::to_string(++revision_);
-    InParallel(count_,
-               [&](int index) { tenant_.SetImage(RoutedName(index), image_, extra.dump()); });
+    InParallel(count_, [&](int index) { tenant_.SetImage(RoutedName(index), image_); });
     AwaitAll(kube::test::kDeployments, "the gates", [](const Json& deployment) {
       return TextAt(kube::test::ConditionOf(deployment, rollout::kCanary), "/reason") ==
              "AwaitingPromotion";
@@ -208,8 +211,9 @@ void MeasureRoutedPlans(int aborts, int rounds, Figures& figures) {
   RoutedShop shop;
   shop.GrowTo(1);
   const auto count_requests = [&](const char* plan, const std::string& share) {
+    shop.SetPlan(plan);
     const double at_start = shop.Requests();
-    shop.ReleaseToGates(plan);
+    shop.ReleaseToGates();
     const double at_gate = shop.Requests();
     shop.PrepareAborts()();
     shop.AwaitRest();
@@ -221,10 +225,11 @@ void MeasureRoutedPlans(int aborts, int rounds, Figures& figures) {
     count_requests(kLargeFirstStep, "50%");
   }
 
+  shop.SetPlan(kSmallFirstStep);
   shop.GrowTo(aborts);
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) shop.AwaitRest();
-    shop.ReleaseToGates(kSmallFirstStep);
+    shop.ReleaseToGates();
     Record(figures, Side::kOurs, std::to_string(aborts) + " aborts leave their routes",
            shop.TimeAborts(), "s");
   }
