@@ -23,6 +23,8 @@ class NamespaceWatch {
   // The first call for a kind of route waits for its list. The result is empty while the watches
   // cannot follow the server, or the role does not allow them.
   virtual std::optional<Network> Read(const std::set<RouteKind>& kinds) = 0;
+  // Gives the events that are on their way a few milliseconds. Returns false if it cannot wait.
+  virtual bool AwaitEvents() = 0;
 };
 
 // An object that has a change of ours.

@@ -60,6 +60,8 @@ class ServerWatch final : public NamespaceWatch {
     return Gather();
   }
 
+  bool AwaitEvents() override { return kube::wait::Sleep(std::chrono::milliseconds(10), stop_); }
+
  private:
   // Returns whether the informer is new.
   template <typename T>

@@ -18,6 +18,10 @@ constexpr std::chrono::seconds kPollInRelease(3);
 constexpr std::chrono::seconds kPollAtRest(30);
 constexpr std::chrono::seconds kRetryOfRefusal(10);
 
+// The event of our own write, or of one that it has lost to, is usually only a moment behind the
+// reply. To ask the server instead takes a list of each kind.
+constexpr int kMostWaitsForWatch = 20;
+
 void ReadAgainWithin(std::chrono::seconds delay, Network& network) {
   network.read_again_in = std::min(delay, network.read_again_in.value_or(delay));
 }
@@ -146,7 +150,11 @@ kube::Result<Network> Steering::Read(const Subject& subject, Memory& memory) {
         [this](const std::string& ns, const std::string& service) { Changed(ns, service); });
   }
   std::optional<Network> watched = memory.watch->Read(memory.kinds);
-  if (watched && memory.freshness.Admits(*watched)) return *std::move(watched);
+  for (int waits = 0; watched; ++waits) {
+    if (memory.freshness.Admits(*watched)) return *std::move(watched);
+    if (waits == kMostWaitsForWatch || !memory.watch->AwaitEvents()) break;
+    watched = memory.watch->Read(memory.kinds);
+  }
   kube::Result<Network> live = api_.Read(subject, memory.kinds);
   if (!live) return live;
   memory.freshness.ReadLive(*live, watched);

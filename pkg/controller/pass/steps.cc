@@ -83,15 +83,18 @@ void ShowFailure(Pass& pass, const rollout::Action& action, const kube::Error& e
   shown = {.create = true, .message = message};
 }
 
+// Such a status is written even by a pass that leaves the rest of its work to the next.
+bool HasNewGenerationToShow(const Pass& pass) {
+  return pass.snapshot.facts.created_current || !rollout::IsObserved(*pass.snapshot.deployment);
+}
+
 // Returns whether the status has something to show: the failure, or at least the new generation.
 bool NoteFailure(Pass& pass, const rollout::Action& action, const kube::Error& error) {
   const Failure failure = Classify(error);
   if (failure == Failure::kAbandoned) return false;
   pass.attempt.failed_step = action;
   pass.attempt.error = error.Wrap(rollout::Describe(action));
-  if (failure == Failure::kConflict) {
-    return pass.snapshot.facts.created_current || !rollout::IsObserved(*pass.snapshot.deployment);
-  }
+  if (failure == Failure::kConflict) return HasNewGenerationToShow(pass);
   if (!IsWorthShowing(failure, pass.memory.backoff.get(), pass.clock.Steady())) return false;
   ShowFailure(pass, action, error);
   return true;
@@ -156,7 +159,7 @@ bool TakeSteps(Pass& pass, Executor& executor) {
     const bool ends_harm = EndsHarm(rollout, plan);
     if (has_ended_harm && !ends_harm) {
       pass.report.WakeAfter(kube::Duration::zero(), kube::workqueue::Lane::kUrgent);
-      return false;
+      return HasNewGenerationToShow(pass);
     }
     const bool begins_way_back = ends_harm && !std::exchange(has_ended_harm, true);
     if (plan.steps.empty()) {

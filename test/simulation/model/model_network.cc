@@ -24,6 +24,8 @@ class ModelNamespaceWatch final : public traffic::NamespaceWatch {
   std::optional<traffic::Network> Read(const std::set<rollout::RouteKind>& /*kinds*/) override {
     return network_.Watched(ns_);
   }
+  // A history decides when events arrive, so a pass that is ahead of them asks the server.
+  bool AwaitEvents() override { return false; }
 
  private:
   ModelNetwork& network_;

@@ -1,4 +1,4 @@
-// The order of an abort's writes when the plan has a route.
+// The requests of an abort, and their order, when the plan has a route.
 
 #include <gtest/gtest.h>
 
@@ -34,14 +34,34 @@ class OneRoute final : public traffic::NetworkApi {
 
   int32_t CanaryShare() const { return network_.routes.front()->records.at("web").other_share; }
 
+  // The next write meets a conflict. The watch brings the newer route only after `waits` waits.
+  void LoseNextWrite(int waits) { lag_ = waits; }
+
+  int lists = 0;
+
  private:
-  struct Absent final : traffic::NamespaceWatch {
+  struct LaggingWatch final : traffic::NamespaceWatch {
+    explicit LaggingWatch(OneRoute& watched) : server(watched) {}
     std::optional<traffic::Network> Read(const std::set<rollout::RouteKind>& /*kinds*/) override {
-      return std::nullopt;
+      return server.waits_left_ > 0 ? server.outdated_ : server.network_;
     }
+    bool AwaitEvents() override {
+      --server.waits_left_;
+      return true;
+    }
+
+    OneRoute& server;
   };
 
   kube::Result<traffic::Reply> Make(const traffic::Change& change, bool /*dry_run*/) override {
+    if (lag_ > 0) {
+      waits_left_ = std::exchange(lag_, 0);
+      outdated_ = network_;
+      traffic::Route newer = *network_.routes.front();
+      newer.id.version = kube::api::ResourceVersion("2");
+      traffic::Apply(change, std::move(newer), network_);
+      return kube::Error{kube::ErrorCode::kConflict, "conflict", 409};
+    }
     traffic::Reply reply;
     if (const auto* edit = std::get_if<traffic::RouteEdit>(&change)) {
       traffic::Route route = *edit->route;
@@ -65,11 +85,13 @@ class OneRoute final : public traffic::NetworkApi {
 
   kube::Result<traffic::Network> Read(const traffic::Subject& /*subject*/,
                                       const std::set<rollout::RouteKind>& /*kinds*/) override {
+    ++lists;
+    waits_left_ = 0;
     return network_;
   }
   std::shared_ptr<traffic::NamespaceWatch> Watch(const std::string& /*ns*/,
                                                  Listener /*listener*/) override {
-    return std::make_shared<Absent>();
+    return std::make_shared<LaggingWatch>(*this);
   }
   kube::Result<std::vector<traffic::Holding>> ListHoldings() override {
     return std::vector<traffic::Holding>();
@@ -87,6 +109,9 @@ class OneRoute final : public traffic::NetworkApi {
   }
 
   traffic::Network network_;
+  traffic::Network outdated_;  // What the watch shows while it has waits left.
+  int lag_ = 0;
+  int waits_left_ = 0;
 };
 
 fixtures::Scene SettledWithRoute() {
@@ -140,11 +165,35 @@ TEST_F(RoutedAbort, GivesUpItsWorkerAndItsLaneOnceTheCanaryHasNoRequests) {
   EXPECT_EQ(rig_.ReasonOf(rollout::kCanary), "Aborted");
 }
 
+TEST_F(RoutedAbort, StillAnswersAnEditThatCameWithIt) {
+  ++rig_.scene.deployment.generation;
+  SendAbort();
+  rig_.RunOnePass();
+  EXPECT_EQ(route_.CanaryShare(), 0);
+  EXPECT_EQ(rig_.scene.deployment.status.observed_generation, rig_.scene.deployment.generation);
+}
+
 TEST_F(RoutedAbort, ReachesTheRouteEvenIfItsRecordHasUsedUpTheTurn) {
   SendAbort();
   rig_.on_request = [&] { rig_.clock.Advance(1s); };
   EXPECT_EQ(rig_.RunOnePass(), fixtures::Lines{"patch"});
   EXPECT_EQ(route_.CanaryShare(), 0);
+}
+
+TEST_F(RoutedAbort, WaitsForTheWatchAfterAConflictOnTheRoute) {
+  route_.LoseNextWrite(/*waits=*/3);
+  SendAbort();
+  rig_.Run(1s);
+  EXPECT_EQ(route_.CanaryShare(), 0);
+  EXPECT_EQ(route_.lists, 0);
+}
+
+TEST_F(RoutedAbort, AsksTheServerIfTheWatchStaysBehind) {
+  route_.LoseNextWrite(/*waits=*/1'000'000);
+  SendAbort();
+  rig_.Run(1s);
+  EXPECT_EQ(route_.CanaryShare(), 0);
+  EXPECT_EQ(route_.lists, 1);
 }
 
 TEST_F(RoutedAbort, StoresItsHistoryWithItsRecord) {
