@@ -2,7 +2,7 @@
 # Measures the daemon beside kube-controller-manager's Deployment controller, on a control plane of
 # its own. Prints a Markdown table and draws a chart. docs/maintainers/benchmarks.md has the method.
 #
-#   hack/benchmark.sh [FLAG...]                 About fifteen minutes on two cores
+#   hack/benchmark.sh [FLAG...]                 About twenty minutes on two cores
 #   hack/benchmark.sh --update-docs [FLAG...]   Also puts the results into docs/performance.md
 #   hack/benchmark.sh micro [FLAG...]           The microbenchmarks, with Google Benchmark's flags
 #
