@@ -100,7 +100,8 @@ Look Hold::NextLook(kube::Duration interval) const {
           .whole = request_.held.since ? held : age,
           .is_at_end = request_.hold && request_.held.since && held >= *request_.hold,
           .in_outage = request_.in_outage,
-          .warming_up = request_.warming_up};
+          .warming_up = request_.warming_up,
+          .lenient = request_.lenient};
 }
 
 void Hold::Measure(const ChecksFile& file, const Ask& ask) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/error_series.h"
 #include "analysis/judge.h"
 
 namespace deployment_controller::analysis {
@@ -46,6 +47,13 @@ Measurement Meter::WithStable(const Limit& limit, Measurement measurement) {
   if (measurement.stable.lack == Lack::kAboveOne && !measurement.ratio)
     measurement.canary = measurement.stable;
   return measurement;
+}
+
+Lack Meter::ConfirmErrorSeries(const Limit& limit, std::chrono::seconds window) {
+  const auto ask = [&](const std::string& query) { return AnswerTo({limit.check, query}); };
+  const Query& bad = CheckOf(limit).value;
+  const Lack lack = ask(bad.Expand(canary_, window, limit.arguments)).lack;
+  return lack == Lack::kEmpty ? LookForErrorSeries(bad, canary_, limit.arguments, ask) : lack;
 }
 
 Reading Meter::Read(const Limit& limit, const Subject& subject, kube::Duration window) {

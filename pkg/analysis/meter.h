@@ -21,6 +21,8 @@ class Meter {
   Measurement Over(const Limit& limit, kube::Duration window);
   // Adds stable's result, if `measurement` lacks it for that reason.
   Measurement WithStable(const Limit& limit, Measurement measurement);
+  // For a ratio that was measured over `window`: kNone if the canary's errors would have shown.
+  Lack ConfirmErrorSeries(const Limit& limit, std::chrono::seconds window);
 
  private:
   Reading Read(const Limit& limit, const Subject& subject, kube::Duration window);

@@ -21,17 +21,18 @@ enum class Lack {
   kRedirected,
   kBadReply,
   kPartial,
-  kAboveOne,     // The limit is > and a percentage, so the result should be a share.
-  kFellSilent,   // The canary has passed on earlier requests, and has had none lately.
-  kSameForBoth,  // Stable is not asked about, since the query cannot tell the versions apart.
-  kNotAsked,     // Stable's result would change nothing.
+  kAboveOne,       // The limit is > and a percentage, so the result should be a share.
+  kFellSilent,     // The canary has passed on earlier requests, and has had none lately.
+  kSameForBoth,    // Stable is not asked about, since the query cannot tell the versions apart.
+  kNotAsked,       // Stable's result would change nothing.
+  kNoErrorSeries,  // See error_series.h.
 };
 
 // As stored results, metrics and `explain`'s JSON spell them, in the same order.
 inline constexpr std::string_view kLackNames[] = {
     "ok",      "empty",        "not_a_number", "several_series", "no_route",   "unreachable",
     "timeout", "server_error", "denied",       "rejected",       "redirected", "bad_reply",
-    "partial", "above_one",    "fell_silent",  "same_for_both",  "not_asked"};
+    "partial", "above_one",    "fell_silent",  "same_for_both",  "not_asked",  "no_error_series"};
 
 inline std::string_view NameOf(Lack lack) { return kLackNames[static_cast<size_t>(lack)]; }
 

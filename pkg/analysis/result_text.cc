@@ -72,24 +72,27 @@ std::string Sentence(const CheckResult& check) {
 }  // namespace
 
 std::string_view Describe(Lack lack) {
-  constexpr std::string_view kTexts[] = {"the query was answered",
-                                         "the query found no series",
-                                         "the query's result is not a usable number",
-                                         "the query found several series",
-                                         "the check needs a route",
-                                         "Prometheus could not be reached",
-                                         "Prometheus did not answer in time",
-                                         "Prometheus reported an error of its own",
-                                         "Prometheus refused the daemon's credentials",
-                                         "Prometheus rejected the query",
-                                         "Prometheus answered with a redirect",
-                                         "the reply is not one of Prometheus",
-                                         "Prometheus answered with only a part of its data",
-                                         "the result is above 1, so it is not a share. For a query "
-                                         "from 0 to 100, leave the % out of the limit",
-                                         "it has had no requests lately",
-                                         "the query cannot tell the versions apart",
-                                         "it was not measured"};
+  constexpr std::string_view kTexts[] = {
+      "the query was answered",
+      "the query found no series",
+      "the query's result is not a usable number",
+      "the query found several series",
+      "the check needs a route",
+      "Prometheus could not be reached",
+      "Prometheus did not answer in time",
+      "Prometheus reported an error of its own",
+      "Prometheus refused the daemon's credentials",
+      "Prometheus rejected the query",
+      "Prometheus answered with a redirect",
+      "the reply is not one of Prometheus",
+      "Prometheus answered with only a part of its data",
+      "the result is above 1, so it is not a share. For a query "
+      "from 0 to 100, leave the % out of the limit",
+      "it has had no requests lately",
+      "the query cannot tell the versions apart",
+      "it was not measured",
+      "the query for errors names a metric or a label that this namespace has not had for a week. "
+      "Mend its spelling, or have the pods export that counter from 0"};
   static_assert(std::size(kTexts) == std::size(kLackNames));
   return kTexts[static_cast<size_t>(lack)];
 }

@@ -121,6 +121,13 @@ CheckResult Trend::FollowRatio(Meter& meter, const Look& look, const Measurement
   }
   if (suspect && judge(*suspect) == Standing::kNoData)
     return {limit_, *suspect, {Standing::kNoData}};
+  if (!errors_would_show_ && !look.lenient) {
+    if (const Lack lack = meter.ConfirmErrorSeries(limit_, whole.window); lack != Lack::kNone) {
+      whole.canary = {lack};
+      return {limit_, whole, {Standing::kNoData}};
+    }
+    errors_would_show_ = true;
+  }
   return Passing(whole, latest, look);
 }
 

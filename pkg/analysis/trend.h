@@ -17,6 +17,7 @@ struct Look {
   bool is_at_end = false;  // The hold is over.
   bool in_outage = false;
   bool warming_up = false;
+  bool lenient = false;  // The release began under an earlier daemon, and keeps its rules.
 };
 
 // Follows one limit from look to look. Harm is looked for in recent windows, so that good hours
@@ -71,6 +72,7 @@ class Trend {
   std::optional<kube::SteadyTime> suspect_since_;
   std::optional<kube::SteadyTime> accused_since_;
   Measurement first_accused_;
+  bool errors_would_show_ = false;
 
   // For a value.
   int strikes_ = 0;

@@ -1,5 +1,6 @@
 #include "preflight/query_checks.h"
 
+#include "analysis/error_series.h"
 #include "analysis/prometheus.h"
 #include "analysis/result_text.h"
 
@@ -70,6 +71,9 @@ Findings RunQueries(const analysis::ChecksFile& file, const std::string& ns,
   const auto prometheus = analysis::Prometheus::Connect(file.prometheus, user_agent);
   if (!prometheus) return {Failure(prometheus.error().message, "mend the checks file")};
   const analysis::Subject subject{.ns = ns, .deployment = "preflight", .whole_namespace = true};
+  const auto send = [&](const std::string& query) {
+    return prometheus->Ask({.query = query}, stop);
+  };
   Findings findings;
   for (const auto& [name, check] : file.checks) {
     analysis::Arguments arguments;
@@ -77,12 +81,20 @@ Findings RunQueries(const analysis::ChecksFile& file, const std::string& ns,
       arguments[parameter] = check.Admits(parameter, "a") ? "preflight" : "1";
     }
     const auto ask = [&](const analysis::Query& query) {
-      return prometheus->Ask({.query = query.Expand(subject, kTrialWindow, arguments)}, stop);
+      return send(query.Expand(subject, kTrialWindow, arguments));
     };
     analysis::Answer answer = ask(check.value);
     // A healthy service has no series for `bad`.
-    if (check.total && (answer.lack == Lack::kNone || answer.lack == Lack::kEmpty))
-      answer = ask(*check.total);
+    const bool has_no_errors = answer.lack == Lack::kEmpty;
+    if (check.total && (answer.lack == Lack::kNone || has_no_errors)) answer = ask(*check.total);
+    if (has_no_errors && answer.lack == Lack::kNone && arguments.empty() &&
+        LookForErrorSeries(check.value, subject, {}, send) == Lack::kNoErrorSeries) {
+      findings.push_back(Warning("the query bad of the check " + name +
+                                     " names a metric or a label that the namespace " + ns +
+                                     " has not had for a week, so no canary can pass",
+                                 "mend its spelling. If the series comes only with errors, end the "
+                                 "query with `or vector(0)`"));
+    }
     if (answer.lack == Lack::kRejected && !arguments.empty()) {
       findings.push_back(
           Warning("the check " + name +

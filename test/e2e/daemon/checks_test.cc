@@ -143,6 +143,30 @@ TEST_F(Checks, ATeamsOwnMetricFailsAPausedCanaryAndChecksWithoutAPlanGetAWarning
   EXPECT_TRUE(Mentions(Subcommand({"explain", "planless"}).out, "has checks but no canary plan"));
 }
 
+TEST_F(Checks, AMisspeltMetricOrLabelOfErrorsPassesNothing) {
+  StartDaemon({WriteChecks(R"(  labelled:
+    parameters: [label]
+    bad: sum(increase(http_requests_total{namespace="$namespace", pod=~"$pods", $label=~"5.."}[$window]))
+    total: sum(increase(http_requests_total{namespace="$namespace", pod=~"$pods"}[$window]))
+  lazy:
+    bad: sum(increase(rare_errors_total{namespace="$namespace", pod=~"$pods"}[$window])) or vector(0)
+    total: sum(increase(http_requests_total{namespace="$namespace", pod=~"$pods"}[$window]))
+)")});
+  Deploy("metric", 2, WithChecks("1 1s", "ratio(bad=htp_errors total=http_requests_total) < 20%"));
+  Deploy("label", 2, WithChecks("1 1s", "labelled(label=status) < 20%"));
+  Deploy("sound", 2, WithChecks("1 1s", "labelled(label=code) < 20%, lazy < 20%"));
+  for (const char* name : {"metric", "label"}) tenant.SetImage(name, "app:2-http-errors");
+  tenant.SetImage("sound", "app:2");
+
+  tenant.AwaitComplete("sound");
+  for (const char* name : {"metric", "label"}) {
+    EXPECT_TRUE(Eventually([&] {
+      return static_cast<bool>(Mentions(tenant.AwaitReason(name, kCanary, "AwaitingEvidence"),
+                                        "the query for errors names a metric or a label"));
+    }));
+  }
+}
+
 TEST_F(Checks, AFrozenPrometheusDelaysNeitherOtherWorkNorTheExit) {
   const std::string flag = WriteChecks();
   Daemon& first = StartDaemon({flag});
@@ -217,6 +241,9 @@ TEST_F(Checks, PreflightRunsEachCheck) {
   const Outcome outcome = preflight(R"(
   broken: {value: "sum(up"}
   misspelt: {value: 'sum(http_request{namespace="$namespace", pod=~"$pods"})'}
+  mislabelled:
+    bad: sum(increase(http_requests_total{namespace="$namespace", pod=~"$pods", status="500"}[$window]))
+    total: sum(increase(http_requests_total{namespace="$namespace", pod=~"$pods"}[$window]))
   unsummed: {value: 'http_requests_total{namespace="$namespace", pod=~"$pods"}'}
 )");
   EXPECT_EQ(outcome.exit_code, 1);
@@ -224,6 +251,7 @@ TEST_F(Checks, PreflightRunsEachCheck) {
        {"[WARNING ChecksFile]: a query of the check broken lacks $namespace",
         "[ERROR CheckQueries]: the check broken: Prometheus rejected the query: ", "parse error",
         "[WARNING CheckQueries]: the check misspelt: the query found no series",
+        "[WARNING CheckQueries]: the query bad of the check mislabelled names a metric or a label",
         "[WARNING CheckQueries]: the check unsummed: the query found several series"}) {
     EXPECT_TRUE(Mentions(outcome.err, finding));
   }
