@@ -142,6 +142,9 @@ DEFINE_FLAG(string, checks_output, "", kConvert, "FILE",
 
 DEFINE_FLAG(bool, full, false, kPromote, "",
             "Pass all remaining steps, and not only the present one.");
+DEFINE_FLAG(string, step, "", kPromote, "NUMBER",
+            "Accept only this step, and exit with 1 if the plan is at another. The command is then "
+            "safe to repeat.");
 
 DEFINE_FLAG(string, revision, "", kRevision, "NUMBER",
             "Accept only this revision, and exit with 1 if another has taken its place. explain "
@@ -282,14 +285,15 @@ DashboardOptions ReadDashboard(FlagReader& reader) {
 }
 
 // An empty value is an error, so that a pipeline's unset variable approves nothing.
-std::optional<int64_t> ReadRevision(FlagReader& reader) {
-  if (gflags::GetCommandLineFlagInfoOrDie("revision").is_default) return std::nullopt;
-  const char* const end = FLAGS_revision.data() + FLAGS_revision.size();
-  int64_t revision = 0;
-  const std::from_chars_result read = std::from_chars(FLAGS_revision.data(), end, revision);
-  reader.Require(read.ec == std::errc() && read.ptr == end && revision >= 1, "revision",
-                 "expected the number of a revision, such as 3");
-  return revision;
+std::optional<int64_t> ReadNumberOf(const char* flag, FlagReader& reader) {
+  if (gflags::GetCommandLineFlagInfoOrDie(flag).is_default) return std::nullopt;
+  const std::string text = ValueOf(flag);
+  const char* const end = text.data() + text.size();
+  int64_t number = 0;
+  const std::from_chars_result read = std::from_chars(text.data(), end, number);
+  reader.Require(read.ec == std::errc() && read.ptr == end && number >= 1, flag,
+                 std::string("expected the number of a ") + flag + ", such as 3");
+  return number;
 }
 
 // glog would silently ignore a malformed value of these two flags.
@@ -337,7 +341,8 @@ kube::Result<Options> ReadFlagValues() {
       .copied_service_metadata = SplitList(FLAGS_copy_service_metadata),
       .metrics_address = ReadMetricsAddress(reader),
       .ignored_preflight_errors = SplitList(FLAGS_ignore_preflight_errors),
-      .revision = ReadRevision(reader),
+      .revision = ReadNumberOf("revision", reader),
+      .step = ReadNumberOf("step", reader),
       .explain = ReadExplain(reader),
       .dashboard = ReadDashboard(reader),
       .convert = {.checks_output = FLAGS_checks_output},

@@ -107,8 +107,8 @@ Examples:
   # Let the canary of web go on to its next step
   $PROGRAM promote web
 
-  # Approve revision 7, and no template that has arrived since
-  $PROGRAM promote web --revision=7
+  # Approve step 2 of revision 7, and nothing that has come since
+  $PROGRAM promote web --revision=7 --step=2
 
   # Skip the rest of the plan, as for an urgent fix
   $PROGRAM promote web --full

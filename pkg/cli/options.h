@@ -106,6 +106,7 @@ struct Options {
   std::string name;
   std::string group;                // Set by group/NAME, in place of `name`.
   std::optional<int64_t> revision;  // If set, a command or a watch refuses any other revision.
+  std::optional<int64_t> step;      // If set, promote refuses any other step.
   ExplainOptions explain;
   DashboardOptions dashboard;
   ConvertOptions convert;

@@ -202,9 +202,13 @@ class Sender {
       obstacle = removed.error();
     } while (Now() < give_up && kube::wait::Sleep(milliseconds(200), kube::wait::NeverStop()));
 
+    const std::string advice =
+        command_.verb == CanaryCommand::Verb::kPromote
+            ? ", and with --step=" + std::to_string(command_.place.step) + " it is safe to repeat"
+            : "";
     return obstacle.Wrap("the command may have acted, but cannot do so after " +
                          kube::api::FormatTimestamp(started_ + kCommandLifetime) +
-                         "; explain will tell. It could not be withdrawn");
+                         "; explain will tell" + advice + ". It could not be withdrawn");
   }
 
   const kube::client::Client& client_;

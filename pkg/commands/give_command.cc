@@ -139,6 +139,19 @@ kube::Result<void> SendToAll(const Connection& connection, const std::vector<Tar
   return {};
 }
 
+// The command that is sent names its step, so the daemon refuses it if the plan moves on after
+// this.
+kube::Result<void> CheckStep(int64_t wanted, const std::vector<Target>& targets,
+                             const std::string& named) {
+  for (const Target& each : targets) {
+    if (each.record.place.step == wanted) continue;
+    return kube::Error{.message = (each.name == named ? "the plan" : "member " + each.name) +
+                                  " is at " + each.record.StepText() + ", and not at step " +
+                                  std::to_string(wanted)};
+  }
+  return {};
+}
+
 }  // namespace
 
 kube::Result<Receipt> Deliver(const Connection& connection, const std::vector<Target>& targets,
@@ -169,6 +182,10 @@ kube::Result<void> GiveCommand(const Connection& connection, const cli::Options&
   const kube::Result<std::vector<Target>> targets =
       FindTargets(connection, {options.name, options.group, options.revision}, verb);
   if (!targets) return targets.error().Wrap(action);
+  if (options.step) {
+    if (const kube::Result<void> same = CheckStep(*options.step, *targets, options.name); !same)
+      return same.error().Wrap(action);
+  }
 
   const kube::runtime::ShutdownSignal interruption(kWithdrawalGrace);
   const kube::Result<Receipt> receipt =

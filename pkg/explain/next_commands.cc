@@ -43,6 +43,12 @@ class Kubectl {
            " --revision=" + std::to_string(revision) + ' ' + scope_;
   }
 
+  // It names its step too, so that it passes no later one if it is pasted twice.
+  std::string PassStep(int64_t revision, int32_t step) const {
+    return addressing_.program + " promote " + name_ + " --revision=" + std::to_string(revision) +
+           " --step=" + std::to_string(step) + ' ' + scope_;
+  }
+
   std::string ExplainGroup(const std::string& group) const {
     return addressing_.program + " explain group/" + group + ' ' + scope_;
   }
@@ -146,8 +152,8 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
                         kubectl.Ours("promote", revision, " --full")});
   }
 
-  const Command overrule{"Pass this step, whatever its checks say",
-                         kubectl.Ours("promote", revision)};
+  const std::string pass_step = kubectl.PassStep(revision, progress.step);
+  const Command overrule{"Pass this step, whatever its checks say", pass_step};
   if (progress.can_promote && e.stall && e.stall->reason == diagnosis::Reason::kStableBeyondLimit) {
     commands.push_back(overrule);
   } else if (progress.state == rollout::CanaryState::kAwaitingGroup && e.membership && !e.pod) {
@@ -158,10 +164,10 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
     commands.push_back({"No step passes at 0 replicas. To release this revision untried",
                         kubectl.Ours("promote", revision, " --full")});
   } else if (progress.can_promote && progress.state == rollout::CanaryState::kAwaitingPromotion) {
-    commands.push_back({"Pass this step", kubectl.Ours("promote", revision)});
+    commands.push_back({"Pass this step", pass_step});
   } else if (e.state == State::kProgressing) {
     if (progress.can_promote && progress.state == rollout::CanaryState::kBaking) {
-      commands.push_back({"Pass this step early", kubectl.Ours("promote", revision)});
+      commands.push_back({"Pass this step early", pass_step});
     }
     if (progress.can_promote && progress.state == rollout::CanaryState::kAwaitingEvidence)
       commands.push_back(overrule);

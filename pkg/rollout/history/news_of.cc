@@ -22,12 +22,9 @@ News NewsAbout(const Rollout& rollout, int64_t revision, const History& history,
   return news;
 }
 
-// With `--revision`, it does no harm if it is pasted after a newer template has arrived.
-std::string CommandLine(const News& news, const std::string& subcommand, const std::string& flags,
-                        bool with_revision) {
-  return absl::StrCat("kubectl deploy ", subcommand, " ", news.deployment, flags,
-                      with_revision ? absl::StrCat(" --revision=", news.revision) : "", " -n ",
-                      news.ns);
+std::string CommandLine(const News& news, const std::string& subcommand,
+                        const std::string& flags = "") {
+  return absl::StrCat("kubectl deploy ", subcommand, " ", news.deployment, flags, " -n ", news.ns);
 }
 
 }  // namespace
@@ -49,15 +46,19 @@ News NewsOf(const Rollout& rollout, const History& history, const HistoryEntry& 
   news.cause = entry.cause;
   if (entry.kind == HistoryEntry::Kind::kGate) {
     news.kind = News::Kind::kGate;
-    news.command = CommandLine(news, "promote", "", /*with_revision=*/true);
+    // With these flags, it does no harm if it is pasted twice, or after a newer template has
+    // arrived.
+    news.command = CommandLine(news, "promote",
+                               absl::StrCat(" --revision=", news.revision, " --step=", entry.step));
   } else if (entry.kind == HistoryEntry::Kind::kFailed) {
     news.kind = News::Kind::kFailed;
-    news.command = CommandLine(news, "explain", "", /*with_revision=*/false);
+    news.command = CommandLine(news, "explain");
   } else if (entry.kind == HistoryEntry::Kind::kCompleted) {
     news.kind = News::Kind::kCompleted;
-    news.command = CommandLine(news, "history", "", /*with_revision=*/false);
+    news.command = CommandLine(news, "history");
   } else {
-    news.command = CommandLine(news, "explain", " --watch", /*with_revision=*/true);
+    news.command =
+        CommandLine(news, "explain", absl::StrCat(" --watch --revision=", news.revision));
   }
   return news;
 }
@@ -78,7 +79,7 @@ News NewsOfStall(const Rollout& rollout, const apps::Condition& stalled) {
   }
   news.reason = stalled.reason;
   news.cause = stalled.message;
-  news.command = CommandLine(news, "explain", "", /*with_revision=*/false);
+  news.command = CommandLine(news, "explain");
   return news;
 }
 

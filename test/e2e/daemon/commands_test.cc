@@ -118,6 +118,14 @@ TEST_F(Commands, ARevisionThatHasBeenReplacedIsRefusedEvenBeforeTheDaemonKnows) 
                        "4 of 4 updated"));
 }
 
+TEST_F(Commands, APromotionThatNamesItsStepIsSafeToRepeat) {
+  ReachFirstGate();
+  const std::vector<std::string> approval = {"promote", "web", "--revision=2", "--step=1"};
+  EXPECT_TRUE(Mentions(OutputOf(AsReleaser(approval)), "promoted to step 2 of 3"));
+  ExpectRefusal(approval, "the plan is at step 2 of 3, and not at step 1");
+  EXPECT_TRUE(Mentions(OutputOf(AsReleaser({"explain", "web"})), "step 2 of 3"));
+}
+
 TEST_F(Commands, TheAdviceAfterAnAbortFollowsHowTheTemplateCame) {
   StartDaemon();
   Deploy("web", 4, WithPlan("1 manual"));
@@ -241,7 +249,7 @@ TEST_F(Commands, AWatchShowsThePlanOnATerminalAndEndsWithIt) {
   const Tmux terminal(kBareBash, EnvironmentWith(releaser.kubeconfig));
   terminal.Type("kubectl deploy explain web --watch; echo ended with $?");
   terminal.AwaitText("> 1     1     1     manual  awaiting promotion for ");
-  terminal.AwaitText("kubectl deploy promote web --revision=2 -n " + tenant.ns());
+  terminal.AwaitText("kubectl deploy promote web --revision=2 --step=1 -n " + tenant.ns());
   Give({"promote", "web"});
   Give({"promote", "web"});
   terminal.AwaitText("> 3     75%   3     10m     baking, 9m");

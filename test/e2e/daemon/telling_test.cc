@@ -126,7 +126,7 @@ TEST_F(Telling, TellsEachTurnOnceAndNoOldNews) {
   EXPECT_TRUE(Mentions(Posted("/events").back().dump(), "app:2"));
   Await("every delivery to be stored",
         [&] { return Json(tenant.ReplicaSets("web")).dump().find("untold") == std::string::npos; });
-  EXPECT_TRUE(Mentions(Json(Posted("/chat")).dump(), "promote web --revision=2"));
+  EXPECT_TRUE(Mentions(Json(Posted("/chat")).dump(), "promote web --revision=2 --step=1"));
 
   EXPECT_EQ(first.Terminate(), 0);
   StartTelling();

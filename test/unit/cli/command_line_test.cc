@@ -274,6 +274,8 @@ TEST(CommandLine, NamesWhatIsWrong) {
       {"abort web --full", "--full applies only to promote"},
       {"promote web --revision=", "\"\" for --revision: expected the number of a revision"},
       {"promote web --revision", "--revision needs a value"},
+      {"promote web --step=0", "for --step: expected the number of a step"},
+      {"abort web --step=1", "--step"},
       {"promote web --revision --full", "--revision needs a value"},
       {"promote --revision web", "--revision: expected the number"},
       {"abort web --revision=0", "--revision: expected the number"},

@@ -132,7 +132,7 @@ REVISION       REPLICASET  SIZE  AVAILABLE  IMAGES
 Take the canary back:
   kubectl deploy abort web --revision=2 -n default
 Pass this step early:
-  kubectl deploy promote web --revision=2 -n default
+  kubectl deploy promote web --revision=2 --step=2 -n default
 Follow the rollout:
   kubectl deploy explain web --watch --revision=2 -n default
 )");
