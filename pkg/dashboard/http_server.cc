@@ -2,27 +2,23 @@
 
 #include <absl/strings/ascii.h>
 #include <event2/buffer.h>
-#include <event2/event.h>
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
-#include <event2/listener.h>
-#include <glog/logging.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 #include <atomic>
 #include <list>
 #include <thread>
 #include <utility>
 
+#include "kube/metrics/http_loop.h"
+
 namespace deployment_controller::dashboard {
 namespace {
 
-constexpr int kIdleSeconds = 30;
 constexpr int kMostHeaderBytes = 64 * 1024;  // Other programs on localhost share its cookies.
 constexpr int kMostBodyBytes = 256 * 1024;
 constexpr size_t kMostSlowReads = 32;  // A command is never turned away for them.
 // evhttp writes a response in a later turn of the loop.
-constexpr timeval kTimeForLastResponses{.tv_usec = 100'000};
+constexpr std::chrono::milliseconds kTimeForLastResponses(100);
 
 constexpr std::pair<const char*, const char*> kHeadersOfEveryResponse[] = {
     // Only our own files run, and they cannot turn a text into markup.
@@ -71,33 +67,19 @@ void Respond(evhttp_request* to, const Response& response) {
 class HttpServer::Loop {
  public:
   Loop(kube::metrics::Listener listener, Handler handler)
-      : listener_(std::move(listener)), handler_(std::move(handler)) {
-    evhttp_set_allowed_methods(http_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_POST);
-    evhttp_set_timeout(http_.get(), kIdleSeconds);
-    evhttp_set_max_headers_size(http_.get(), kMostHeaderBytes);
-    evhttp_set_max_body_size(http_.get(), kMostBodyBytes);
-    evhttp_set_gencb(
-        http_.get(),
-        [](evhttp_request* request, void* self) { static_cast<Loop*>(self)->Serve(request); },
-        this);
-    // A backlog of 0 says that the socket listens already. evhttp frees the acceptor.
-    evhttp_bind_listener(http_.get(), CHECK_NOTNULL(evconnlistener_new(
-                                          base_.get(), nullptr, nullptr, LEV_OPT_CLOSE_ON_EXEC, 0,
-                                          listener_.descriptor())));
-    PCHECK(event_add(wake_event_.get(), nullptr) == 0);
-    thread_ = std::thread(event_base_dispatch, base_.get());
-  }
+      : handler_(std::move(handler)),
+        http_(std::move(listener), {.methods = EVHTTP_REQ_GET | EVHTTP_REQ_POST,
+                                    .idle = std::chrono::seconds(30),
+                                    .header_bytes = kMostHeaderBytes,
+                                    .body_bytes = kMostBodyBytes,
+                                    .connections = 256,
+                                    .serve = [this](evhttp_request* request) { Serve(request); },
+                                    .on_wake = [this] { AnswerSlowRequests(); }}) {}
 
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
-  ~Loop() {
-    is_stopping_ = true;
-    eventfd_write(wake_, 1);
-    thread_.join();
-    wake_event_.reset();
-    close(wake_);
-  }
+  ~Loop() { is_stopping_ = true; }
 
  private:
   // evhttp keeps a request until it is answered, even if its connection has closed.
@@ -124,37 +106,23 @@ class HttpServer::Loop {
     slow.thread = std::jthread([this, &slow, work = std::move(response.later)] {
       slow.response = work();
       slow.is_done = true;
-      eventfd_write(wake_, 1);
+      http_.Wake();
     });
   }
 
-  void Wake() {
-    eventfd_t count = 0;
-    eventfd_read(wake_, &count);
+  void AnswerSlowRequests() {
     slow_.remove_if([](const SlowRequest& each) {
       if (!each.is_done) return false;
       Respond(each.request, each.response);
       return true;
     });
-    if (is_stopping_ && slow_.empty()) event_base_loopexit(base_.get(), &kTimeForLastResponses);
+    if (is_stopping_ && slow_.empty()) http_.Exit(kTimeForLastResponses);
   }
 
-  const kube::metrics::Listener listener_;
   const Handler handler_;
-  const std::unique_ptr<event_base, decltype(&event_base_free)> base_{
-      CHECK_NOTNULL(event_base_new()), event_base_free};
-  const std::unique_ptr<evhttp, decltype(&evhttp_free)> http_{
-      CHECK_NOTNULL(evhttp_new(base_.get())), evhttp_free};
-  // Other threads write to this descriptor, since they must not call libevent.
-  const int wake_ = eventfd(0, EFD_CLOEXEC);
-  std::unique_ptr<event, decltype(&event_free)> wake_event_{
-      event_new(
-          base_.get(), wake_, EV_READ | EV_PERSIST,
-          [](int, int16_t, void* self) { static_cast<Loop*>(self)->Wake(); }, this),
-      event_free};
   std::list<SlowRequest> slow_;
   std::atomic<bool> is_stopping_ = false;
-  std::thread thread_;
+  kube::metrics::HttpLoop http_;  // Last, so that its thread ends before the others go.
 };
 
 HttpServer::HttpServer(kube::metrics::Listener listener, Handler handler)

@@ -4,6 +4,6 @@ find_library(LIBEVENT_CORE event_core REQUIRED)
 find_library(LIBEVENT_EXTRA event_extra REQUIRED)
 
 kube_package(metrics PUBLIC kube::util kube::workqueue
-             PRIVATE glog::glog prometheus-cpp::core
+             PRIVATE kube::io glog::glog prometheus-cpp::core
                      "$<BUILD_INTERFACE:${LIBEVENT_EXTRA};${LIBEVENT_CORE}>"
                      "$<INSTALL_INTERFACE:event_extra;event_core>")

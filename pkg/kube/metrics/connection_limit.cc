@@ -12,14 +12,11 @@
 namespace kube::metrics {
 namespace {
 
-// evhttp goes on reading without limit while it waits for the end of a chunk's size line, or for a
-// client to take its reply. A read watermark would not help: once it is reached, libevent calls
-// evhttp in a busy loop.
-void CloseIfFlooded(evbuffer* input, const evbuffer_cb_info* /*change*/, void* connection) {
-  constexpr size_t kMaxUnreadBytes = size_t{32} * 1024;
-  if (evbuffer_get_length(input) < kMaxUnreadBytes) return;
-  bufferevent_trigger_event(static_cast<bufferevent*>(connection),
-                            BEV_EVENT_READING | BEV_EVENT_ERROR, BEV_TRIG_DEFER_CALLBACKS);
+// If a handler still has a request of this connection, evhttp keeps that until it is answered.
+// evhttp_connection_free would free it too.
+void Fail(evhttp_connection* connection, int options) {
+  bufferevent_trigger_event(evhttp_connection_get_bufferevent(connection),
+                            BEV_EVENT_READING | BEV_EVENT_ERROR, options);
 }
 
 // When the process is out of descriptors, the listening socket stays readable, and the loop would
@@ -58,7 +55,12 @@ void ConnectionLimit::MarkActive(evhttp_connection* connection) {
 bufferevent* ConnectionLimit::Admit(event_base* base) {
   evconnlistener_disable(acceptor_);
   accepted_ = CHECK_NOTNULL(bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE));
-  evbuffer_add_cb(bufferevent_get_input(accepted_), CloseIfFlooded, accepted_);
+  evbuffer_add_cb(
+      bufferevent_get_input(accepted_),
+      [](evbuffer* input, const evbuffer_cb_info*, void* self) {
+        static_cast<ConnectionLimit*>(self)->CloseIfFlooded(input);
+      },
+      this);
   bufferevent_incref(accepted_);
   event_base_once(
       base, -1, EV_TIMEOUT,
@@ -82,7 +84,18 @@ void ConnectionLimit::TrackAccepted() {
         std::erase(static_cast<ConnectionLimit*>(self)->open_, closed);
       },
       this);
-  if (open_.size() > max_open_) evhttp_connection_free(open_.front());
+  if (open_.size() > max_open_) Fail(open_.front(), 0);
+}
+
+// evhttp goes on reading without limit while it waits for the end of a chunk's size line, or for a
+// client to take its reply. A read watermark would not help: once it is reached, libevent calls
+// evhttp in a busy loop.
+void ConnectionLimit::CloseIfFlooded(evbuffer* input) {
+  if (evbuffer_get_length(input) < max_unread_bytes_) return;
+  for (evhttp_connection* each : open_) {
+    if (bufferevent_get_input(evhttp_connection_get_bufferevent(each)) == input)
+      Fail(each, BEV_TRIG_DEFER_CALLBACKS);
+  }
 }
 
 }  // namespace kube::metrics

@@ -4,6 +4,7 @@
 #include <vector>
 
 struct bufferevent;
+struct evbuffer;
 struct evconnlistener;
 struct event_base;
 struct evhttp;
@@ -18,7 +19,8 @@ namespace kube::metrics {
 // Used only on the server's thread.
 class ConnectionLimit {
  public:
-  explicit ConnectionLimit(size_t max_open) : max_open_(max_open) {}
+  ConnectionLimit(size_t max_open, size_t max_unread_bytes)
+      : max_open_(max_open), max_unread_bytes_(max_unread_bytes) {}
 
   // This object must outlive `http`.
   void Guard(evhttp* http, evconnlistener* acceptor);
@@ -29,8 +31,10 @@ class ConnectionLimit {
  private:
   bufferevent* Admit(event_base* base);
   void TrackAccepted();
+  void CloseIfFlooded(evbuffer* input);
 
   size_t max_open_;
+  size_t max_unread_bytes_;
   evconnlistener* acceptor_ = nullptr;
   bufferevent* accepted_ = nullptr;       // Accepted, and not yet in open_.
   std::vector<evhttp_connection*> open_;  // The one that has been idle longest comes first.

@@ -1,25 +1,15 @@
 #include "kube/metrics/server.h"
 
 #include <event2/buffer.h>
-#include <event2/event.h>
 #include <event2/http.h>
-#include <event2/listener.h>
-#include <glog/logging.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include <string_view>
-#include <thread>
 #include <utility>
 
-#include "kube/metrics/connection_limit.h"
-#include "kube/metrics/listener.h"
+#include "kube/metrics/http_loop.h"
 
 namespace kube::metrics {
 namespace {
-
-constexpr int kIdleSeconds = 10;
-constexpr int kMaxHeaderBytes = 16 * 1024;
 
 void Reply(evhttp_request* request, int status, const std::string& body,
            const char* type = "text/plain; charset=utf-8") {
@@ -43,47 +33,18 @@ void ReplyToProbe(evhttp_request* request, const Result<void>& health) {
 class Server::Loop {
  public:
   Loop(Listener listener, Endpoints endpoints)
-      : listener_(std::move(listener)), endpoints_(std::move(endpoints)) {
-    evhttp_set_allowed_methods(http_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
-    evhttp_set_timeout(http_.get(), kIdleSeconds);
-    evhttp_set_max_headers_size(http_.get(), kMaxHeaderBytes);
-    evhttp_set_max_body_size(http_.get(), 0);
-    evhttp_set_gencb(
-        http_.get(),
-        [](evhttp_request* request, void* self) { static_cast<Loop*>(self)->Serve(request); },
-        this);
+      : endpoints_(std::move(endpoints)),
+        http_(std::move(listener), {.methods = EVHTTP_REQ_GET | EVHTTP_REQ_HEAD,
+                                    .idle = std::chrono::seconds(10),
+                                    .header_bytes = 16 * 1024,
+                                    .connections = kMaxConnections,
+                                    .serve = [this](evhttp_request* request) { Serve(request); },
+                                    .on_wake = [this] { http_.Exit(); }}) {}
 
-    // A backlog of 0 says that the socket listens already. evhttp frees the acceptor.
-    evconnlistener* acceptor = CHECK_NOTNULL(evconnlistener_new(
-        base_.get(), nullptr, nullptr, LEV_OPT_CLOSE_ON_EXEC, 0, listener_.descriptor()));
-    CHECK(evhttp_bind_listener(http_.get(), acceptor) != nullptr);
-    limit_.Guard(http_.get(), acceptor);
-
-    PCHECK(stop_ >= 0);
-    event_base_once(
-        base_.get(), stop_, EV_READ,
-        [](int, int16_t, void* base) {
-          event_base_loopexit(static_cast<event_base*>(base), nullptr);
-        },
-        base_.get(), nullptr);
-    thread_ = std::thread(event_base_dispatch, base_.get());
-  }
-
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
-
-  ~Loop() {
-    eventfd_write(stop_, 1);
-    thread_.join();
-    close(stop_);
-  }
-
-  uint16_t Port() const { return listener_.Port(); }
+  uint16_t Port() const { return http_.Port(); }
 
  private:
-  void Serve(evhttp_request* request) {
-    limit_.MarkActive(evhttp_request_get_connection(request));
-
+  void Serve(evhttp_request* request) const {
     const char* const given = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     const std::string_view path = given != nullptr ? given : "";
     if (path == "/metrics") {
@@ -97,15 +58,8 @@ class Server::Loop {
     }
   }
 
-  const Listener listener_;
   const Endpoints endpoints_;
-  ConnectionLimit limit_{kMaxConnections};  // Before http_, whose end closes connections.
-  const std::unique_ptr<event_base, decltype(&event_base_free)> base_{
-      CHECK_NOTNULL(event_base_new()), event_base_free};
-  const std::unique_ptr<evhttp, decltype(&evhttp_free)> http_{
-      CHECK_NOTNULL(evhttp_new(base_.get())), evhttp_free};
-  const int stop_ = eventfd(0, EFD_CLOEXEC);
-  std::thread thread_;
+  HttpLoop http_;
 };
 
 Result<Server> Server::Start(const Address& address, Endpoints endpoints) {
