@@ -5,6 +5,7 @@
 #   FUZZ_SECONDS=30 hack/fuzz.sh framing   Only these, of: objects framing quantity duration kubeconfig
 #                                          plan plan-record route route-record limits check-results
 #                                          parameters checks-file prometheus-reply notifications-file chat-text
+#                                          manifests
 #
 # Corpora, logs and findings stay in build/fuzz/runs/TARGET. To replay a finding:
 #

@@ -3,4 +3,4 @@
 find_library(LIBYAML_ARCHIVE libyaml.a REQUIRED)
 
 app_package(convert PUBLIC kube::util
-            PRIVATE app::analysis kube::io kube::abseil nlohmann_json::nlohmann_json "${LIBYAML_ARCHIVE}")
+            PRIVATE app::analysis kube::io kube::abseil "${LIBYAML_ARCHIVE}")

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
+#include "analysis/promql_tokens.h"
 #include "convert/inventory.h"
 #include "convert/name_pattern.h"
 #include "convert/placeholders.h"
@@ -16,12 +18,11 @@
 namespace deployment_controller::convert {
 namespace {
 
+using analysis::IsInComparison;
+using analysis::IsInWord;
+using analysis::IsQuote;
+using analysis::Token;
 using Words = std::initializer_list<std::string_view>;
-
-struct Token {
-  std::string text;  // A string has its quotes.
-  bool after_space = false;
-};
 
 // The three tokens of `label="value"`.
 struct Matcher {
@@ -32,44 +33,7 @@ struct Matcher {
   std::string Value() const { return literal.substr(1, literal.size() - 2); }
 };
 
-bool IsQuote(char c) { return c == '"' || c == '\'' || c == '`'; }
-bool IsInWord(char c) { return absl::ascii_isalnum(c) || c == '_' || c == ':' || c == '.'; }
-bool IsInComparison(char c) { return c == '=' || c == '!' || c == '~'; }
 bool IsOneOf(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
-
-// The length of the token that `text` begins with. It is 0 for a string that does not end.
-size_t TokenLength(std::string_view text) {
-  const char first = text.front();
-  if (IsQuote(first)) {
-    for (size_t at = 1; at < text.size(); ++at) {
-      if (text[at] == first) return at + 1;
-      if (text[at] == '\\' && first != '`') ++at;
-    }
-    return 0;
-  }
-  for (const auto belongs : {IsInWord, IsInComparison}) {
-    if (belongs(first)) return std::ranges::find_if_not(text, belongs) - text.begin();
-  }
-  return 1;
-}
-
-kube::Result<std::vector<Token>> Tokenize(std::string_view text) {
-  std::vector<Token> tokens;
-  bool after_space = false;
-  while (!text.empty()) {
-    const bool is_comment = text.front() == '#';
-    if (is_comment || absl::ascii_isspace(text.front())) {
-      text.remove_prefix(is_comment ? std::min(text.find('\n'), text.size()) : 1);
-      after_space = !tokens.empty();
-      continue;
-    }
-    const size_t length = TokenLength(text);
-    if (length == 0) return Because("its query has a string that does not end");
-    tokens.push_back({std::string(text.substr(0, length)), std::exchange(after_space, false)});
-    text.remove_prefix(length);
-  }
-  return tokens;
-}
 
 std::vector<std::vector<Matcher>> SelectorsOf(std::vector<Token>& tokens) {
   std::vector<std::vector<Matcher>> selectors;
@@ -164,7 +128,7 @@ kube::Result<void> RequireSamePodsAfterMove(const Matcher& matcher, bool beside_
 // What the structure of a query says about its result.
 struct Shape {
   bool has_one_series = true;
-  bool is_ratio = false;  // It divides one measurement by another.
+  bool is_ratio = false;  // It stays the same if every measurement doubles.
   kube::Duration longest_range{0};
 };
 
@@ -172,9 +136,23 @@ struct Shape {
 struct Group {
   bool in_aggregator = false;
   bool in_histogram_quantile = false;
-  bool has_selector = false;
-  bool product_has_selector = false;  // The present run of * and / has one.
-  bool divides_selector = false;      // The next operand is the divisor of such a run.
+  // A degree says how often a measurement is a factor: 1 for `a`, and 0 for `a / b`. Numbers have
+  // none.
+  std::optional<int> degree;          // Of the terms that have ended.
+  std::optional<int> product_degree;  // Of the present run of * and /.
+  bool divides = false;               // The next operand is a divisor.
+
+  void AddFactor(int factor) {
+    product_degree = product_degree.value_or(0) + (divides ? -factor : factor);
+  }
+  // Returns whether the term has the degree of those before it.
+  bool EndTerm() {
+    const bool agrees = !degree || !product_degree || degree == product_degree;
+    if (!degree) degree = product_degree;
+    product_degree.reset();
+    divides = false;
+    return agrees;
+  }
 };
 
 // The place of the next token with this text, or the number of tokens.
@@ -187,11 +165,7 @@ Shape ShapeOf(std::span<const Token> tokens) {
   Shape shape;
   std::vector<Group> groups(1);
   std::string function;  // Its arguments come next, though `by (le)` may stand before them.
-  const auto add_selector = [&] {
-    Group& group = groups.back();
-    shape.is_ratio |= group.divides_selector;
-    group.has_selector = group.product_has_selector = true;
-  };
+  bool terms_agree = true;
   for (size_t at = 0; at < tokens.size(); ++at) {
     const std::string word = absl::AsciiStrToLower(tokens[at].text);
     const std::string next =
@@ -216,22 +190,24 @@ Shape ShapeOf(std::span<const Token> tokens) {
                             group.in_histogram_quantile || function == "histogram_quantile"});
       function.clear();
     } else if (word == ")" && groups.size() > 1) {
-      const bool has_selector = group.has_selector;
+      terms_agree &= group.EndTerm();
+      const std::optional<int> degree = group.degree;
       groups.pop_back();
-      if (has_selector) add_selector();
+      if (degree) groups.back().AddFactor(*degree);
     } else if (word == "/" || word == "*") {
-      group.divides_selector = word == "/" && group.product_has_selector;
+      group.divides = word == "/";
     } else if (IsOneOf(word, {"and", "or", "unless"}) || (word != "{" && !IsInWord(word.front()))) {
-      group.product_has_selector = group.divides_selector = false;
+      terms_agree &= group.EndTerm();
     } else if (word != "{" && IsOneOf(next, {"(", "by", "without"})) {
       function = word;
     } else if (!absl::ascii_isdigit(word.front()) && word.front() != '.' &&
                !IsOneOf(word, {"inf", "nan"})) {
       shape.has_one_series &= group.in_aggregator;
-      add_selector();
-      if (word == "{") at = PlaceOf(tokens, at, "}");
+      group.AddFactor(1);
+      if (word == "{" || next == "{") at = PlaceOf(tokens, at, "}");
     }
   }
+  shape.is_ratio = terms_agree && groups.front().EndTerm() && groups.front().degree == 0;
   return shape;
 }
 
@@ -261,8 +237,8 @@ kube::Result<TranslatedQuery> TranslateQuery(std::string_view query, const Query
     if (query[at] == '$' && (absl::ascii_isalpha(next) || next == '_' || next == '{'))
       return Because("its query has a $ that the checks file would take for a variable");
   }
-  kube::Result<std::vector<Token>> tokens = Tokenize(query);
-  if (!tokens) return tokens.error();
+  std::optional<std::vector<Token>> tokens = analysis::Tokenize(query);
+  if (!tokens) return Because("its query has a string that does not end");
 
   TranslatedQuery translated;
   for (const std::vector<Matcher>& selector : SelectorsOf(*tokens)) {

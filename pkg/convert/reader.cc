@@ -5,11 +5,8 @@
 
 #include <algorithm>
 #include <memory>
-#include <nlohmann/json.hpp>
-#include <optional>
 #include <sstream>
-
-#include "kube/io/ascii.h"
+#include <utility>
 
 namespace deployment_controller::convert {
 namespace {
@@ -65,17 +62,23 @@ std::string WithoutInnerByteOrderMarks(const std::string& text) {
         ". If this is a template with {{ }}, render it first, as with helm template. A value such "
         "as {{args.name}} needs quotes";
   }
+  if (problem.ends_with("<document start>") && lines.starts_with('{'))
+    message += ". Put a line with --- between objects of JSON";
+  if (problem.ends_with("Unicode character escape code"))
+    message += ". Write the character itself, and not a pair of \\u escapes";
   if (lines.find(kByteOrderMark, first_line == 0 ? 1 : 0) != std::string::npos)
     message += ". Remove the byte order mark there";
   throw InputError(file, static_cast<int>(line) + 1, message);
 }
 
-Node ScalarOf(const yaml_event_t& event, int line) {
+// In a document in braces, as in JSON, every text has quotes. It keeps only those that it needs.
+Node ScalarOf(const yaml_event_t& event, int line, bool in_braces) {
   const auto& scalar = event.data.scalar;
   Node node{.quoted = scalar.style != YAML_PLAIN_SCALAR_STYLE,
             .line = line,
             .text = std::string(reinterpret_cast<const char*>(scalar.value), scalar.length),
             .tag = TextOf(scalar.tag)};
+  if (node.quoted && in_braces) node.quoted = Node::Text(node.text).quoted;
   if (node.tag == YAML_STR_TAG || node.tag == "!") {
     node.tag.clear();
     node.quoted = true;
@@ -91,15 +94,21 @@ std::vector<Node> ReadYaml(const std::string& file, std::string_view text, Budge
   yaml_parser_set_input_string(&parser, reinterpret_cast<const yaml_char_t*>(text.data()),
                                text.size());
   TreeBuilder builder(file, budget);
+  bool in_braces = false;
+  yaml_event_type_t previous = YAML_NO_EVENT;
   while (true) {
     yaml_event_t event;
     if (yaml_parser_parse(&parser, &event) == 0) RefuseYaml(file, text, parser);
     const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> event_owner(&event,
                                                                              yaml_event_delete);
     const int line = static_cast<int>(event.start_mark.line) + 1;
+    if (std::exchange(previous, event.type) == YAML_DOCUMENT_START_EVENT) {
+      in_braces = event.type == YAML_MAPPING_START_EVENT &&
+                  event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+    }
     switch (event.type) {
       case YAML_SCALAR_EVENT:
-        builder.Add(ScalarOf(event, line), TextOf(event.data.scalar.anchor));
+        builder.Add(ScalarOf(event, line, in_braces), TextOf(event.data.scalar.anchor));
         break;
       case YAML_ALIAS_EVENT:
         builder.AddAlias(TextOf(event.data.alias.anchor), line);
@@ -122,76 +131,9 @@ std::vector<Node> ReadYaml(const std::string& file, std::string_view text, Budge
   }
 }
 
-// YAML does not cover all of JSON: it lacks surrogate pairs, and objects that follow each other.
-class JsonReader final : public nlohmann::json_sax<nlohmann::json> {
- public:
-  JsonReader(const std::string& file, const std::string& text, Budget& budget)
-      : file_(file), text_(text), stream_(text), builder_(file, budget) {}
-
-  // Nothing if not even the first value is JSON, since YAML may begin with a brace too.
-  std::optional<std::vector<Node>> Read() {
-    for (bool is_first = true; !(stream_ >> std::ws).eof(); is_first = false) {
-      if (nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json, false))
-        continue;
-      if (is_first || stream_.peek() == '-') return std::nullopt;
-      throw InputError(file_, Line(), "invalid JSON");
-    }
-    return builder_.TakeDocuments();
-  }
-
-  bool null() override { return Add(Node::Plain("null")); }
-  bool boolean(bool value) override { return Add(Node::Plain(value ? "true" : "false")); }
-  bool number_integer(int64_t value) override { return Add(Node::Plain(std::to_string(value))); }
-  bool number_unsigned(uint64_t value) override { return Add(Node::Plain(std::to_string(value))); }
-  bool number_float(double /*value*/, const std::string& written) override {
-    return Add(Node::Plain(written));
-  }
-  bool string(std::string& value) override { return Add(Node::Text(value)); }
-  bool key(std::string& value) override { return string(value); }
-  bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return Open(Node::Kind::kMapping); }
-  bool start_array(size_t /*size*/) override { return Open(Node::Kind::kList); }
-  bool end_object() override { return end_array(); }
-  bool end_array() override {
-    builder_.Close();
-    return true;
-  }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*error*/) override {
-    return false;
-  }
-
- private:
-  int Line() {
-    const size_t read = stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
-    line_ += LineAt(text_.substr(counted_), read - counted_) - 1;
-    counted_ = read;
-    return line_;
-  }
-  bool Add(Node value) {
-    value.line = Line();
-    builder_.Add(std::move(value));
-    return true;
-  }
-  bool Open(Node::Kind kind) {
-    builder_.Open(kind, Line());
-    return true;
-  }
-
-  std::string file_;
-  std::string_view text_;
-  std::istringstream stream_;
-  TreeBuilder builder_;
-  size_t counted_ = 0;  // The bytes whose line breaks are in `line_`.
-  int line_ = 1;
-};
-
 }  // namespace
 
 std::vector<Node> ReadDocuments(const std::string& file, const std::string& text, Budget& budget) {
-  if (kube::io::Trim(text).starts_with('{')) {
-    if (auto documents = JsonReader(file, text, budget).Read()) return *std::move(documents);
-  }
   // kubectl ends the last line of a file itself, which shows in a block of lines that stands last.
   // A byte cannot be added to UTF-16, which is the only input that has NUL in it.
   if (text.find('\0') != std::string::npos) return ReadYaml(file, text, budget);

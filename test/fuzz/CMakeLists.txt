@@ -1,4 +1,4 @@
-set(parsers app::analysis app::notify app::rollout_planner app::traffic kube::client glog::glog)
+set(parsers app::analysis app::convert app::notify app::rollout_planner app::traffic kube::client glog::glog)
 if(KUBE_SANITIZE MATCHES "fuzzer")
   set_source_files_properties(seeds_test.cc PROPERTIES HEADER_FILE_ONLY ON)
   kube_program(fuzzer ${parsers})

@@ -36,12 +36,14 @@ FuzzTarget ChecksFileTarget();
 FuzzTarget AnswerTarget();
 FuzzTarget NotificationsFileTarget();
 FuzzTarget ChatTextTarget();
+FuzzTarget ManifestsTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
   return {ObjectTarget(),      FramingTarget(), QuantityTarget(),          DurationTarget(),
           KubeconfigTarget(),  PlanTarget(),    PlanRecordTarget(),        RouteTarget(),
           RouteRecordTarget(), LimitsTarget(),  ParametersTarget(),        CheckResultsTarget(),
-          ChecksFileTarget(),  AnswerTarget(),  NotificationsFileTarget(), ChatTextTarget()};
+          ChecksFileTarget(),  AnswerTarget(),  NotificationsFileTarget(), ChatTextTarget(),
+          ManifestsTarget()};
 }
 
 }  // namespace kube::test

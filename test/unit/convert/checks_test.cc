@@ -7,6 +7,7 @@
 #include "analysis/checks_file.h"
 #include "convert/bounds.h"
 #include "convert/check_catalog.h"
+#include "convert/promql.h"
 #include "test/unit/convert/conversion.h"
 
 namespace deployment_controller::convert {
@@ -197,6 +198,23 @@ TEST(Queries, NameTheStartingStepThatTheyLose) {
                   "[{setWeight: 10}, {setWeight: 50}]}") +
       QueryTemplate("sum(a) / sum(b)"));
   EXPECT_THAT(done.notes, HasSubstr("analysis.startingStep is not carried over"));
+}
+
+TEST(Queries, JudgeOtherSizesOnlyIfTheirResultDoesNotGrowWithTheCanary) {
+  const std::pair<const char*, bool> cases[] = {
+      {"sum(a{x=\"y\"}) / sum(b)", true},
+      {"100 * (sum(a) + sum(b)) / sum(c)", true},
+      {"1 - sum(a or vector(0)) / clamp_min(sum(b), 1)", true},
+      {"sum(a) / sum(b) + sum(c) / sum(d)", true},
+      {"sum(a) + sum(b) / sum(c)", false},
+      {"sum(a) / sum(b) * sum(c)", false},
+      {"sum(a) / sum(b) / sum(c)", false},
+      {"sum(a) / 2", false},
+      {"1 / sum(a)", false}};
+  for (const auto& [query, is_ratio] : cases) {
+    EXPECT_EQ(static_cast<bool>(TranslateQuery(query, {.judged_only_some_steps = true})), is_ratio)
+        << query;
+  }
 }
 
 }  // namespace

@@ -36,11 +36,12 @@ TEST(Input, KeepsWhatEachValueMeans) {
   }
 }
 
-TEST(Input, ReadsJsonObjectsInARow) {
+TEST(Input, ReadsJson) {
   const std::string object =
-      R"({"apiVersion":"v1","kind":"Thing","a":["on","1",1e3,null,"\ud83d\ude00\/"]})";
-  const std::string want = kThing + "a:\n- \"on\"\n- \"1\"\n- 1e3\n- null\n- \"\\U0001F600/\"\n";
-  EXPECT_EQ(Conversion(object + '\n' + object).text, want + "---\n" + want);
+      "{\n\t"
+      R"("apiVersion":"v1","kind":"Thing","a":["on","1",1e3,null,"\u00e9\/"]})";
+  const std::string want = kThing + "a:\n- \"on\"\n- \"1\"\n- 1e3\n- null\n- \"é/\"\n";
+  EXPECT_EQ(Conversion(object + "\n---\n" + object).text, want + "---\n" + want);
   EXPECT_EQ(Conversion("{apiVersion: v1, kind: Thing}").text, kThing);
 }
 
@@ -87,7 +88,9 @@ TEST(Input, NamesTheFileAndTheLineOfAMistakeButNoValue) {
        "line 3: a key is a list or a mapping. If this is a template"},
       {"{{- if .Values.hunter2 }}\n" + kThing, "helm template"},
       {kThing + "---\npassword: hunter2\n", "line 4: this is no manifest"},
-      {"{\"apiVersion\":\"v1\",\"kind\":\"Thing\"}\n{\n\"a\": hunter2}", "line 3: invalid JSON"},
+      {"{\"apiVersion\":\"v1\",\"kind\":\"Thing\"}\n{\n\"a\": hunter2}",
+       "line 2: invalid YAML: did not find expected <document start>. Put a line with --- between"},
+      {R"({"a": "hunter2 \ud83d\ude00"})", "Write the character itself"},
       {kThing + "a: " + std::string(100'000, '['),
        "line 3: it is nested deeper than the limit of 100"},
       {kThing + kThing,
