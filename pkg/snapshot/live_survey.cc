@@ -76,12 +76,11 @@ kube::Result<std::unique_ptr<LiveSurvey>> LiveSurvey::Start(const kube::client::
   if (tried) tried = TryList(client, apps::Pod::kResource, scope);
   if (!tried) return tried.error();
 
+  auto own = scope.ns.empty() ? std::vector<apps::Namespace>() : ReadNamespaces(client, scope);
+  if (!own) return own.error();
+
   std::unique_ptr<LiveSurvey> survey(new LiveSurvey(client, scope));
-  if (!scope.ns.empty()) {
-    auto own = ReadNamespaces(client, scope);
-    if (!own) return own.error();
-    for (apps::Namespace& each : *own) survey->holdings_.Put(std::move(each));
-  }
+  for (apps::Namespace& each : *own) survey->holdings_.Put(std::move(each));
   return survey;
 }
 

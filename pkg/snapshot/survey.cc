@@ -155,8 +155,7 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   std::ranges::sort(*deployments, {}, [](const apps::Deployment& each) {
     return std::tie(each.id.ns, each.id.name);
   });
-  std::vector<std::string> wanted;
-  for (const apps::Deployment& each : *deployments) wanted.push_back(each.id.Key());
+  const size_t named = deployments->size();
   const kube::client::ListOptions selected{
       .label_selector = scope.name.empty() ? "" : deployments->front().selector.ToString(),
       .stop = scope.stop};
@@ -171,9 +170,9 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
                   : std::vector<apps::PodWithMessage>();
   if (!pods) return pods.error();
 
-  std::vector<std::string> peers;
-  for (size_t index = wanted.size(); scope.with_peers && index < deployments->size(); ++index)
-    peers.push_back((*deployments)[index].id.Key());
+  std::vector<std::string> keys;
+  for (const apps::Deployment& each : *deployments) keys.push_back(each.id.Key());
+  if (!scope.with_peers) keys.resize(named);
 
   Holdings holdings;
   for (auto& each : *namespaces) holdings.Put(std::move(each));
@@ -185,15 +184,11 @@ kube::Result<void> Survey(const kube::client::Client& client, const SurveyScope&
   const PodDetails details{EventSource(client, scope), [&](const apps::Pod& pod) {
                              return holdings.TerminationMessageOf(pod);
                            }};
-  for (const std::string& key : wanted) {
-    rollout::Snapshot snapshot = holdings.SnapshotOf(key).value();
-    AddRolledOutTemplate(client, scope.stop, scope.with_config_maps, snapshot);
-    if (scope.with_pods) AddRouter(client, scope.stop, snapshot);
-    visit(std::move(snapshot), details);
-  }
-  for (const std::string& key : peers) {
-    rollout::Snapshot snapshot = holdings.SnapshotOf(key).value();
-    AddRolledOutTemplate(client, scope.stop, /*reads=*/false, snapshot);
+  for (size_t index = 0; index < keys.size(); ++index) {
+    const bool is_peer = index >= named;
+    rollout::Snapshot snapshot = holdings.SnapshotOf(keys[index]).value();
+    AddRolledOutTemplate(client, scope.stop, scope.with_config_maps && !is_peer, snapshot);
+    if (scope.with_pods && !is_peer) AddRouter(client, scope.stop, snapshot);
     visit(std::move(snapshot), details);
   }
   return {};
