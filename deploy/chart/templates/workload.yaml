@@ -1,7 +1,5 @@
 {{- $manage := eq .Values.mode "manage" }}
 {{- $elects := ne .Values.mode "shadow" }}
-{{- /* Some managed clusters allow the system priority classes only in kube-system. */}}
-{{- $critical := or $manage (and (eq .Values.mode "coexist") (eq .Release.Namespace "kube-system")) }}
 {{- $tolerations := .Values.tolerations | default list }}
 {{- if $manage }}
 {{- $tolerations = concat $tolerations (list
@@ -66,7 +64,7 @@ spec:
         {{- end }}
       {{- end }}
       terminationGracePeriodSeconds: 10
-      {{- with .Values.priorityClassName | default ($critical | ternary "system-cluster-critical" "") }}
+      {{- with .Values.priorityClassName | default (include "deployment-controller.defaultPriorityClass" .) }}
       priorityClassName: {{ quote . }}
       {{- end }}
       {{- with .Values.imagePullSecrets }}

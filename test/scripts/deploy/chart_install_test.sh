@@ -14,7 +14,7 @@ upgrade() {
     --set "mode=$1,image.repository=localhost/deployment-controller" "${@:2}"
 }
 
-# A simulated pod runs no program, so the hook's Job would never end.
+# A simulated pod runs no program, so the hooks are left to chart_leave_test.sh.
 # install_chart MODE [HELM_OPTION...]
 install_chart() {
   upgrade "$@" --no-hooks >notes.txt
@@ -64,6 +64,10 @@ check_fence() {
 }
 
 check_priority() {
+  [[ $(kubectl --namespace delivery get deployment deployment-controller --output json |
+    jq '{apiVersion: "v1", kind: "Pod", metadata: {name: "daemon"}, spec: .spec.template.spec}' |
+    kubectl --namespace delivery create --dry-run=server --filename - --output 'jsonpath={.spec.priority}') == 1000000000 ]] ||
+    fail "the daemon's pods would have no priority"
   eventually is_served_at workload-high /apis/apps/v1/deployments
   eventually is_served_at leader-election \
     /apis/coordination.k8s.io/v1/namespaces/delivery/leases/deployment-controller
@@ -132,7 +136,7 @@ test_every_mode_installs_and_leaves_nothing() {
   helm uninstall release --namespace delivery --no-hooks
   eventually may_write "$BUILT_IN" shop
   [[ -z $(kubectl get --all-namespaces --output name --selector app.kubernetes.io/instance=release \
-    validatingadmissionpolicies,validatingadmissionpolicybindings,flowschemas,clusterroles,rolebindings,deployments) ]] ||
+    validatingadmissionpolicies,validatingadmissionpolicybindings,flowschemas,priorityclasses,clusterroles,rolebindings,deployments,statefulsets) ]] ||
     fail "the release has left objects behind"
 }
 
