@@ -1,23 +1,15 @@
-{{- /* What the installed release runs. `helm template` sees none. */}}
-{{- $installed := "" }}
-{{- if lookup "apps/v1" "StatefulSet" .Release.Namespace "deployment-controller" }}
-{{- $installed = "manage" }}
-{{- else if contains "--mode=coexist" (lookup "apps/v1" "Deployment" .Release.Namespace "deployment-controller" | dig "spec" "template" dict | toJson) }}
-{{- $installed = "coexist" }}
+{{- $manages := has .Values.mode (list "manage" "coexist") }}
+{{- /* An uninstall takes its hooks from the latest revision, even if that one was refused. So every mode has this one. */}}
+{{- $hooks := list "pre-delete" }}
+{{- /* A rollback runs the hooks of the revision to which it returns. Between revisions that manage, it must not wait for a canary. */}}
+{{- if not $manages }}
+{{- $hooks = append $hooks "pre-rollback" }}
 {{- end }}
-{{- $hadRoutes := lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" "deployment-controller-routes" | dig "metadata" "labels" "app.kubernetes.io/instance" "" | eq .Release.Name }}
-
-{{- $hooks := list }}
-{{- /* An uninstall takes its hooks from the latest revision, even if that upgrade was refused. */}}
-{{- if or $installed (has .Values.mode (list "manage" "coexist")) }}
-{{- $hooks = append $hooks "pre-delete" }}
-{{- end }}
-{{- /* The change from coexist to manage counts too, because it lifts the fence. */}}
-{{- if and $installed (or (ne $installed .Values.mode) (and $hadRoutes (not .Values.routes.enabled))) }}
+{{- /* To `helm template`, everything is an install. Argo CD then runs this hook before each sync. */}}
+{{- if or (include "deployment-controller.upgradeLeaves" .) (and .Release.IsInstall (not $manages)) }}
 {{- $hooks = append $hooks "pre-upgrade" }}
 {{- end }}
 
-{{- if $hooks }}
 {{- $object := dict "root" . "name" "deployment-controller-leave" "component" "leave" }}
 {{- $rights := dict "helm.sh/hook" (join "," $hooks) "helm.sh/hook-weight" "-1" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
 # Runs `preflight --leave` before the built-in controller gets what the daemon manages.
@@ -43,7 +35,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: deployme
 subjects:
   - {kind: ServiceAccount, name: deployment-controller-leave, namespace: {{ .Release.Namespace | quote }}}
 ---
-# A Job that fails stays, so that its log can be read.
+# A Job that fails stays for an hour, so that its log can be read.
 apiVersion: batch/v1
 kind: Job
 {{ include "deployment-controller.metadata" $object }}
@@ -53,6 +45,7 @@ kind: Job
     helm.sh/hook-output-log-policy: hook-failed
 spec:
   backoffLimit: 0
+  ttlSecondsAfterFinished: 3600
   template:
     metadata:
       # The daemon's Service and its disruption budget must not select this pod.
@@ -85,4 +78,3 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-{{- end }}

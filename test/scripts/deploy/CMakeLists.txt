@@ -2,6 +2,6 @@ add_test(NAME alert_rules COMMAND promtool test rules "${CMAKE_CURRENT_SOURCE_DI
 add_test(NAME example_checks COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/checks_test.py")
 add_test(NAME manifests COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/manifests_test.sh" "${PROJECT_VERSION}")
 add_test(NAME chart COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/chart_test.sh" "${PROJECT_VERSION}")
-foreach(name IN ITEMS chart_install admission_policy senders_policy)
+foreach(name IN ITEMS chart_install chart_leave admission_policy senders_policy)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endforeach()

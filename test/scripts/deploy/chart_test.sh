@@ -65,15 +65,43 @@ test_the_roles_for_config_and_tests_can_be_bound_in_single_namespaces() {
   done
 }
 
-test_only_a_mode_that_manages_checks_before_an_uninstall() {
-  local mode
-  for mode in manage coexist; do
-    [[ $(render "$mode" | field Job '[.metadata.annotations["helm.sh/hook"], .spec.template.spec.containers[0].args]') == \
-      '["pre-delete",["preflight","--leave"]]' ]] || fail "$mode mode lacks the check"
+# A tool that uses `helm template` cannot tell the chart what runs, so a mode that only watches always checks.
+test_each_mode_checks_before_the_built_in_controller_takes_over() {
+  local mode hooks
+  for mode in manage coexist observe shadow; do
+    hooks=pre-delete
+    if [[ $mode == @(observe|shadow) ]]; then hooks+=,pre-rollback,pre-upgrade; fi
+    render "$mode" >chart.yaml
+    [[ $(field Job '[.metadata.annotations["helm.sh/hook"], .spec.template.spec.containers[0].args]' <chart.yaml) == \
+      '["'$hooks'",["preflight","--leave"]]' ]] || fail "$mode mode lacks the check"
+    [[ $(<chart.yaml) != *"component: stub"* ]] || fail "$mode mode has stubs without a cluster"
   done
-  for mode in observe shadow; do
-    [[ $(render "$mode") != *helm.sh/hook* ]] || fail "$mode mode has a hook"
+}
+
+# An upgrade would take an object of a template that is missing there for one that it must delete.
+test_the_stubs_know_each_template() {
+  local file name
+  for file in "$ROOT"/deploy/chart/templates/*.yaml; do
+    name=$(basename "$file" .yaml)
+    [[ $name == @(stubs|leave-hook) ]] || expect_contains "$(<"$ROOT/deploy/chart/templates/stubs.yaml")" "\"$name\""
   done
+}
+
+# expect_priority "CLASS..." MODE [HELM_OPTION...] names the pod's class, and then the one that the chart makes.
+expect_priority() {
+  local found
+  found=$(render "${@:2}" --no-hooks | to_json | jq --raw-output --slurp '[(.[].spec.template.spec.priorityClassName // empty),
+    (.[] | select(.kind == "PriorityClass").metadata.name)] | join(" ")')
+  [[ $found == "$1" ]] || fail "expected the classes '$1', and not '$found', for: ${*:2}"
+}
+
+test_a_daemon_that_manages_has_a_priority_in_any_namespace() {
+  expect_priority system-cluster-critical coexist
+  expect_priority system-cluster-critical manage --namespace delivery
+  expect_priority "deployment-controller deployment-controller" coexist --namespace delivery
+  expect_priority high coexist --namespace delivery --set priorityClassName=high
+  expect_priority deployment-controller coexist --namespace delivery --set priorityClassName=deployment-controller
+  expect_priority "" observe --namespace delivery
 }
 
 test_values_reach_the_pod() {
