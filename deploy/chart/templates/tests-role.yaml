@@ -1,4 +1,5 @@
-{{- if and .Values.tests.enabled (has .Values.mode (list "manage" "coexist")) }}
+{{- /* An upgrade with --reuse-values from a chart without this role has no such value. */}}
+{{- if and (.Values.tests).enabled (has .Values.mode (list "manage" "coexist")) }}
 {{- $name := "deployment-controller-tests" }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

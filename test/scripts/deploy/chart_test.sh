@@ -104,6 +104,13 @@ test_a_daemon_that_manages_has_a_priority_in_any_namespace() {
   expect_priority "" observe --namespace delivery
 }
 
+# With --reuse-values, an upgrade gets the earlier chart's defaults in place of this one's.
+test_it_needs_no_value_that_the_first_chart_lacked() {
+  render coexist --set={config,tests,notifications,notificationsSecret,sidecars,extraEnv,extraVolumes}=null \
+    --set={extraVolumeMounts,podLabels,podAnnotations,serviceAccountAnnotations}=null >chart.yaml
+  [[ $(<chart.yaml) == "$(render coexist)" ]] || fail "a missing value differs from its default"
+}
+
 test_values_reach_the_pod() {
   render manage --set image.tag=edge,loggingFormat=json,priorityClassName=high \
     --set-json 'extraArgs=["--vmodule=a=1,b: #2"],tolerations=[{"key": "gpu"}],imagePullSecrets=[{"name": "pull"}]' |
