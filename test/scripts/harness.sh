@@ -43,7 +43,12 @@ start_local_cluster() {
   export CERT_DIR=$PWD/cluster KUBECONFIG=$PWD/cluster/admin.kubeconfig KUBECACHEDIR=$PWD/kubectl
   env "API_SECURE_PORT=$(unused_port)" "METRICS_PORT=$(unused_port)" "ETCD_PORT=$(unused_port)" \
     "${@:2}" "$ROOT/hack/local-up-cluster.sh" -o "$1" &>cluster.log &
-  eventually has_started_or_ended $!
+  await_local_cluster $!
+}
+
+# await_local_cluster PROCESS waits for a hack/local-up-cluster.sh that writes to cluster.log.
+await_local_cluster() {
+  eventually has_started_or_ended "$1"
   grep --quiet '^export KUBECONFIG=' cluster.log || fail "the cluster did not start: $(<cluster.log)"
 }
 

@@ -98,7 +98,7 @@ class Example:
 
     def write_file(self, text: str) -> None:
         name = text.splitlines()[0].removeprefix("# ")
-        Path(name).write_text(text.replace("/etc/sinks", os.getcwd()), encoding="utf-8")
+        Path(name).write_text(text.replace("/etc/sinks", os.path.abspath("sinks")), encoding="utf-8")
         if name == "sinks.yaml":
             time.sleep(3)  # A reader's daemon has its sinks from the start. Ours looks for them once a second.
 
@@ -119,7 +119,7 @@ class Example:
             encoding="utf-8",
         )
         real = result.stdout.replace(self.namespace, "default")
-        must_fail = any(line.startswith("error: ") for line in shown.splitlines())
+        must_fail = any(line.startswith(("error: ", "Error: ", "[ERROR ")) for line in shown.splitlines())
         if (result.returncode != 0) != must_fail or (shown and not agrees(shown, real)):
             raise Mismatch(f"$ {script}\nexited with {result.returncode}, and printed:\n{real}\nThe page shows:\n{shown}")
 
@@ -143,7 +143,7 @@ def works(page: Path) -> bool:
 def main() -> int:
     chat = HTTPServer(("127.0.0.1", 0), Chat)
     threading.Thread(target=chat.serve_forever, daemon=True).start()
-    Path("shop").write_text(f"http://127.0.0.1:{chat.server_port}")
+    Path("sinks/shop").write_text(f"http://127.0.0.1:{chat.server_port}")
 
     pages = [Path(argument) for argument in sys.argv[1:]]
     with ThreadPoolExecutor(len(pages)) as pool:
