@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Runs the image as real Pods, through the steps of docs/install.md. From the Kustomize folders, it
-# runs beside the built-in controller, in its place, through a failover, and back. From the chart, it
-# takes a canary through a gate and an abort in coexist mode, and sees that Helm cannot take the
-# daemon away until that canary is rolled back. Then Helm releases a change of a ConfigMap alone,
-# and after an abort every request must get the old content. Last, a Job calls a preview by name: it
-# passes one revision, and aborts the next. Needs root.
+# runs beside the built-in controller, in its place, through a failover, and back. Then it installs
+# the chart with that page's opening example, takes a canary through a gate and an abort, and sees
+# that Helm cannot take the daemon away until that canary is rolled back. Then Helm releases a change
+# of a ConfigMap alone, and after an abort every request must get the old content. Last, a Job calls a
+# preview by name: it passes one revision, and aborts the next. Needs root.
 #
 #   hack/test-in-cluster.sh                      Builds the image first
 #   hack/test-in-cluster.sh ARCHIVE              Uses what hack/build-image.sh wrote earlier
@@ -128,6 +128,7 @@ start_cluster() {
   CONTAINER_RUNTIME=containerd CONTROLLER_MODE=none ENABLE_DAEMON=true NODE_IMAGES=$CERT_DIR/image.tar \
     "$ROOT/hack/local-up-cluster.sh" -o "$CERT_DIR/image/usr/bin" >/dev/null
   node::join_network
+  node::join
   kubectl label namespace kube-system pod-security.kubernetes.io/enforce=restricted
 
   cp "$ROOT/test/scripts/deploy/prometheus.yaml" "$CERT_DIR"
@@ -228,19 +229,36 @@ containers_of_tag() {
   web_pods "select(.spec.containers[0].image == \"$NODE_SAMPLE_IMAGE:$1\") | .status.containerStatuses[].containerID"
 }
 
+# Runs the commands with which docs/install.md opens. The image is built and on the node already, so in
+# place of Docker, a push gives it its new name there.
+run_the_manuals_example() (
+  local commands
+  log::status "Installing the chart as docs/install.md does"
+  commands=$(awk '/^```$/ { exit } found; /^```sh$/ { found = 1 }' "$ROOT/docs/install.md")
+  # shellcheck disable=SC2317 # The commands call it.
+  docker() {
+    [[ $1 == push ]] || return 0
+    node::ctr images tag "$(jq --raw-output '.[0].RepoTags[0]' "$CERT_DIR/archive/manifest.json")" "$2"
+  }
+  cd "$ROOT" || exit
+  PATH=$CERT_DIR/image/usr/bin:$PATH
+  eval "$commands"
+)
+
 install_the_chart() {
   local before
   kubectl scale deployment/web --replicas=4
   finish_rollout 2 kube-controller-manager
   before=$(web_containers)
+  kubectl create namespace shop
   kubectl create namespace delivery
   kubectl label namespace delivery pod-security.kubernetes.io/enforce=restricted
-  log::status "Installing the chart"
-  helm install deployment-controller "$ROOT/deploy/chart" --namespace delivery --wait --timeout 2m \
-    --set mode=coexist --set image.repository=localhost/deployment-controller
-  give preflight --mode=coexist --metrics-bind-address=0
+  run_the_manuals_example
+  eventually "the example's namespace is managed" query 'deployment_controller_managed_namespaces == 1'
+  [[ $(kubectl --namespace delivery get pods --output 'jsonpath={.items[*].spec.priority}') == "1000000000 1000000000" ]] ||
+    log::fatal "the daemon's pods have no priority"
   kubectl label namespace default deployment-controller.io/managed=true
-  eventually "the namespace is managed" query 'deployment_controller_managed_namespaces == 1'
+  eventually "both namespaces are managed" query 'deployment_controller_managed_namespaces == 2'
   kubectl annotate deployment web 'deployment-controller.io/canary=25% manual'
   kubectl patch deployment web --patch '{"spec": {"revisionHistoryLimit": 7}}'
   finish_rollout 2 deployment-controller
@@ -291,14 +309,14 @@ expect_helm_refused() {
 try_to_leave_beside_the_abort() {
   local stable
   stable=$(containers_of_tag 1)
-  expect_helm_refused upgrade deployment-controller "$ROOT/deploy/chart" --reuse-values --set mode=observe
   expect_helm_refused uninstall deployment-controller
-  # Otherwise the next uninstall would go by the refused revision, which has no fence.
-  helm rollback deployment-controller --namespace delivery --wait --timeout 2m
+  helm rollback deployment-controller 1 --namespace delivery --wait --timeout 2m
+  # From here on, each uninstall goes by this refused revision.
+  expect_helm_refused upgrade deployment-controller "$ROOT/deploy/chart" --reuse-values --set mode=observe
   expect_helm_refused uninstall deployment-controller
 
   kubectl label namespace default deployment-controller.io/managed-
-  eventually "the label is gone" query 'deployment_controller_managed_namespaces == 0'
+  eventually "the label is gone" query 'deployment_controller_managed_namespaces == 1'
   kubectl scale deployment/web --replicas=5
   eventually "the stable revision gets the new pod" canary_is Aborted 1:5
 
@@ -316,8 +334,9 @@ uninstall_the_chart() {
   kubectl patch deployment web --patch '{"spec": {"revisionHistoryLimit": 6}}'
   finish_rollout 1 kube-controller-manager
   expect_kept "$before" "uninstalling the chart"
-  [[ -z $(kubectl get jobs,clusterroles,validatingadmissionpolicies --all-namespaces --output name \
-    --selector app.kubernetes.io/instance=deployment-controller) ]] || log::fatal "the release has left objects behind"
+  [[ -z $(kubectl get jobs,deployments,clusterroles,validatingadmissionpolicies,priorityclasses --all-namespaces \
+    --output name --selector app.kubernetes.io/instance=deployment-controller) ]] ||
+    log::fatal "the release has left objects behind"
 }
 
 # The roles for ConfigMaps and for tests are each bound in one namespace.
@@ -325,7 +344,7 @@ install_the_chart_with_its_roles() {
   local namespace
   log::status "Installing the chart with its optional roles"
   for namespace in pages shop; do
-    kubectl create namespace "$namespace"
+    kubectl get namespace "$namespace" &>/dev/null || kubectl create namespace "$namespace"
     kubectl label namespace "$namespace" deployment-controller.io/managed=true
   done
   helm install deployment-controller "$ROOT/deploy/chart" --namespace delivery --create-namespace --wait --timeout 2m \

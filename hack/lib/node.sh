@@ -40,8 +40,15 @@ node::forward() {
   process::await "$name" platform::port_is_taken "$port"
 }
 
+# Sets IN_NODE, the prefix that runs a command on the node.
+node::join() {
+  local holder
+  holder=$(process::id namespaces)
+  IN_NODE=(nsenter --target "$holder" --net --mount --uts --ipc "--pid=/proc/$holder/ns/pid_for_children")
+}
+
 node::start() {
-  local config=$RUN_DIR/node holder archive
+  local config=$RUN_DIR/node archive
   node::join_network
   node::write_configuration "$config"
 
@@ -49,8 +56,7 @@ node::start() {
   process::start namespaces "${IN_NETWORK[@]}" unshare --mount --pid --uts --ipc --fork --kill-child \
     --mount-proc "$ROOT/hack/node/hold-namespaces.sh" "$NODE_NAME" "$NODE_ADDRESS"
   process::await namespaces grep --line-regexp ready "$LOG_DIR/namespaces.log"
-  holder=$(process::id namespaces)
-  IN_NODE=(nsenter --target "$holder" --net --mount --uts --ipc "--pid=/proc/$holder/ns/pid_for_children")
+  node::join
 
   process::start containerd "${IN_NODE[@]}" containerd --config "$config/containerd.toml"
   process::await containerd node::ctr version
