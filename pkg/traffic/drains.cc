@@ -55,6 +55,13 @@ std::map<std::string, Entrance> EntrancesOf(const Layout& layout) {
 std::map<std::string, int32_t> WorstCase(const Layout& layout) {
   std::map<std::string, int32_t> shares;
   for (const auto& [name, twin] : layout.twins) shares[twin.version.replica_set] = kAllRequests;
+  // Somebody may have deleted a twin a moment ago, which a gateway still uses.
+  for (const RouteInPlay& each : layout.routes) {
+    if (each.stored == nullptr) continue;
+    for (const Version* version : {&each.stored->keeper, &each.stored->other}) {
+      if (!version->replica_set.empty()) shares[version->replica_set] = kAllRequests;
+    }
+  }
   return shares;
 }
 

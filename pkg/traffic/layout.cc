@@ -237,6 +237,13 @@ void Layout::AddKnownServices() {
         if (!fork.twins.empty()) services[fork.service];
       }
     }
+    // This may be all that leads to a pin whose own record somebody has stripped.
+    if (each.record == nullptr) continue;
+    for (const std::string& name : each.record->services) {
+      const auto found = network.services.find(name);
+      if (found != network.services.end() && !AsUserWroteIt(found->second).pinned.empty())
+        services[name];
+    }
   }
   for (const auto& [name, twin] : twins) {
     if (network.services.contains(twin.original)) services[twin.original];

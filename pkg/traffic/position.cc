@@ -25,7 +25,7 @@ Position::Position(Network network, Subject subject, Settings settings, const ku
       layout_,
       {clock.Steady(), settings_.drain_time, is_onlooker ? std::optional(now_) : std::nullopt},
       recollection.drains);
-  RememberRecords(recollection.records);
+  RememberRecords(recollection.drains, recollection.records);
   recollection_ = recollection;
   ReadDrains();
   ReadSides();
@@ -49,11 +49,21 @@ Position::Position(Network network, Subject subject, Settings settings, const ku
   }
 }
 
-void Position::RememberRecords(Records& records) const {
+void Position::RememberRecords(const Drains& drains, Records& records) const {
   records.clear();
   for (const RouteInPlay& each : layout_.routes) {
     const bool is_over = each.stored == nullptr && !each.has_twins && layout_.twins.empty();
-    if (each.record != nullptr && !is_over) records[each.route->Name().ToString()] = *each.record;
+    if (each.record == nullptr || is_over) continue;
+    const std::string name = each.route->Name().ToString();
+    Record& record = records[name] = *each.record;
+    // The write that brings a twin back says that it is cold, but we may never see that record.
+    for (const std::string& service : record.services) {
+      for (const Version* version : {&record.keeper, &record.other}) {
+        std::string twin = CopyName(service, *version);
+        if (!drains.passages.at(name).flow.twins.contains(twin))
+          record.cold.insert(std::move(twin));
+      }
+    }
   }
 }
 

@@ -51,7 +51,7 @@ class Position final : public rollout::Router {
 
  private:
   int FailuresOf(const Write& write) const;
-  void RememberRecords(Records& records) const;
+  void RememberRecords(const Drains& drains, Records& records) const;
   void ReadSides();
   void ReadDrains();
   const Agenda& AgendaFor(const rollout::Split& split) const;

@@ -121,7 +121,7 @@ class RouteWeigher {
                                        layout_.ReadyEndpoints(twin->id.name) > 0);
       if (!enters && !fork.twins.contains(version)) continue;
       backends.push_back({twin->id.name, weight, users.rest});
-      if (weight == 0 && !IsWarm(fork, version)) record_.cold.insert(twin->id.name);
+      if (!IsWarm(fork, version)) record_.cold.insert(twin->id.name);
     }
     if (backends.size() > 1) record_.forks[fork.Key(rule)] = {users.weight, Signature(backends)};
     return backends;

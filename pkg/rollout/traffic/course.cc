@@ -78,6 +78,13 @@ class Navigator {
     course.split.exclusive =
         share == 0 ? traffic_.pinned == stable.id.name || (may_pin && stable_can_carry)
                    : RoutesBySelector(rollout_);
+    // Without a pin, the shares are only for a route that the plan has named before. That must not
+    // swamp a stable version which has shrunk.
+    if (RoutesBySelector(rollout_) && !course.split.exclusive && traffic_.pinned.empty() &&
+        IsSelected(stable) && IsSelected(canary)) {
+      course.split.keeper_share = AwayFrom(canary, stable).keeper_share;
+      course.split.needs_services = true;
+    }
     return course;
   }
 

@@ -64,6 +64,19 @@ Goal WithdrawalGoal(const Rollout& rollout) {
           .hold = HoldOf(rollout)};
 }
 
+// At a standstill, no later goal takes out the pods above the ceiling that a version with requests
+// has kept. So a version without requests gives them up.
+void FitUnderCeiling(const Rollout& rollout, const Split& split, Sizes& sizes) {
+  const Traffic& traffic = rollout.snapshot.facts.router->traffic();
+  if (traffic.by_pods > 0 || traffic.SideOf(split.other).most > 0) return;
+  int64_t excess = -rollout.Ceiling();
+  for (const Size& each : sizes) excess += each.replicas;
+  for (Size& each : sizes) {
+    if (each.replica_set != nullptr && each.replica_set->id.name == split.other)
+      each.replicas -= std::clamp<int64_t>(excess, 0, each.replicas);
+  }
+}
+
 }  // namespace
 
 Goal RouteGoal(const Rollout& rollout, const Course& course, Goal otherwise) {
@@ -80,6 +93,7 @@ Goal RouteGoal(const Rollout& rollout, const Course& course, Goal otherwise) {
   }
   if (!keeps_pods) return goal;
   goal.hold = RouteWait(rollout);
+  if (Standstill(rollout)) FitUnderCeiling(rollout, course.split, goal.sizes);
   if (rollout.deployment.recreate) {
     std::erase_if(goal.sizes, [](const Size& each) {
       return each.replica_set == nullptr || each.replicas >= each.replica_set->size;

@@ -244,6 +244,9 @@ void TrafficRules::ThoroughPassEnded() {
     }
   }
   for (const traffic::Ptr<traffic::Route>& route : view_.network().routes) {
+    // A stalled watch may show a route that the controller has seen gone in a list. No request
+    // takes a deleted route.
+    if (world_.server.routes.Find(route->id.uid) == nullptr) continue;
     for (const auto& [twin, share] : SharesIn(*route)) {
       journal_.Require(share == 0 || view_.network().FindService(twin) != nullptr,
                        "no missing Service keeps its requests", twin);

@@ -183,6 +183,8 @@ TEST(Course, HasASplitAndSizesForEachSituation) {
          s.traffic.stable_lacks_port = true;
        },
        "stable 0/0, 4+1"},
+      {"a Service takes the place of a route while stable has shrunk", "preview manual", 1, 4, 1000,
+       [](auto& s) { s.deployment.annotations.Set(kRoute, "service/web"); }, "stable 0/0, 4+4"},
       {"a Service switches back", "preview manual", 4, 4, 1000,
        [&](auto& s) {
          by_selector(s);

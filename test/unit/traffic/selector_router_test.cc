@@ -48,6 +48,17 @@ TEST(Pins, KeepWhatTheUserHasWrittenSince) {
   }
 }
 
+TEST(Pins, AreFoundByTheRoutesRecordWhenNothingElseIsLeft) {
+  Shop shop;
+  shop.Reach(SplitAt(0, /*exclusive=*/true));
+  shop.service()["metadata"].erase("annotations");
+  shop.objects.erase("Service/web-old");
+  shop.objects.erase("Service/web-new");
+  shop.subject.named.clear();
+  shop.Reach({});
+  EXPECT_EQ(shop.service()["spec"]["selector"], (Json{{"app", "web"}}));
+}
+
 }  // namespace
 
 }  // namespace deployment_controller::traffic

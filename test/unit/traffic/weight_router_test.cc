@@ -252,6 +252,37 @@ TEST(Drains, ANewProcessAssumesTheWorstForOneDrain) {
   EXPECT_EQ(shop.Look().traffic().SideOf("web-new").most, 250);
 }
 
+TEST(Weights, ABackendThatComesBackIsColdEvenIfThatRecordIsStrippedUnseen) {
+  Shop shop;
+  shop.Reach(SplitAt(0));
+  shop.SetBackends("web=7");
+  shop.Look();
+  shop.SetBackends("web=7 web-old=0");  // Our write is applied, but its reply is lost.
+  shop.route()["metadata"].erase("annotations");
+  shop.Steer(SplitAt(0));
+  EXPECT_EQ(shop.Backends(), "web=7 web-old=0 web-new=0");
+}
+
+TEST(Weights, ABackendThatGotRequestsAsTheLastResortIsStillCold) {
+  Shop shop;
+  shop.service()["spec"]["selector"]["version"] = "new";
+  shop.Steer(SplitAt(0));
+  ASSERT_EQ(shop.Backends(), "web=0 web-old=100 web-new=0");
+  shop.service()["spec"]["selector"].erase("version");
+  shop.Steer({"web-old", "web-new"});
+  shop.Steer(SplitAt(0));
+  EXPECT_EQ(shop.Backends(), "web=7 web-old=0 web-new=0");
+}
+
+TEST(Weights, ANewProcessWaitsForTheDrainOfAServiceThatSomebodyHasDeleted) {
+  Shop shop;
+  shop.Reach(SplitAt(0));
+  shop.objects.erase("Service/web-old");
+  shop.SetBackends("web=7 web-new=0");
+  shop.recollection = {};
+  EXPECT_EQ(shop.Look().traffic().SideOf("web-old").most, 1000);
+}
+
 }  // namespace
 
 }  // namespace deployment_controller::traffic
