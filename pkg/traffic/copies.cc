@@ -8,6 +8,7 @@
 
 #include "apps/meta.h"
 #include "traffic/policy_json.h"
+#include "traffic/service_json.h"
 
 namespace deployment_controller::traffic {
 namespace {
@@ -68,12 +69,14 @@ void PlanTwins(const Layout& layout, const rollout::Split& split,
     const Version version = layout.VersionOf(side->id.name);
     for (const auto& [name, users] : layout.services) {
       if (!users.object) continue;
+      const apps::StringMap targets =
+          TargetsToChange(*users.object, users.ports, users.FitOf(side->id.name));
       TwinWrite write{{.id = {layout.subject.ns, CopyName(name, version)},
                        .owner = side->id.name,
                        .selector = layout.subject.selector,
                        .labels = CopiedPart(users.object->labels, metadata),
                        .annotations = CopiedPart(users.object->annotations, metadata),
-                       .settings = users.object->settings,
+                       .settings = SettingsWith(*users.object, targets),
                        .is_headless = users.object->is_headless,
                        .mark = CopyMark{layout.subject.name, version, name}},
                       side->id.uid,

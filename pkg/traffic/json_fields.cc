@@ -1,5 +1,7 @@
 #include "traffic/json_fields.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -59,6 +61,19 @@ Json JsonOf(const apps::StringMap& strings) {
   Json object = Json::object();
   for (const auto& [key, value] : strings.Entries()) object[std::string(key)] = value;
   return object;
+}
+
+Json JsonOfTarget(std::string_view target) {
+  constexpr size_t kLongestPortName = 15;
+  if (std::ranges::none_of(target, absl::ascii_islower)) {
+    int64_t number = 0;
+    const bool is_port =
+        absl::SimpleAtoi(std::string(target), &number) && number > 0 && number <= kHighestPort;
+    return is_port ? Json(number) : Json();
+  }
+  const bool is_name = target.size() <= kLongestPortName && kube::api::IsDnsLabel(target) &&
+                       target.find("--") == std::string_view::npos;
+  return is_name ? Json(target) : Json();
 }
 
 Json ParseWithoutDepths(std::string_view text) {

@@ -27,6 +27,9 @@ Json JsonOf(const apps::StringMap& strings);
 
 inline constexpr int64_t kHighestPort = 65535;
 
+// A targetPort as the server takes it: a number for digits, or a name. It is null for other texts.
+Json JsonOfTarget(std::string_view target);
+
 // Copying and dumping recurse, so this leaves out what is nested deeper than any field of ours.
 Json ParseWithoutDepths(std::string_view text);
 kube::Result<Json> ParseObject(std::string_view text, kube::api::Identity& id);

@@ -68,6 +68,15 @@ std::set<std::string> RouteInPlay::Services() const {
   return names;
 }
 
+PortFit UsersService::FitOf(const std::string& replica_set) const {
+  const auto found = fits.find(replica_set);
+  return found != fits.end() ? found->second : PortFit();
+}
+
+bool UsersService::Reaches(const apps::ReplicaSet* version) const {
+  return Selects(selector, version) && FitOf(version->id.name).missed.empty();
+}
+
 Layout::Layout(const Network& all, const Subject& deployment, const Records& remembered)
     : network(all), subject(deployment) {
   LearnVersions(remembered);
@@ -75,6 +84,7 @@ Layout::Layout(const Network& all, const Subject& deployment, const Records& rem
   FindRoutes(remembered);
   AddKnownServices();
   AddNewServices();
+  for (auto& [name, users] : services) FitVersions(name, users);
   for (RouteInPlay& each : routes) {
     for (std::vector<Fork>& forks : each.forks) {
       std::erase_if(forks, [&](const Fork& fork) {
@@ -221,11 +231,11 @@ std::vector<Fork> Layout::ForksOf(const Rule& rule, const Record* record) const 
 // Whether we have shifted this route, and the user's Service cannot stand in for one of our own. A
 // tool that applies the route again must not end that, even if the plan names it no longer.
 bool Layout::StillNeedsTwins(const RouteInPlay& route, const std::string& service) const {
-  const apps::StringMap& selector = services.at(service).selector;
-  return route.record != nullptr && !selector.empty() &&
+  const UsersService& users = services.at(service);
+  return route.record != nullptr && !users.selector.empty() &&
          std::ranges::any_of(twins, [&](const auto& twin) {
            return twin.second.original == service &&
-                  !Selects(selector, subject.Find(twin.second.version.replica_set));
+                  !users.Reaches(subject.Find(twin.second.version.replica_set));
          });
 }
 
@@ -289,15 +299,54 @@ void Layout::AddNewServices() {
 }
 
 UsersService Layout::AsUserWroteIt(const Ptr<Service>& service) const {
-  UsersService users{service, service->selector};
-  const auto pinned = replica_sets_.find(std::string(service->selector.Get(apps::kHashLabel)));
-  if (pinned == replica_sets_.end()) return users;
-  users.pinned = pinned->second;
-  users.selector.Erase(apps::kHashLabel);
+  UsersService users{.object = service, .selector = service->selector, .ports = service->ports};
   const Record* record = RecordIn(service->records, subject.name);
-  if (record != nullptr && record->pinned_selector == service->selector)
-    users.selector = record->users_selector;
+  const auto pinned = replica_sets_.find(std::string(service->selector.Get(apps::kHashLabel)));
+  if (pinned != replica_sets_.end()) {
+    users.pinned = pinned->second;
+    users.selector.Erase(apps::kHashLabel);
+    if (record != nullptr && record->pinned_selector == service->selector)
+      users.selector = record->users_selector;
+  }
+  if (record == nullptr) return users;
+  for (auto& [name, port] : users.ports) {
+    const ServicePort recorded{port.number, std::string(record->users_targets.Get(name)),
+                               port.protocol};
+    if (!recorded.target.empty() && record->pinned_targets.Get(name) == port.target &&
+        !HasTakenPinnedTarget(users, port, recorded))
+      port = recorded;
+  }
   return users;
+}
+
+// A rollback of the Service writes the very target that our pin has, and so leaves no trace. It
+// shows only in the template, which has gone back to that port too.
+bool Layout::HasTakenPinnedTarget(const UsersService& users, const ServicePort& pinned,
+                                  const ServicePort& recorded) const {
+  const auto present = subject.ports.find(subject.canary);
+  if (present == subject.ports.end() || present->second.Has(recorded)) return false;
+  const bool is_pinned_to_it = users.pinned == subject.canary;
+  return subject.stable.empty() ? is_pinned_to_it || present->second.Has(pinned)
+                                : !is_pinned_to_it && present->second.Has(pinned);
+}
+
+void Layout::FitVersions(const std::string& name, UsersService& users) const {
+  if (!users.object) return;
+  PortScene scene{*users.object, users.ports, {}, subject.ports, {subject.canary, subject.stable}};
+  for (const RouteInPlay& each : routes) {
+    for (const auto& [service, port] : each.route->ports) {
+      if (each.is_named && service == name) scene.routed.insert(port);
+    }
+  }
+  for (const Ptr<apps::ReplicaSet>& each : subject.replica_sets) {
+    if (each->size > 0) scene.versions.push_back(each->id.name);
+  }
+  for (const Ptr<apps::ReplicaSet>& each : subject.replica_sets) {
+    const std::string& version = each->id.name;
+    const Ptr<Service> twin = TwinOf(name, version);
+    if (twin || std::ranges::count(scene.versions, version) > 0)
+      users.fits[version] = FitPorts(scene, version, twin.get());
+  }
 }
 
 void Layout::GatherEndpoints() {
@@ -329,7 +378,7 @@ bool Layout::LacksPort(const EndpointSlice& slice) const {
     const auto uses_it = [&](const RouteInPlay& each) {
       return each.is_named && each.route->ports.contains({users, port.second.number});
     };
-    return port.second.has_named_target && !slice.ports.contains(port.first) &&
+    return port.second.HasNamedTarget() && !slice.ports.contains(port.first) &&
            (slice.ports.empty() || std::ranges::any_of(routes, uses_it));
   });
 }

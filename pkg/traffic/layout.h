@@ -11,6 +11,7 @@
 #include <string_view>
 #include "apps/replica_set.h"
 #include "traffic/objects.h"
+#include "traffic/ports.h"
 
 // Which of a namespace's routes, backends and Services concern one Deployment. Other people edit,
 // copy and strip them, so ours are recognized by what they are, and records only help.
@@ -26,6 +27,7 @@ struct Subject {
   std::string stable;  // Empty at rest.
   std::string canary;  // The ReplicaSet of the present template.
   std::optional<TestersHeader> testers;
+  KnownPorts ports;  // The caches have no templates, so Steering adds these while it needs them.
 
   const apps::ReplicaSet* Find(const std::string& replica_set) const;
 };
@@ -66,9 +68,15 @@ struct RouteInPlay {
 
 // A Service of the user's that leads to the Deployment's pods.
 struct UsersService {
-  Ptr<Service> object;       // Null if it has been deleted.
-  apps::StringMap selector;  // As the user wrote it.
-  std::string pinned;        // The ReplicaSet that we have made it select alone.
+  Ptr<Service> object;                  // Null if it has been deleted.
+  apps::StringMap selector;             // As the user wrote it.
+  std::string pinned;                   // The ReplicaSet that we have made it select alone.
+  ServicePorts ports;                   // As the user wrote them.
+  std::map<std::string, PortFit> fits;  // By ReplicaSet.
+
+  PortFit FitOf(const std::string& replica_set) const;
+  // Whether it leads to the pods of `version`, which may be null, as the user wrote it.
+  bool Reaches(const apps::ReplicaSet* version) const;
 };
 
 // It points into all that it was made from.
@@ -109,6 +117,9 @@ class Layout {
   void AddKnownServices();
   void AddNewServices();
   UsersService AsUserWroteIt(const Ptr<Service>& service) const;
+  bool HasTakenPinnedTarget(const UsersService& users, const ServicePort& pinned,
+                            const ServicePort& recorded) const;
+  void FitVersions(const std::string& name, UsersService& users) const;
   void GatherEndpoints();
   bool LacksPort(const EndpointSlice& slice) const;
 

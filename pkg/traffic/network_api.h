@@ -59,6 +59,8 @@ class NetworkApi {
   virtual kube::Result<std::map<std::string, std::string>> ListWorkloads(
       const Subject& subject, const apps::StringMap& selector) = 0;
   virtual std::vector<std::string> ListPodCounters(const Subject& subject) = 0;
+  // It may leave out a ReplicaSet that has gone, and add others that the selector finds.
+  virtual kube::Result<KnownPorts> ListPorts(const Subject& subject) = 0;
 };
 
 }  // namespace deployment_controller::traffic

@@ -79,6 +79,9 @@ struct Record {
   // These are for a Service.
   apps::StringMap users_selector;
   apps::StringMap pinned_selector;
+  // By the name of each port whose target the pin has changed.
+  apps::StringMap users_targets;
+  apps::StringMap pinned_targets;
 
   bool operator==(const Record&) const = default;
 };
@@ -172,8 +175,17 @@ struct Route {
 
 struct ServicePort {
   int64_t number = 0;
-  bool has_named_target = false;  // Only pods with a port of that name serve it.
+  std::string
+      target;  // A number in digits, or a name. Only pods with a port of that name serve it.
+  std::string protocol = "TCP";
+
+  bool HasNamedTarget() const {
+    return target.find_first_not_of("0123456789") != std::string::npos;
+  }
 };
+
+// By name.
+using ServicePorts = std::map<std::string, ServicePort>;
 
 struct Service {
   static kube::Result<Service> Decode(std::string_view text);
@@ -189,7 +201,12 @@ struct Service {
   Records records;
   // The other field managers, as JSON. It is empty unless we manage a field of the spec too.
   std::string other_managers;
-  std::map<std::string, ServicePort> ports;  // By name.
+  ServicePorts ports;
+  std::string ports_json;  // With all their fields, since a patch replaces the whole list.
+  // These two are as the server writes them, which sorts by time. The second is the last write of
+  // anybody else who manages the ports, and is empty if that is not known.
+  std::string created;
+  std::string ports_written;
 };
 
 struct EndpointSlice {

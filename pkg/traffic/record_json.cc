@@ -33,6 +33,14 @@ std::set<std::string> NamesIn(const Json& record, const char* key) {
   return names;
 }
 
+// The server would refuse to put a forged target back, and the pin would stay with it.
+apps::StringMap TargetsIn(const Json& record, const char* key) {
+  const apps::StringMap stored = StringsOf(Member(record, key));
+  std::vector<apps::StringMap::Entry> entries = stored.Entries();
+  std::erase_if(entries, [](const auto& each) { return JsonOfTarget(each.second).is_null(); });
+  return apps::StringMap(std::move(entries));
+}
+
 Record CommonPartOf(const Json& json) {
   Record record{.services = NamesIn(json, "services")};
   record.written += std::chrono::milliseconds(Number(json, "written", int64_t{1} << 42));
@@ -53,6 +61,8 @@ Record RecordOf(const Json& json) {
   record.lenient = Member(json, "lenient") == true;
   record.users_selector = StringsOf(Member(json, "usersSelector"));
   record.pinned_selector = StringsOf(Member(json, "pinnedSelector"));
+  record.users_targets = TargetsIn(json, "usersTargets");
+  record.pinned_targets = TargetsIn(json, "pinnedTargets");
   return record;
 }
 
@@ -96,6 +106,8 @@ Json JsonOfRecord(const Record& record) {
   if (!record.pinned_selector.empty()) {
     json["usersSelector"] = JsonOf(record.users_selector);
     json["pinnedSelector"] = JsonOf(record.pinned_selector);
+    if (!record.users_targets.empty()) json["usersTargets"] = JsonOf(record.users_targets);
+    if (!record.pinned_targets.empty()) json["pinnedTargets"] = JsonOf(record.pinned_targets);
     return json;
   }
   json["keeperShare"] = record.keeper_share;

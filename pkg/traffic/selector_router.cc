@@ -18,6 +18,12 @@ apps::StringMap PinnedSelector(const Layout& layout, const UsersService& service
   return selector;
 }
 
+bool IsOfSamePin(const Record* stored, const Record& wanted) {
+  return stored != nullptr && stored->pinned_selector == wanted.pinned_selector &&
+         stored->users_targets == wanted.users_targets &&
+         stored->pinned_targets == wanted.pinned_targets;
+}
+
 Write Pin(SelectorEdit edit, const Version& version, const Record* stored) {
   const std::string& name = edit.service->id.name;
   Write write{.description =
@@ -55,6 +61,7 @@ void PlanPins(const Layout& layout, const rollout::Split& split, const Record& b
     // Without the right to list Services, a later process might not find the pin.
     const bool can_be_found =
         !layout.network.unlisted.contains(kServices.plural) || !service.pinned.empty();
+    PortFit fit;
     if (!pinned.hash.empty() && has_twin && can_be_found && !service.selector.empty()) {
       edit.selector = PinnedSelector(layout, service, pinned);
       Record& record = edit.record.emplace(blank);
@@ -62,18 +69,23 @@ void PlanPins(const Layout& layout, const rollout::Split& split, const Record& b
       record.other = layout.VersionOf(split.other);
       record.users_selector = service.selector;
       record.pinned_selector = edit.selector;
+      fit = service.FitOf(pinned.replica_set);
+      record.pinned_targets = fit.targets;
+      for (const auto& [port, written] : service.ports) {
+        if (fit.targets.Find(port)) record.users_targets.Set(port, written.target);
+      }
     }
+    edit.targets = TargetsToChange(*service.object, service.ports, fit);
 
-    if (edit.selector != service.object->selector && edit.record) {
+    if (edit.ChangesSpec() && edit.record) {
       agenda.shifts.push_back(Pin(std::move(edit), pinned, stored));
-    } else if (edit.selector != service.object->selector) {
+    } else if (edit.ChangesSpec()) {
       agenda.shifts.push_back(
           {std::move(edit),
            "put the selector of Service " + name + " back",
            {{"RouteRestored", "Put service/" + name + " back as its user wrote it",
              /*warning=*/false}}});
-    } else if (edit.record ? stored == nullptr || stored->pinned_selector != edit.selector
-                           : stored != nullptr) {
+    } else if (edit.record ? !IsOfSamePin(stored, *edit.record) : stored != nullptr) {
       agenda.chores.push_back(
           {std::move(edit), "bring our record on Service " + name + " up to date"});
     } else if (!service.object->other_managers.empty()) {

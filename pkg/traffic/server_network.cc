@@ -10,6 +10,7 @@
 #include "traffic/live_network.h"
 #include "traffic/neighbours_json.h"
 #include "traffic/policy_json.h"
+#include "traffic/ports_json.h"
 #include "traffic/route_json.h"
 #include "traffic/server_watch.h"
 #include "traffic/service_json.h"
@@ -119,6 +120,21 @@ class ServerNetwork final : public NetworkApi {
           });
     }
     return counters;
+  }
+
+  kube::Result<KnownPorts> ListPorts(const Subject& subject) override {
+    KnownPorts known;
+    const kube::Result<void> listed =
+        List({apps::ReplicaSet::kResource.As(kube::api::Encoding::kJson), subject.ns},
+             apps::Selector{subject.selector}.ToString(),
+             [&](std::string_view json) -> kube::Result<void> {
+               auto ports = PortsOfReplicaSet(json);
+               if (!ports) return ports.error();
+               known.insert(*std::move(ports));
+               return {};
+             });
+    if (!listed) return listed.error();
+    return known;
   }
 
  private:

@@ -1,8 +1,12 @@
 #include "traffic/service_json.h"
 
+#include <algorithm>
 #include <array>
+#include <optional>
+#include <string_view>
 #include <utility>
 
+#include "apps/field_manager.h"
 #include "traffic/json_fields.h"
 #include "traffic/record_json.h"
 
@@ -38,6 +42,31 @@ std::string SettingsIn(const Json& spec) {
   return apps::Dump(settings);
 }
 
+ServicePort PortIn(const Json& port) {
+  const int64_t number = Number(port, "port", kHighestPort);
+  const int64_t target = Number(port, "targetPort", kHighestPort);
+  return {number, Text(port, "targetPort", std::to_string(target != 0 ? target : number)),
+          Text(port, "protocol", "TCP")};
+}
+
+std::string LastWriteOfPorts(const Json& metadata) {
+  std::string last;
+  for (const Json& entry : Items(metadata, "managedFields")) {
+    if (Text(entry, "manager") != apps::kFieldManager &&
+        Member(Member(entry, "fieldsV1"), "f:spec").contains("f:ports"))
+      last = std::max(last, Text(entry, "time"));
+  }
+  return last;
+}
+
+Json Retargeted(Json ports, const apps::StringMap& targets) {
+  for (Json& port : ports) {
+    const std::optional<std::string_view> target = targets.Find(Text(port, "name"));
+    if (target && port.is_object()) port["targetPort"] = JsonOfTarget(*target);
+  }
+  return ports;
+}
+
 // A merge patch keeps the keys that it does not name.
 Json Replacing(const apps::StringMap& present, const apps::StringMap& wanted) {
   Json patch = JsonOf(wanted);
@@ -61,9 +90,10 @@ kube::Result<Service> Service::Decode(std::string_view text) {
   service.labels = StringsOf(Member(metadata, "labels"));
   service.annotations = StringsOf(Member(metadata, "annotations"));
   service.settings = SettingsIn(spec);
-  for (const Json& port : Items(spec, "ports"))
-    service.ports[Text(port, "name")] = {Number(port, "port", kHighestPort),
-                                         Member(port, "targetPort").is_string()};
+  for (const Json& port : Items(spec, "ports")) service.ports[Text(port, "name")] = PortIn(port);
+  service.ports_json = apps::Dump(Items(spec, "ports"));
+  service.created = Text(metadata, "creationTimestamp");
+  service.ports_written = LastWriteOfPorts(metadata);
   service.is_headless = Text(spec, "clusterIP") == "None";
   service.mark = MarkIn(metadata);
   service.records = RecordsIn(metadata);
@@ -90,12 +120,20 @@ std::string EncodePatch(const SelectorEdit& edit) {
   const Service& service = *edit.service;
   Json patch = {
       {"metadata", MetadataWithRecord(service.id, service.records, edit.deployment, edit.record)}};
-  if (edit.selector != service.selector) {
+  if (edit.selector != service.selector)
     patch["spec"]["selector"] = Replacing(service.selector, edit.selector);
-  } else if (!service.other_managers.empty()) {
+  if (!edit.targets.empty())
+    patch["spec"]["ports"] = Retargeted(ParseWithoutDepths(service.ports_json), edit.targets);
+  if (!edit.ChangesSpec() && !service.other_managers.empty())
     patch["metadata"]["managedFields"] = ParseWithoutDepths(service.other_managers);
-  }
   return apps::Dump(patch);
+}
+
+std::string SettingsWith(const Service& service, const apps::StringMap& targets) {
+  if (targets.empty()) return service.settings;
+  Json settings = ParseWithoutDepths(service.settings);
+  settings["ports"] = Retargeted(Items(settings, "ports"), targets);
+  return apps::Dump(settings);
 }
 
 std::string EncodeWrite(const TwinWrite& write) {

@@ -45,6 +45,15 @@ bool IsRefusal(const kube::Error& error) {
   return error.code == ErrorCode::kForbidden || error.code == ErrorCode::kInvalid;
 }
 
+bool NeedsPorts(const Subject& subject, const Network& network) {
+  const auto has_our_change = [&](const auto& each) {
+    const Service& service = *each.second;
+    return service.records.contains(subject.name) ||
+           (service.mark && service.mark->deployment == subject.name);
+  };
+  return !subject.stable.empty() || std::ranges::any_of(network.services, has_our_change);
+}
+
 std::set<std::string> ServicesOfInterest(const Layout& layout) {
   std::set<std::string> names;
   for (const rollout::RouteName& each : layout.subject.named) names.insert(each.name);
@@ -187,6 +196,9 @@ kube::Result<std::shared_ptr<const Position>> Steering::Look(Subject subject) {
           403};
     }
   }
+  const bool lacks_ports = NeedsPorts(subject, *network) && !LearnPorts(subject, memory);
+  if (lacks_ports) ReadAgainWithin(kPollInRelease, *network);
+  subject.ports = memory.ports;
   if (!subject.named.empty()) {
     const Layout layout(*network, subject, memory.recollection.records);
     Inquire(layout, memory);
@@ -201,7 +213,21 @@ kube::Result<std::shared_ptr<const Position>> Steering::Look(Subject subject) {
     memory.recollection.inquiries = {};
     memory.refused_copy.reset();
   }
+  memory.recollection.inquiries.lacks_ports = lacks_ports;
   return Place(key, *std::move(network), std::move(subject), memory);
+}
+
+// One list serves a whole release, since a ReplicaSet keeps its template. A failure must not hold
+// up an abort, so each twin then keeps the targets that it has.
+bool Steering::LearnPorts(const Subject& subject, Memory& memory) {
+  const auto is_known = [&](const auto& each) { return memory.ports.contains(each->id.name); };
+  if (std::ranges::all_of(subject.replica_sets, is_known)) return true;
+  kube::Result<KnownPorts> listed = api_.ListPorts(subject);
+  if (!listed) return false;
+  memory.ports.clear();
+  for (const Ptr<apps::ReplicaSet>& each : subject.replica_sets)
+    memory.ports[each->id.name] = std::move((*listed)[each->id.name]);
+  return true;
 }
 
 // A failure here must not hold up an abort, so what cannot be found out stays unknown.

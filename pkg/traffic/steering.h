@@ -62,7 +62,8 @@ class Steering {
     Freshness freshness;
     Recollection recollection;
     std::shared_ptr<const Position> position;  // Only during a pass.
-    std::string counters_listed_for;           // The canary at that time.
+    KnownPorts ports;
+    std::string counters_listed_for;  // The canary at that time.
     std::optional<Change> refused_copy;
     kube::SteadyTime refused_at;
   };
@@ -79,6 +80,7 @@ class Steering {
   void Changed(const std::string& ns, const std::string& service);
   Memory& BeginLook(const std::string& key);
   kube::Result<Network> Read(const Subject& subject, Memory& memory);
+  bool LearnPorts(const Subject& subject, Memory& memory);
   void Inquire(const Layout& layout, Memory& memory);
   std::shared_ptr<const Position> Place(const std::string& key, Network network, Subject subject,
                                         Memory& memory);

@@ -120,6 +120,27 @@ std::string ProblemOfTesters(const Layout& layout) {
   return "";
 }
 
+// A canary that the user's Service misses holds the plan only once stable's twin exists, since that
+// then keeps its target when the user's Service gets the new one.
+std::string ProblemOfPorts(const Layout& layout, const rollout::Traffic& traffic) {
+  const Subject& subject = layout.subject;
+  if (subject.stable.empty()) return "";
+  for (const auto& [name, users] : layout.services) {
+    const std::string targets = "the Service " + name + " targets port ";
+    if (const std::string doubted = users.FitOf(subject.stable).doubted; !doubted.empty()) {
+      return targets + doubted + ", and it cannot be told which port of ReplicaSet " +
+             subject.stable +
+             " stands for that; if the targetPort has changed, put it back until " + "Service " +
+             CopyName(name, layout.VersionOf(subject.stable)) + " has it";
+    }
+    const PortFit fit = users.FitOf(subject.canary);
+    const std::string& lacking = fit.missed.empty() ? fit.doubted : fit.missed;
+    if (!lacking.empty() && traffic.engaged)
+      return targets + lacking + ", which the new template does not declare";
+  }
+  return "";
+}
+
 bool HasUnknownPods(const Layout& layout, const Inquiries& inquiries) {
   return std::ranges::any_of(layout.services, [&](const auto& each) {
     return !std::ranges::all_of(StrangersBehind(layout, each.first), [&](const std::string& pod) {
@@ -142,9 +163,18 @@ void FindUnselected(const Layout& layout, const Inquiries& inquiries, rollout::T
         std::ranges::none_of(layout.routes, names_it))
       continue;
     for (const Ptr<apps::ReplicaSet>& each : layout.subject.replica_sets) {
-      if (Selects(users.selector, each.get())) continue;
+      if (users.Reaches(each.get())) continue;
       traffic.unselected.push_back(each->id.name);
       if (!users.object || traffic.SideOf(each->id.name).most == 0) continue;
+      if (Selects(users.selector, each.get())) {
+        traffic.warnings.push_back(
+            {"PortMissing", "The Service " + name + " as you wrote it targets port " +
+                                users.FitOf(each->id.name).missed + ", which ReplicaSet \"" +
+                                each->id.name +
+                                "\" lacks. Requests reach that on a port of its own, and nothing "
+                                "is put back while they would fail."});
+        continue;
+      }
       traffic.warnings.push_back(
           {"SelectorChanged", "The Service " + name +
                                   " as you wrote it does not select ReplicaSet \"" + each->id.name +
@@ -157,17 +187,12 @@ void FindUnselected(const Layout& layout, const Inquiries& inquiries, rollout::T
 void FindMismatches(const Layout& layout, rollout::Traffic& traffic) {
   const Subject& subject = layout.subject;
   if (subject.stable.empty()) return;
-  traffic.stable_lacks_port =
-      layout.portless.contains(subject.stable) && !layout.portless.contains(subject.canary);
   for (const auto& [version, service] : layout.portless) {
-    traffic.warnings.push_back(
-        {"PortMissing",
-         "The pods of ReplicaSet \"" + version + "\" lack a port that Service " + service +
-             " asks for by name." +
-             (traffic.stable_lacks_port
-                  ? " So the canary gets every request, at any step, and an abort leaves none "
-                    "served. Give the Service the port's number as its targetPort."
-                  : "")});
+    const auto users = layout.services.find(service);
+    if (users != layout.services.end() && !users->second.FitOf(version).missed.empty()) continue;
+    traffic.warnings.push_back({"PortMissing", "The pods of ReplicaSet \"" + version +
+                                                   "\" lack a port that Service " + service +
+                                                   " asks for by name."});
   }
   for (const std::string& service : layout.canary_only) {
     traffic.warnings.push_back(
@@ -208,6 +233,7 @@ void JudgeSuitability(const Layout& layout, const Inquiries& inquiries, rollout:
   const std::string unfaithfulness = UnfaithfulnessOf(layout, inquiries);
   std::string cause = unfaithfulness.empty() ? ProblemOfPolicies(layout) : unfaithfulness;
   if (cause.empty() && traffic.problem.empty()) cause = ProblemOfTesters(layout);
+  if (cause.empty() && traffic.problem.empty()) cause = ProblemOfPorts(layout, traffic);
   if (!cause.empty() && layout.is_lenient) {
     traffic.warnings.push_back({"InvalidPlan", "The canary plan does not suit its route: " + cause +
                                                    ". It will hold up the next release."});
@@ -216,6 +242,8 @@ void JudgeSuitability(const Layout& layout, const Inquiries& inquiries, rollout:
     traffic.unfaithful = !unfaithfulness.empty();
   } else if (traffic.problem.empty() && !traffic.engaged && HasUnknownPods(layout, inquiries)) {
     traffic.problem = "its Services have pods whose workload cannot be read";
+  } else if (traffic.problem.empty() && !traffic.engaged && inquiries.lacks_ports) {
+    traffic.problem = "the ports of its ReplicaSets cannot be read";
   }
   FindUnselected(layout, inquiries, traffic);
   FindMismatches(layout, traffic);

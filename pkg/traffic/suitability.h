@@ -20,6 +20,7 @@ struct Inquiries {
   std::string refused_copy;  // Why the server has refused a policy's copy, or an empty text.
   // What counts pods that get no requests, such as "PodDisruptionBudget web".
   std::vector<std::string> pod_counters;
+  bool lacks_ports = false;  // The templates of the ReplicaSets could not be read.
 };
 
 // The pods behind `service` that do not have the name of one of the Deployment's.

@@ -144,9 +144,9 @@ class RouteWeigher {
   }
 
   bool LeadsToBoth(const std::string& service) const {
-    const apps::StringMap& selector = layout_.services.at(service).selector;
-    return Selects(selector, layout_.subject.Find(split_.keeper)) &&
-           Selects(selector, layout_.subject.Find(split_.other));
+    const UsersService& users = layout_.services.at(service);
+    return users.Reaches(layout_.subject.Find(split_.keeper)) &&
+           users.Reaches(layout_.subject.Find(split_.other));
   }
 
   void NoteRevert(const Fork& fork, const Rule& rule) {
@@ -165,7 +165,7 @@ class RouteWeigher {
     const bool is_better_than_nothing =
         layout_.ReadyEndpoints(fork.service) == 0 ||
         (version == split_.keeper &&
-         !Selects(layout_.services.at(fork.service).selector, layout_.subject.Find(version)));
+         !layout_.services.at(fork.service).Reaches(layout_.subject.Find(version)));
     const bool has_endpoints = layout_.ReadyEndpoints(twin->id.name) > 0;
     return IsWarm(fork, version) ? has_endpoints || is_better_than_nothing
                                  : has_endpoints && is_better_than_nothing;
@@ -242,7 +242,7 @@ void PlanWeights(const Layout& layout, const Drains& drains, const Split& split,
     const auto misses_a_version = [&](const std::string& name) {
       const UsersService& users = layout.services.at(name);
       const auto misses = [&](const std::string& version) {
-        return !Selects(users.selector, layout.subject.Find(version));
+        return !users.Reaches(layout.subject.Find(version));
       };
       return users.object && !users.selector.empty() &&
              (misses(split.keeper) ||

@@ -28,6 +28,9 @@ struct SelectorEdit {
   std::string deployment;
   std::optional<Record> record;
   apps::StringMap selector;
+  apps::StringMap targets;  // Those that change, by the name of their port.
+
+  bool ChangesSpec() const { return selector != service->selector || !targets.empty(); }
 };
 
 // These two create the object, unless there is an existing one to bring up to date.

@@ -56,8 +56,6 @@ struct Traffic {
   // The versions that one of the user's Services, as the user wrote it, would leave without
   // requests.
   std::vector<std::string> unselected;
-  // No Service can lead to stable's pods, since the release has renamed their port.
-  bool stable_lacks_port = false;
 
   kube::WallTime changed;  // The time of our latest write to a route or a selector.
   bool accepted = true;    // Every gateway has answered the latest changes.

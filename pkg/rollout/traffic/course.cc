@@ -26,11 +26,6 @@ class Navigator {
         canary_.HoldsBack() && rollout_.current != nullptr && !rollout_.deployment.deleting
             ? canary_.stable
             : nullptr;
-    if (stable != nullptr && traffic_.stable_lacks_port) {
-      // Our Services stay without requests, since their endpoints may be all that shows the lack.
-      return traffic_.engaged ? std::optional(Course{{stable->id.name, rollout_.current->id.name}})
-                              : std::nullopt;
-    }
     if (IsAtRoutedStep()) return TowardStep(*canary_.stable, *rollout_.current);
     const bool needs_pin = stable != nullptr && RoutesBySelector(rollout_) && !IsSelected(*stable);
     // A step that goes by pods needs no Service of ours, but its Job needs one that reaches only

@@ -15,11 +15,14 @@ std::string ProblemOfStepByPods(const Rollout& rollout, const Canary& canary) {
       canary.record->stage == Stage::kFinishing || canary.record->stage == Stage::kDone)
     return "";
   const Traffic& traffic = router->traffic();
-  if (traffic.IsSelected(canary.stable->id.name) || traffic.stable_lacks_port ||
-      !traffic.problem.empty() || UsesRouter(rollout, *canary.present_step))
-    return "";
+  if (!traffic.problem.empty() || UsesRouter(rollout, *canary.present_step)) return "";
+  const bool misses_stable = !traffic.IsSelected(canary.stable->id.name);
+  const bool misses_canary = RoutesBySelector(rollout) && rollout.current != nullptr &&
+                             !traffic.IsSelected(rollout.current->id.name);
+  if (!misses_stable && !misses_canary) return "";
   return "the step \"" + canary.present_step->ToString() +
-         "\" goes by pods, and needs a Service that selects stable's too";
+         "\" goes by pods, and needs a Service whose selector and ports suit " +
+         (misses_stable ? "stable's" : "the canary's") + " too";
 }
 
 // A Namespace's testers are meant only for those of its Deployments that have a gateway's route.
@@ -57,8 +60,6 @@ bool CanShift(const Rollout& rollout) {
 }
 
 bool UsesRouter(const Rollout& rollout, const CanaryStep& step) {
-  const Router* router = rollout.snapshot.facts.router.get();
-  if (router != nullptr && router->traffic().stable_lacks_port) return false;
   if (step.unit == CanaryStep::Unit::kPreview) return true;
   return rollout.policy.route && (step.ends_preview || !RoutesBySelector(rollout));
 }

@@ -44,6 +44,44 @@ class Routes : public Traffic {
     return plane.api().Get({kServices, tenant.ns(), name});
   }
   std::string Pin() const { return TextAt(Service(), "/spec/selector/pod-template-hash"); }
+
+  void SetTarget(const Json& target) const {
+    const Json port = {{"port", 80}, {"targetPort", target}};
+    plane.api().MergePatch({kServices, tenant.ns(), "web"},
+                           {{"spec", {{"ports", Json::array({port})}}}});
+  }
+  Json TargetOf(const std::string& service) const {
+    return At(Service(service), "/spec/ports/0/targetPort");
+  }
+  // The target of the Service of the version with this image, or null while there is none.
+  Json TargetFor(const std::string& image) const {
+    for (const Json& version : plane.api().List({kReplicaSets, tenant.ns()})) {
+      for (const Json& service : plane.api().List({kServices, tenant.ns()})) {
+        if (ImageOf(version) == image &&
+            At(service, "/metadata/name") == At(version, "/metadata/name"))
+          return At(service, "/spec/ports/0/targetPort");
+      }
+    }
+    return {};
+  }
+
+  void SetPort(const std::string& image, const std::string& name, int number) const {
+    Json container =
+        At(plane.api().Get({kDeployments, tenant.ns(), "web"}), "/spec/template/spec/containers/0");
+    container["image"] = image;
+    container["ports"] = Json::array({{{"name", name}, {"containerPort", number}}});
+    Json patch;
+    patch["spec"]["template"]["spec"]["containers"] = Json::array({container});
+    plane.api().MergePatch({kDeployments, tenant.ns(), "web"}, patch);
+  }
+  // The pods of "app:2" become stable, with the port "http" at 8080.
+  void DeployWithPort(const std::string& plan, const Json& surge, const std::string& route) const {
+    DeployRouted(plan, surge, route);
+    tenant.Kubectl({"annotate", "deployment/web", "deployment-controller.io/canary-"});
+    SetPort("app:2", "http", 8080);
+    tenant.AwaitComplete("web");
+    tenant.Kubectl({"annotate", "deployment/web", "deployment-controller.io/canary=" + plan});
+  }
 };
 
 TEST_F(Routes, EditsOfAServiceAndItsPolicyReachTheCopiesInAHold) {
@@ -179,6 +217,61 @@ TEST_F(Routes, AServiceThatNoLongerSelectsStableIsPinnedAtAStepByPods) {
   tenant.Kubectl({"annotate", "deployment/web", "deployment-controller.io/canary-"});
   tenant.AwaitComplete("web");
   EXPECT_EQ(At(Service(), "/spec/selector"), (Json{{"app", "web"}, {"version", "2"}}));
+}
+
+TEST_F(Routes, StableServesOnWhenAReleaseRenamesThePort) {
+  Daemon& first = StartWithRoutes();
+  DeployWithPort("25% manual", 1, "httproute/web");
+  CreateRoute(Json::array({RuleFor("web", "/")}));
+  SetTarget("web");
+  SetPort("app:3", "web", 8080);
+  AwaitShare("app:3", 25);
+  ASSERT_EQ(TargetFor("app:2"), 8080);
+  EXPECT_EQ(TargetFor("app:3"), "web");
+  gateway->KeepAsking();
+
+  first.Kill();
+  StartWithRoutes();
+  Give({"abort", "web"});
+  tenant.AwaitSizes("web", {{"app:2", 4}});
+  tenant.AwaitEvent("web", "PortMissing: ");
+  EXPECT_TRUE(Throughout(
+      kQuietPeriod, [&] { return At(Route(), "/spec") != written && TargetFor("app:2") == 8080; }));
+  Give({"retry", "web"});
+  Give({"promote", "web"});
+  tenant.AwaitComplete("web");
+  ExpectNoTraceAndNoFailure();
+}
+
+TEST_F(Routes, APinFollowsAPortThatMovesBeforeItsServiceDoes) {
+  Daemon& first = StartWithRoutes();
+  DeployWithPort("preview manual, 100% manual", "100%", "service/web");
+  CreateRoute(Json::array({RuleFor("web", "/")}));
+  SetTarget(8080);
+  SetPort("app:3", "http", 9090);
+  EXPECT_TRUE(Mentions(tenant.AwaitReason("web", kStalled, "InvalidPlan"), "targets port 8080"));
+  SetTarget(9090);
+  AwaitGate("web", "step 1 of 2", {{"app:2", 4}, {"app:3", 4}});
+  const std::string stable = Pin();
+  EXPECT_EQ(TargetOf("web"), 8080);
+  EXPECT_EQ(TargetFor("app:3"), 9090);
+
+  Give({"promote", "web"});
+  Await("the switch", [&] { return Pin() != stable; });
+  EXPECT_EQ(TargetOf("web"), 9090);
+  first.Kill();
+  StartWithRoutes();
+  Give({"abort", "web"});
+  tenant.AwaitSizes("web", {{"app:2", 4}});
+  EXPECT_TRUE(Throughout(kQuietPeriod, [&] { return Pin() == stable && TargetOf("web") == 8080; }));
+
+  SetTarget(8080);
+  SetPort("app:2", "http", 8080);
+  Await("the end of our Services", [&] {
+    return plane.api().List({kServices, tenant.ns()}).size() == 3;
+  });
+  EXPECT_EQ(Pin(), "");
+  EXPECT_EQ(TargetOf("web"), 8080);
 }
 
 TEST_F(Routes, AnExportFromMidPlanIsPutBackWhenItIsAppliedLater) {

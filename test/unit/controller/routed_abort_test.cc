@@ -104,6 +104,9 @@ class OneRoute final : public traffic::NetworkApi {
       const traffic::Subject& /*subject*/, const apps::StringMap& /*selector*/) override {
     return std::map<std::string, std::string>();
   }
+  kube::Result<traffic::KnownPorts> ListPorts(const traffic::Subject& /*subject*/) override {
+    return traffic::KnownPorts();
+  }
   std::vector<std::string> ListPodCounters(const traffic::Subject& /*subject*/) override {
     return {};
   }

@@ -177,12 +177,12 @@ TEST(Course, HasASplitAndSizesForEachSituation) {
          s.Command(Verb::kPromote);
        },
        "stable 1000/0 pinned, 4+0"},
-      {"stable's pods lack the Service's port", "preview manual", 4, 4, 0,
-       [&](auto& s) {
-         pinned(s);
-         s.traffic.stable_lacks_port = true;
+      {"a Service that misses the canary cannot go by pods", "25% manual", 4, 0, 0,
+       [](auto& s) {
+         s.deployment.annotations.Set(kRoute, "service/web");
+         s.traffic = {.unselected = {"canary"}};
        },
-       "stable 0/0, 4+1"},
+       "as written, 4+0"},
       {"a Service takes the place of a route while stable has shrunk", "preview manual", 1, 4, 1000,
        [](auto& s) { s.deployment.annotations.Set(kRoute, "service/web"); }, "stable 0/0, 4+4"},
       {"a Service switches back", "preview manual", 4, 4, 1000,

@@ -96,6 +96,7 @@ Network Shop::Read() const {
         for (const Json& port : json["spec"].value("ports", Json::array())) {
           const Json target = port.value("targetPort", Json());
           if (!target.is_string() ||
+              (subject.ports.contains(version) && subject.ports.at(version).Has({0, target})) ||
               (port_names.contains(version) && target == port_names.at(version)))
             slice.ports.insert(port.value("name", ""));
         }

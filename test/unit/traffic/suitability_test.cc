@@ -47,6 +47,7 @@ TEST(Suitability, EachProblemNamesItsCause) {
        "does not select"},
       {[](Shop& shop) { shop.pods.emplace_back("unknown"); }, "cannot be read"},
       {[](Shop& shop) { shop.SetBackends("web=1 other=1"); }, "too low a weight"},
+      {[](Shop& shop) { shop.recollection.inquiries.lacks_ports = true; }, "the ports of its"},
       {with_pod(""), ""},
       {with_pod("Deployment spot"), "also selects the pods of Deployment spot", true},
       {[](Shop& shop) { shop.forbidden = {"gcpbackendpolicies"}; }, "GCPBackendPolicy"},
@@ -93,12 +94,12 @@ TEST(Suitability, APodWithoutANamedPortThatRequestsUseIsNoEndpoint) {
     const char* ports;
     const char* of_stable;
     const char* of_canary;
-    bool stable_lacks_port;
+    bool warns;
     const char* backends;
   } rows[] = {
       {R"([{"port": 80, "targetPort": "a"}])", "a", "a", false, "web=0 web-old=75 web-new=25"},
       {R"([{"port": 80, "targetPort": "b"}])", "a", "b", true, "web=7 web-new=0"},
-      {R"([{"port": 80, "targetPort": "a"}])", "a", "b", false, "web=25 web-old=75 web-new=0"},
+      {R"([{"port": 80, "targetPort": "a"}])", "a", "b", true, "web=25 web-old=75 web-new=0"},
       {R"([{"name": "x", "port": 80, "targetPort": "b"}, {"name": "y", "port": 81}])", "a", "b",
        true, "web=7 web-new=0"},
       {R"([{"name": "x", "port": 80}, {"name": "y", "port": 81, "targetPort": "b"}])", "a", "b",
@@ -109,7 +110,7 @@ TEST(Suitability, APodWithoutANamedPortThatRequestsUseIsNoEndpoint) {
     shop.service()["spec"]["ports"] = Json::parse(row.ports);
     shop.port_names = {{"web-old", row.of_stable}, {"web-new", row.of_canary}};
     shop.Reach(SplitAt(250));
-    EXPECT_EQ(shop.Look().traffic().stable_lacks_port, row.stable_lacks_port) << row.ports;
+    EXPECT_EQ(!shop.Look().traffic().warnings.empty(), row.warns) << row.ports;
     EXPECT_EQ(shop.Backends(), row.backends) << row.ports;
   }
 }
