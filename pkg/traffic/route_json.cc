@@ -157,4 +157,24 @@ std::string EncodePatch(const RouteEdit& edit) {
   return apps::Dump(patch);
 }
 
+std::string EncodeDisowning(const RouteEdit& edit) {
+  const Route& route = *edit.route;
+  const auto stored = route.records.find(edit.deployment);
+  if (edit.ChangesRules() || stored == route.records.end() || edit.record != stored->second)
+    return "";
+  const Json json = ParseWithoutDepths(route.json);
+  const Json& metadata = Member(json, "metadata");
+  Json patch = Json::array();
+  // Whoever has changed one of these since must keep the ownership of what they wrote.
+  for (const char* key :
+       {"uid", "generation", "labels", "annotations", "finalizers", "ownerReferences"}) {
+    patch.push_back({{"op", "test"},
+                     {"path", std::string("/metadata/") + key},
+                     {"value", Member(metadata, key)}});
+  }
+  patch.push_back(
+      {{"op", "add"}, {"path", "/metadata/managedFields"}, {"value", ManagersWithoutUs(metadata)}});
+  return apps::Dump(patch);
+}
+
 }  // namespace deployment_controller::traffic

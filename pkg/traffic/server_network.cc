@@ -147,8 +147,14 @@ class ServerNetwork final : public NetworkApi {
 
   kube::Result<Reply> Send(const RouteEdit& edit, const CallOptions& call) const {
     const Route& route = *edit.route;
-    return Decoded<Route>(client_.Patch({ResourceOf(route.kind), route.id.ns, route.id.name},
-                                        PatchType::kMerge, EncodePatch(edit), call));
+    const kube::client::Target target{ResourceOf(route.kind), route.id.ns, route.id.name};
+    if (const std::string disowning = EncodeDisowning(edit); !disowning.empty()) {
+      const kube::Result<std::string> reply =
+          client_.Patch(target, PatchType::kJson, disowning, call);
+      // A failed test looks like a refusal, so the patch below tells whether it is a conflict.
+      if (reply || reply.error().code != ErrorCode::kInvalid) return Decoded<Route>(reply);
+    }
+    return Decoded<Route>(client_.Patch(target, PatchType::kMerge, EncodePatch(edit), call));
   }
 
   kube::Result<Reply> Send(const SelectorEdit& edit, const CallOptions& call) const {

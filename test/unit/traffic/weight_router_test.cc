@@ -5,6 +5,7 @@
 #include <string>
 
 #include "test/unit/traffic/shop.h"
+#include "traffic/route_json.h"
 
 namespace deployment_controller::traffic {
 namespace {
@@ -281,6 +282,27 @@ TEST(Weights, ANewProcessWaitsForTheDrainOfAServiceThatSomebodyHasDeleted) {
   shop.SetBackends("web=7 web-new=0");
   shop.recollection = {};
   EXPECT_EQ(shop.Look().traffic().SideOf("web-old").most, 1000);
+}
+
+TEST(Weights, GivingUpTheOwnershipOutlastsAStatusButNoOtherWrite) {
+  Shop shop;
+  shop.Reach(SplitAt(250));
+  Json& metadata = shop.route()["metadata"];
+  metadata["finalizers"] = metadata["ownerReferences"] =
+      nullptr;  // The server reads a lack as null.
+  metadata["managedFields"] = Json::parse(
+      R"([{"manager": "helm"}, {"manager": "deployment-controller", "fieldsV1": {"f:spec": {}}}])");
+  const Json patch = Json::parse(
+      EncodeDisowning(std::get<RouteEdit>(shop.Look().WriteToward(SplitAt(250))->change)));
+  metadata["resourceVersion"] = "99";
+  EXPECT_EQ(shop.route().patch(patch)["metadata"]["managedFields"],
+            Json::parse(R"([{"manager": "helm"}])"));
+  for (const char* key : {"uid", "generation", "labels", "annotations", "finalizers"}) {
+    Json edited = shop.route();
+    edited["metadata"][key] = "other";
+    EXPECT_ANY_THROW(edited.patch_inplace(patch)) << key;
+  }
+  EXPECT_EQ(EncodeDisowning(std::get<RouteEdit>(shop.Look().WriteToward(SplitAt(0))->change)), "");
 }
 
 }  // namespace
