@@ -112,7 +112,9 @@ class PortFinder {
   void Compare(const VersionPorts& own, const VersionPorts& peer, bool is_older,
                PortFit& fit) const {
     const int64_t number = Counterpart(own, peer);
-    if (number != 0 && (is_older || port_.HasNamedTarget()))
+    // A release may only correct a wrong declaration, and the user's number then works for both
+    // versions. So only a port that has answered probes may take its place.
+    if (number != 0 && (port_.HasNamedTarget() || (is_older && own.probed.contains(number))))
       return Retarget(std::to_string(number), fit);
     if (!may_be_used_) return;
     const bool has_other = number != 0 || !PortsOnlyOf(own, peer, port_.protocol).empty() ||

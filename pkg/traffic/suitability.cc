@@ -131,7 +131,8 @@ std::string ProblemOfPorts(const Layout& layout, const rollout::Traffic& traffic
       return targets + doubted + ", and it cannot be told which port of ReplicaSet " +
              subject.stable +
              " stands for that; if the targetPort has changed, put it back until " + "Service " +
-             CopyName(name, layout.VersionOf(subject.stable)) + " has it";
+             CopyName(name, layout.VersionOf(subject.stable)) +
+             " has it, and otherwise release this without the annotation route";
     }
     const PortFit fit = users.FitOf(subject.canary);
     const std::string& lacking = fit.missed.empty() ? fit.doubted : fit.missed;

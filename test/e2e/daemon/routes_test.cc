@@ -70,6 +70,7 @@ class Routes : public Traffic {
         At(plane.api().Get({kDeployments, tenant.ns(), "web"}), "/spec/template/spec/containers/0");
     container["image"] = image;
     container["ports"] = Json::array({{{"name", name}, {"containerPort", number}}});
+    container["readinessProbe"]["tcpSocket"]["port"] = name;
     Json patch;
     patch["spec"]["template"]["spec"]["containers"] = Json::array({container});
     plane.api().MergePatch({kDeployments, tenant.ns(), "web"}, patch);

@@ -60,10 +60,11 @@ TEST(Ports, StablesServiceTargetsAPortThatStableHas) {
       {"nothing is declared", "", "", 8080, 8080},
       {"a port is renamed", "http:8080 m:9100", "web:8080 m:9100", "web", 8080},
       {"a port gets its first name", ":8080", "web:8080", "web", 8080},
-      {"a named port moves", "http:8080 m:9100", "http:9090 m:9101", 9090, 8080},
-      {"a port without a name moves", ":8080 :9100", ":9090 :9100", 9090, 8080},
+      {"a named port moves", "http:8080 m:9100 ?8080", "http:9090 m:9101", 9090, 8080},
+      {"a port without a name moves", ":8080 :9100 ?8080", ":9090 :9100", 9090, 8080},
       {"a port is renamed and moves", "http:8080", "web:9090", "web", 8080},
-      {"a port takes the number of another", "http:8080 m:9090", "http:9090 m:9091", 9090, 8080},
+      {"a port takes the number of another", "http:8080 m:9090 ?8080", "http:9090 m:9091", 9090,
+       8080},
       {"a probe shows the declaration to be wrong", "http:80 ?8080", "http:8080", 8080, 8080},
       {"a probed port is declared", "?8080", "web:8080", "web", 8080},
   };
@@ -83,7 +84,7 @@ TEST(Ports, StablesServiceTargetsAPortThatStableHas) {
 }
 
 TEST(Ports, StableGetsItsRequestsBackWithoutADrain) {
-  PortShop shop(":8080", ":9090", 9090);
+  PortShop shop(":8080 ?8080", ":9090", 9090);
   shop.Steer(SplitAt(0));
   EXPECT_EQ(shop.Backends(), "web=0 web-old=100 web-new=0");
   EXPECT_EQ(shop.Look().traffic().warnings.at(0).reason, "PortMissing");
@@ -93,7 +94,10 @@ TEST(Ports, APlanHoldsWhereStablesPortCannotBeToldUntilItsServiceHasIt) {
   const struct {
     const char* of_stable;
     const char* of_canary;
-  } rows[] = {{":8080 :8081", ":9090 :9091"}, {"app:8080", "app:8080 proxy:9090"}, {"", ":9090"}};
+  } rows[] = {{":8080 :8081", ":9090 :9091"},
+              {"app:8080", "app:8080 proxy:9090"},
+              {"", ":9090"},
+              {"http:8080", "http:9090"}};
   for (const auto& row : rows) {
     SCOPED_TRACE(row.of_canary);
     PortShop shop(row.of_stable, row.of_canary, 9090);
@@ -153,7 +157,7 @@ TEST(Ports, AReleaseMayAddOne) {
 }
 
 TEST(Ports, TheCopiesKeepTheirTargetsWhileTheTemplatesCannotBeRead) {
-  PortShop shop(":8080", ":9090", 9090);
+  PortShop shop(":8080 ?8080", ":9090", 9090);
   shop.Reach(SplitAt(250));
   shop.subject.ports.clear();
   shop.recollection = {};
@@ -162,7 +166,7 @@ TEST(Ports, TheCopiesKeepTheirTargetsWhileTheTemplatesCannotBeRead) {
 }
 
 TEST(Ports, AfterARollbackTheCanaryKeepsItsPortWhileItHasRequests) {
-  PortShop shop(":8080", ":9090", 9090);
+  PortShop shop(":8080 ?8080", ":9090", 9090);
   shop.Reach(SplitAt(250));
   shop.RollBackTemplate();
   shop.SetTarget(8080);
@@ -195,7 +199,7 @@ TEST(Ports, APinTakesItsVersionsTargetAndPutsTheUsersBack) {
 }
 
 TEST(Ports, ARollbackOfAPinnedServiceIsNotUndone) {
-  PortShop shop(":8080", ":9090", 9090);
+  PortShop shop(":8080 ?8080", ":9090", 9090);
   shop.subject.named = {{RouteKind::kService, "web"}};
   shop.Reach(SplitAt(0, /*exclusive=*/true));
   shop.RollBackTemplate();
@@ -206,7 +210,7 @@ TEST(Ports, ARollbackOfAPinnedServiceIsNotUndone) {
 
 TEST(Ports, AForgedTargetIsNotPutBack) {
   for (const char* forged : {"0", "70000", "Not a name", ""}) {
-    PortShop shop(":8080", ":9090", 9090);
+    PortShop shop(":8080 ?8080", ":9090", 9090);
     shop.Reach(SplitAt(0, /*exclusive=*/true));
     Json& annotation =
         shop.service()["metadata"]["annotations"]["deployment-controller.io/traffic"];
