@@ -29,9 +29,7 @@ Outcome OutcomeOf(const Attempt& attempt) {
 void Recall(Pass& pass) {
   const apps::Deployment& deployment = *pass.snapshot.deployment;
   rollout::Hints& hints = pass.snapshot.hints = pass.memory.hints;
-  if (hints.progressing_generation != deployment.status.observed_generation) {
-    hints.progressing_template.reset();
-  }
+  pass.ForgetReplacedProgressing();
   const Backoff* backoff = pass.memory.backoff.get();
   const bool still_failing = backoff != nullptr && backoff->generation == deployment.generation;
   if (!still_failing) hints.failed_write.reset();

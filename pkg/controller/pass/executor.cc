@@ -54,6 +54,7 @@ kube::Result<void> Executor::Apply(const rollout::ReadDeployment& /*read*/) {
   if (snapshot_.facts.deployment_rereads_left > 0) --snapshot_.facts.deployment_rereads_left;
   kube::Result<void> read = Store(cluster_.GetDeployment(snapshot_.deployment->id));
   snapshot_.facts.deployment_is_live = static_cast<bool>(read);
+  pass_.ForgetReplacedProgressing();
   return read;
 }
 
@@ -205,9 +206,9 @@ kube::Result<void> Executor::Apply(const rollout::RollBack& write) {
     if (snapshot_.deployment->digest == before) {
       return kube::Error{kube::ErrorCode::kInvalid, "admission put the failed template back"};
     }
-    // If somebody applies the failed template again before our next status write, the stored
-    // timeout must not count against it a second time.
-    snapshot_.hints.progressing_template = snapshot_.deployment->digest;
+    // The stored timeout is spent, so it gets a digest that no template has. It must count neither
+    // against the restored template, nor against the failed one if somebody applies that again.
+    snapshot_.hints.progressing_template.emplace();
     snapshot_.hints.progressing_replica_set = {};
     pass_.report.recovery = rollout::OnFailure::kUndo;
   }

@@ -18,6 +18,11 @@ rollout::Rollout Pass::View() {
   return rollout;
 }
 
+void Pass::ForgetReplacedProgressing() {
+  if (snapshot.hints.progressing_generation != snapshot.Applied().status.observed_generation)
+    snapshot.hints.progressing_template.reset();
+}
+
 void Pass::WakeAt(std::optional<apps::Timestamp> moment, kube::workqueue::Lane in_lane) {
   if (!moment) return;
   // The delay is limited while it is still in seconds: a distant moment overflows nanoseconds.

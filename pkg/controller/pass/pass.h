@@ -38,6 +38,10 @@ struct Pass {
   // also adds what the snapshot shows to its hints.
   rollout::Rollout View();
 
+  // Forgets which template Progressing is about, unless the snapshot has the status that we last
+  // stored. Call it whenever the cache or a read brings the Deployment.
+  void ForgetReplacedProgressing();
+
   // These ask for another pass.
   void WakeAfter(kube::Duration delay) { report.WakeAfter(delay, lane); }
   void WakeAt(std::optional<apps::Timestamp> moment, kube::workqueue::Lane in_lane);

@@ -192,7 +192,7 @@ struct Hints {
   std::pair<int64_t, int32_t> cause_is_of_attempt;
 
   // The template that the stored Progressing condition is about, and its ReplicaSet. The end of a
-  // pass sets them, and so does an undo. The start of a pass clears the template if
+  // pass sets them, and so does an undo. A pass clears the template whenever
   // observedGeneration is no longer `progressing_generation`, because somebody else, or a write
   // without a reply, has then written the condition.
   std::optional<apps::TemplateDigest> progressing_template;

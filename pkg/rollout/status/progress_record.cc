@@ -168,8 +168,8 @@ std::shared_ptr<const ProgressRecord> TrackProgress(const Rollout& rollout, bool
     record.released_at_zero = true;
     KeepTimeUsed(now, record);
   }
-  if (rollout.deployment.paused || TemplateChanged(rollout)) record.used_up = {};
   TrackDrain(rollout, now, record);
+  if (rollout.deployment.paused || TemplateChanged(rollout)) record.used_up = {};
 
   record.keeps_deadline = keeps_deadline;
   if (!DeadlineRuns(rollout, record)) {

@@ -152,6 +152,34 @@ TEST_F(Recovery, AFailedTemplateThatComesStraightBackGetsANewDeadline) {
   EXPECT_FALSE(TimedOut());
 }
 
+TEST_F(Recovery, TheTimeoutDoesNotPassToARestoredTemplateWhoseReplicaSetIsNotFound) {
+  Begin("undo");
+  rig_->undo_brings_image = "v1-with-new-defaults";
+  rig_->fault = {"create", {kube::ErrorCode::kForbidden, "house rule", 403}};
+  rig_->scene.ChangeImage("v3");
+  EXPECT_EQ(std::ranges::count(rig_->Run(seconds(70)), "roll back"), 1);
+  EXPECT_FALSE(TimedOut());
+}
+
+TEST_F(Recovery, ATemplateThatReturnsBehindALostStatusReplyGetsANewDeadline) {
+  Begin("restore");
+  rig_->scene.deployment.recreate = true;
+  rig_->scene.ChangeImage("v3");
+  rig_->Run(seconds(1));
+
+  rig_->scene.ChangeImage("v4");
+  rig_->Sync();
+  rig_->fault = {"status", {kube::ErrorCode::kUnavailable, "timeout"}, /*applied=*/true};
+  rig_->RunOnePass();
+  rig_->fault.reset();
+  // The cache hears neither of that status nor of this edit.
+  rig_->scene.ChangeImage("v3");
+  rig_->clock.Advance(seconds(100));
+  rig_->RunOnePass();
+  EXPECT_EQ(rig_->scene.deployment.status.observed_generation, rig_->scene.deployment.generation);
+  EXPECT_FALSE(TimedOut());
+}
+
 TEST_F(Recovery, AnUndoThatAdmissionRevertsIsARefusal) {
   Begin("undo");
   rig_->admission_pins_template = true;

@@ -169,7 +169,7 @@ kube::Result<apps::Deployment> Rig::RollBack(const apps::Deployment& /*deploymen
                                              const rollout::RollBack& edit) {
   return Serve("roll back", [&]() -> kube::Result<apps::Deployment> {
     if (admission_pins_template) return scene.deployment;
-    scene.ChangeImage(edit.name);
+    scene.ChangeImage(undo_brings_image.empty() ? edit.name : undo_brings_image);
     scene.deployment.has_borrowed_fields = true;
     scene.deployment.id.version = NextVersion();
     return scene.deployment;

@@ -59,6 +59,7 @@ class Rig final : public Cluster {
   std::optional<Fault> fault;
   std::function<void()> on_request;
   std::string status_reply_template;       // If set, replies to status writes have it.
+  std::string undo_brings_image;           // If set, a rollback gives the template this one.
   bool admission_pins_template = false;    // A rollback succeeds, and changes nothing.
   std::vector<apps::PodEvent> pod_events;  // Every pod has these.
   bool answers_for_events = true;          // Otherwise reads of Events hang.

@@ -2,6 +2,7 @@
 
 #include "rollout/planner/update_hints.h"
 #include "rollout/planner/view.h"
+#include "rollout/records/annotations.h"
 #include "rollout/records/conditions.h"
 #include "test/support/fixtures/objects.h"
 
@@ -96,6 +97,25 @@ TEST(OutdatedProgress, IsNotExcusedByEveryDrainOfAnAutoscaler) {
     draining.grace_ends = kNow + seconds(100 * replicas + 30);
     EXPECT_EQ(ReportAt(kNow + seconds(100 * replicas), scene), kNow + seconds(30 + 601));
   }
+}
+
+TEST(OutdatedProgress, GivesATemplateItsWholeDeadlineFromItsFirstStatus) {
+  Scene scene("v1", 2, 1, 1);
+  scene.deployment.annotations.Set(kOnFailure, "restore");
+  scene.deployment.annotations.Set(kPodReplacementPolicy, "TerminationComplete");
+  scene.Add("v1", 2, 2);
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
+  scene.ChangeImage("v2");
+  scene.Add("v2", 0, 0);
+  scene.deployment.annotations.Set(kRevision, "1");
+  const apps::DeploymentStatus earlier = scene.deployment.status;
+  ReportAt(kNow, scene);
+  scene.deployment.status = earlier;  // The write has failed.
+
+  scene.deployment.replicas = 1;
+  ++scene.deployment.generation;
+  scene.AddPod(scene.replica_sets.front(), "v1-a").grace_ends = kNow + seconds(700);
+  EXPECT_EQ(ReportAt(kNow + seconds(700), scene), kNow + seconds(1301));
 }
 
 }  // namespace
