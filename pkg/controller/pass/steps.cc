@@ -12,6 +12,7 @@
 #include "rollout/release/canary_tests.h"
 #include "rollout/revisions/completion.h"
 #include "rollout/sizing/room.h"
+#include "rollout/traffic/route_needs.h"
 #include "traffic/subject_of.h"
 
 namespace deployment_controller::controller {
@@ -100,9 +101,11 @@ bool NoteFailure(Pass& pass, const rollout::Action& action, const kube::Error& e
   return true;
 }
 
-// A reply may have brought another template, ReplicaSet or annotation since the router's look.
+// A reply may have brought another template, ReplicaSet or annotation since the router's look. Or
+// the routes are no longer watched, so that nothing would tell when their problem has been mended.
 bool RouterIsOutdated(const Pass& pass, const rollout::Rollout& rollout) {
   if (!pass.snapshot.facts.router) return false;
+  if (!pass.snapshot.facts.router->traffic().problem.empty() && !NeedsRouter(rollout)) return true;
   const traffic::Subject& seen = pass.position->layout().subject;
   const traffic::Subject now = traffic::SubjectOf(rollout);
   return std::tie(seen.named, seen.stable, seen.canary, seen.testers) !=

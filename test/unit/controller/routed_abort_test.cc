@@ -33,6 +33,12 @@ class OneRoute final : public traffic::NetworkApi {
   }
 
   int32_t CanaryShare() const { return network_.routes.front()->records.at("web").other_share; }
+  bool HasRecord() const { return !network_.routes.front()->records.empty(); }
+
+  void EndPodsOf(const std::string& replica_set) {
+    std::erase_if(network_.slices,
+                  [&](const auto& each) { return each->pods.contains(replica_set + "-aaaaa"); });
+  }
 
   // The next write meets a conflict. The watch brings the newer route only after `waits` waits.
   void LoseNextWrite(int waits) { lag_ = waits; }
@@ -166,6 +172,21 @@ TEST_F(RoutedAbort, GivesUpItsWorkerAndItsLaneOnceTheCanaryHasNoRequests) {
   EXPECT_EQ(rig_.queue.GetStats().depth, 1);  // It has asked for its next pass at once.
   rig_.Run(100ms);
   EXPECT_EQ(rig_.ReasonOf(rollout::kCanary), "Aborted");
+}
+
+TEST_F(RoutedAbort, ShowsNoProblemOfARouteThatItHasStoppedWatching) {
+  rig_.scene.deployment.annotations.Set(rollout::kRoute, "httproute/missing, httproute/web");
+  rig_.scene.deployment.paused = true;
+  SendAbort();
+  rig_.scene.ChangeImage("v3");
+  route_.EndPodsOf(canary().id.name);
+  for (int left = 300; left > 0 && route_.HasRecord(); --left) {
+    rig_.Run(100ms);
+    for (apps::ReplicaSet& each : rig_.scene.replica_sets)
+      each.status = {each.generation, each.size, each.size, each.size};
+  }
+  EXPECT_FALSE(route_.HasRecord());
+  EXPECT_EQ(rig_.ReasonOf(rollout::kStalled), "");
 }
 
 TEST_F(RoutedAbort, StillAnswersAnEditThatCameWithIt) {
