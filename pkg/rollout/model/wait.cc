@@ -70,9 +70,14 @@ std::string TextOf(const wait_for::SizeConfirmation& wait) {
   return "ReplicaSet " + wait.replica_set + " to confirm its size";
 }
 
+std::string TextOf(wait_for::RestOfBackup /*wait*/) {
+  return "the ReplicaSets that a backup may be about to restore";
+}
+
 }  // namespace
 
 std::optional<kube::WallTime> EndOf(const Wait& wait) {
+  if (const auto* backup = std::get_if<wait_for::RestOfBackup>(&wait)) return backup->until;
   if (const auto* hold = std::get_if<wait_for::EndOfHold>(&wait)) return hold->until;
   const auto* confirmation = std::get_if<wait_for::SizeConfirmation>(&wait);
   return confirmation != nullptr ? std::optional(confirmation->until) : std::nullopt;

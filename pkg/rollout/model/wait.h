@@ -78,6 +78,9 @@ struct SizeConfirmation {
   std::string replica_set;
   kube::WallTime until;  // The planner goes on without the confirmation then.
 };
+struct RestOfBackup {
+  kube::WallTime until;  // The planner goes on without the backup's ReplicaSets then.
+};
 
 }  // namespace wait_for
 
@@ -88,7 +91,7 @@ using Wait =
                  wait_for::SurplusPods, wait_for::OldPods, wait_for::SizeConfirmation,
                  wait_for::ValidPlan, wait_for::Replicas, wait_for::Promotion, wait_for::Retry,
                  wait_for::EndOfHold, wait_for::Evidence, wait_for::Route, wait_for::ConfigMaps,
-                 wait_for::Group, wait_for::Test>;
+                 wait_for::Group, wait_for::Test, wait_for::RestOfBackup>;
 
 // The moment at which the wait ends even if nothing happens, if it has one.
 std::optional<kube::WallTime> EndOf(const Wait& wait);

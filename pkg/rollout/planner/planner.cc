@@ -7,6 +7,7 @@
 #include "rollout/identity/standstill.h"
 #include "rollout/identity/template_identity.h"
 #include "rollout/planner/canary_advance.h"
+#include "rollout/release/backups.h"
 #include "rollout/release/canary_goal.h"
 #include "rollout/release/canary_tests.h"
 #include "rollout/revisions/completion.h"
@@ -64,6 +65,8 @@ bool MayCleanHistory(const apps::Deployment& deployment, const Goal& goal) {
 // Under a plan the ReplicaSet is created empty, to carry the record. That comes after the moves, so
 // that stable follows replicas even while the create is refused.
 Plan MoveAndCreate(const Rollout& rollout, const Goal& goal, kube::WallTime now) {
+  if (const auto wait = WaitForRestOfBackup(rollout, now))
+    return {.wait = *wait, .replan_at = wait->until};
   const bool lacks_canary =
       rollout.canary.Applies() && !Standstill(rollout) && rollout.current == nullptr;
   if (Steps reads = lacks_canary ? ReadBeforeCreate(rollout) : Steps(); !reads.empty()) {

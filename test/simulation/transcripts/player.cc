@@ -1,5 +1,6 @@
 #include "test/simulation/transcripts/player.h"
 
+#include <list>
 #include <optional>
 #include <sstream>
 #include <vector>
@@ -105,6 +106,14 @@ class Player {
       world_.pods_flap = true;
     } else if (command == "delete, keeping the ReplicaSets") {
       DeleteAndOrphan();
+    } else if (command == "back up and delete") {
+      return BackUpAndDelete();
+    } else if (command == "restore the Deployment") {
+      return RestoreDeployment();
+    } else if (command.starts_with("restore revision ")) {
+      return RestoreReplicaSet(arguments.back());
+    } else if (command == "collect the garbage") {
+      while (CollectGarbage(world_)) continue;
     } else if (command == "delete the empty ReplicaSets") {
       DeleteEmptyReplicaSets();
     } else if (command == "install a sidecar webhook") {
@@ -164,6 +173,42 @@ class Player {
     while (CollectGarbage(world_)) continue;
   }
 
+  // The ReplicaSets stay, and name the old UID, until the garbage is collected.
+  kube::Result<void> BackUpAndDelete() {
+    DeploymentRecord* record = world_.server.deployments.Find("shop", "web");
+    if (record == nullptr) return kube::Error{kube::ErrorCode::kNotFound, "there is no Deployment"};
+    saved_deployment_ = DeploymentRecord{.object = record->object, .meaning = record->meaning};
+    saved_deployment_->object.status = {};
+    saved_replica_sets_ = world_.server.replica_sets.rows;
+    world_.server.deployments.Remove(*record, {"user", "deletes"});
+    return {};
+  }
+
+  kube::Result<void> RestoreDeployment() {
+    if (!saved_deployment_) return kube::Error{kube::ErrorCode::kNotFound, "there is no backup"};
+    world_.server.CreateDeployment(*saved_deployment_, {"user", "restores"});
+    narrator_.SayStatus();
+    return {};
+  }
+
+  // As a backup tool does, it drops the owner and the status, and leaves an existing object alone.
+  kube::Result<void> RestoreReplicaSet(const std::string& revision) {
+    for (ReplicaSetRecord saved : saved_replica_sets_) {
+      if (std::to_string(saved.revision()) != revision) continue;
+      if (world_.server.replica_sets.Find("shop", saved.object.id.name) != nullptr) {
+        narrator_.Say("the backup's ReplicaSet is skipped, since its name is taken");
+        return {};
+      }
+      saved.object.owner = {};
+      saved.object.status = {};
+      saved.object.generation = 1;
+      saved.sync.reset();
+      world_.server.replica_sets.Add(std::move(saved), {"user", "restores"});
+      return {};
+    }
+    return kube::Error{kube::ErrorCode::kNotFound, "the backup has no such revision"};
+  }
+
   kube::Result<void> Restart(const std::string& command) {
     for (const Mode mode : {Mode::kManage, Mode::kObserve, Mode::kShadow}) {
       if (command != "restart in " + std::string(ToString(mode)) + " mode") continue;
@@ -210,6 +255,8 @@ class Player {
   Referee referee_{world_};
   ModelCluster cluster_{world_, referee_, /*let_others_move=*/[] {}};
   std::optional<Daemon> daemon_;
+  std::optional<DeploymentRecord> saved_deployment_;
+  std::list<ReplicaSetRecord> saved_replica_sets_;
 };
 
 }  // namespace
