@@ -20,6 +20,16 @@ std::optional<int32_t> CountTerminating(const Rollout& rollout) {
   return served ? std::optional(ToCount(sum)) : std::nullopt;
 }
 
+// While we yield or observe, no plan applies. But a canary that is left with the only replica has
+// completed no rollout, and that holds for one whose first step has not begun too.
+bool HasStepsLeft(const Rollout& rollout) {
+  const std::optional<CanaryRecord> record = LatestRecordOf(*rollout.current);
+  if (!record || record->stage == Stage::kDone) return false;
+  if (IsUnreleased(*rollout.current)) return true;
+  return record->standing == Standing::kUntried && !rollout.policy.follows_plans &&
+         PolicyOf(rollout.deployment, rollout.snapshot.ns.get()).plan;
+}
+
 }  // namespace
 
 bool IsObserved(const apps::Deployment& deployment) {
@@ -65,8 +75,7 @@ bool CurrentIsComplete(const Rollout& rollout) {
 }
 
 bool CurrentIsGood(const Rollout& rollout) {
-  // While we yield, no plan applies. But the only replica of a canary is no completed rollout.
-  return rollout.desired > 0 && CurrentIsComplete(rollout) && !IsUnreleased(*rollout.current);
+  return rollout.desired > 0 && CurrentIsComplete(rollout) && !HasStepsLeft(rollout);
 }
 
 }  // namespace deployment_controller::rollout

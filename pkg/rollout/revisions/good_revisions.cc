@@ -89,6 +89,13 @@ GoodRevisions FromAnnotations(const Rollout& rollout) {
   return good;
 }
 
+// The conditions go by name, and a template whose ReplicaSet was deleted gets that name again. The
+// new ReplicaSet is a canary with a later revision than the last good one, and has proved nothing.
+bool IsNamesake(const apps::ReplicaSet* previous, const apps::ReplicaSet* last) {
+  return previous != nullptr && (last == nullptr || RevisionOf(*previous) > RevisionOf(*last)) &&
+         IsUnreleased(*previous);
+}
+
 // The first source that knows any of the ReplicaSets counts.
 GoodRevisions OnRecord(const Rollout& rollout) {
   const apps::ReplicaSet* dropped = nullptr;
@@ -98,7 +105,8 @@ GoodRevisions OnRecord(const Rollout& rollout) {
   for (const auto source : {FromHints, FromConditions, FromAnnotations}) {
     GoodRevisions good = source(rollout);
     good.dropped = dropped;
-    if (good.previous == dropped) good.previous = nullptr;
+    if (good.previous == dropped || (source != FromHints && IsNamesake(good.previous, good.last)))
+      good.previous = nullptr;
     if (good.last != nullptr && good.last != dropped) return good;
     // Memory would have the previous revision as the last one, had that not been dropped too.
     if (good.last != nullptr && rollout.snapshot.hints.good.last.empty()) break;
@@ -118,7 +126,7 @@ const apps::ReplicaSet* StoredSuccess(const Rollout& rollout, bool fully) {
   const apps::ReplicaSet* named = rollout.Claimed(NamedReplicaSet(*progressing));
   const bool served = counts.available > 0 && counts.updated == counts.replicas &&
                       (!fully || counts.unavailable == 0);
-  return named != nullptr && served && named->status.available > 0 ? named : nullptr;
+  return served ? named : nullptr;
 }
 
 // Whether a revision on record has stopped being good just now. That is so if it is in trouble when
@@ -179,7 +187,13 @@ GoodRevisions StoredGoodRevisions(const Rollout& rollout) {
   // good one is known.
   const apps::ReplicaSet* stored = StoredSuccess(rollout, /*fully=*/good.last != nullptr);
   DropFailed(rollout, good);
-  if (stored != good.dropped) AddSuccess(stored, good);
+  if (stored == nullptr || stored == good.dropped) return good;
+  if (stored->status.available > 0) {
+    AddSuccess(stored, good);
+  } else if (good.dropped == nullptr && HasFailed(rollout, stored)) {
+    // A later pass may still find that condition, at a moment when a crashing pod is ready.
+    good.dropped = stored;
+  }
   return good;
 }
 

@@ -248,7 +248,9 @@ std::optional<apps::Timestamp> UpdateProgressing(const Rollout& rollout, const G
     return Progressing(rollout, now, status).UpdateUnderPlan(*canary.record);
   }
   if (rollout.deployment.deadline) return Progressing(rollout, now, status).Update(goal);
-  if (!rollout.deployment.paused && !rollout.deployment.deleting) {
+  // Kubernetes leaves the condition alone in a pause. But beside a version that is held back, an
+  // earlier success would read as that version's.
+  if ((!rollout.deployment.paused || canary.HoldsBack()) && !rollout.deployment.deleting) {
     RemoveCondition(status.conditions, kProgressing);
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 #include "rollout/release/crashes.h"
+#include "rollout/revisions/good_revisions.h"
 #include "rollout/status/canary_status.h"
 #include "rollout/status/warnings.h"
 #include "test/unit/rollout/planned_scene.h"
@@ -241,6 +242,85 @@ TEST(Crashes, TheThirdExitWithinAnHourAborts) {
         CrashOfCanaryAlone(rollout, *rollout.current, rollout.canary.stable, kNow),
         c.want ? "Container \"app\" of pod \"new\" keeps crashing: OOMKilled, exit code 137" : "")
         << c.name;
+  }
+}
+
+TEST(Gates, ACanaryThatIsLeftAloneWhileWeYieldIsNotGood) {
+  const struct {
+    const char* name;
+    Stage stage;
+    bool has_plan;
+    bool is_good;
+  } cases[] = {
+      {"at a step", Stage::kApproaching, true, false},
+      {"before its first step", Stage::kPending, true, false},
+      {"after its last step", Stage::kFinishing, true, true},
+      {"after the plan was removed", Stage::kPending, false, true},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    PlannedScene scene("1 manual", 1, 1, 1);
+    CanaryRecord record = scene.record().Afresh(c.stage);
+    if (c.stage == Stage::kFinishing) record.standing = Standing::kServed;
+    scene.canary().annotations.Set(kCanaryState, OwnAnnotationValue("canary", record.ToString()));
+    if (!c.has_plan) scene.deployment.annotations.Erase(kCanaryPlan);
+    SetPods(scene.stable(), 0, 0);
+
+    const Snapshot snapshot = scene.Snapshot();
+    Policy yielding;
+    yielding.follows_plans = false;
+    const Rollout rollout = ViewOf(snapshot, yielding);
+    EXPECT_EQ(GoodRevisionsOf(rollout).last == rollout.current, c.is_good);
+  }
+}
+
+TEST(Gates, ACanaryWithTheNameOfADeletedGoodRevisionIsNotGood) {
+  PlannedScene scene("1 manual", 2, 1, 1);
+  scene.canary().annotations.Set(kGoodRevision, OwnAnnotationValue("canary", "previous"));
+  scene.replica_sets.pop_front();
+  EXPECT_TRUE(CanaryIn(scene).HoldsBack());
+}
+
+TEST(Gates, APauseWithoutADeadlineKeepsAnEarlierSuccessOnlyWithoutAPlan) {
+  for (const bool has_plan : {true, false}) {
+    fixtures::Scene scene("v1", 1, 1, 0);
+    if (has_plan) scene.deployment.annotations.Set(kCanaryPlan, "1 manual");
+    scene.Add("v1", 1, 1);
+    scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
+    scene.ChangeImage("v2");
+    scene.deployment.paused = true;
+    scene.deployment.deadline.reset();
+    const StatusUpdate update = scene.Status();
+    EXPECT_EQ(FindCondition(update.status.conditions, kProgressing) == nullptr, has_plan);
+  }
+}
+
+TEST(Gates, ARestoredDeploymentWaitsForItsReplicaSets) {
+  const struct {
+    const char* name;
+    bool has_plan;
+    const char* revision;
+    std::chrono::seconds age, deadline, wait;
+  } cases[] = {
+      {"just restored", true, "2", 0s, 600s, 10s},
+      {"a little later", true, "2", 7s, 600s, 3s},
+      {"no longer than ten seconds", true, "2", 10s, 600s, 0s},
+      {"no longer than half of its deadline", true, "2", 0s, 4s, 2s},
+      {"not for an apiserver whose clock is ahead", true, "2", -60s, 600s, 0s},
+      {"not at its first revision", true, "1", 0s, 600s, 0s},
+      {"not if it comes from a manifest", true, "", 0s, 600s, 0s},
+      {"not without a plan", false, "2", 0s, 600s, 0s},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    fixtures::Scene scene("v2", 2, 1, 0);
+    if (c.has_plan) scene.deployment.annotations.Set(kCanaryPlan, "1 manual");
+    scene.deployment.annotations.Set(kRevision, c.revision);
+    scene.deployment.created = kNow - c.age;
+    scene.deployment.deadline = c.deadline;
+    const Plan plan = scene.Plan();
+    EXPECT_EQ(plan.steps.empty(), c.wait > 0s);
+    EXPECT_EQ(plan.replan_at.value_or(kNow), kNow + c.wait);
   }
 }
 

@@ -130,5 +130,20 @@ TEST_F(GoodRevisionsTest, TheCleanUpSparesBoth) {
   EXPECT_EQ(scene_.Next(), fixtures::Lines{"delete ReplicaSet v1"});
 }
 
+TEST(GoodRevisions, ASuccessThatWasLeftInTroubleBeforeAnyPassRecordedItStaysDropped) {
+  fixtures::Scene scene("v1", 1, 1, 0);
+  apps::ReplicaSet& first = scene.Add("v1", 1, 1);
+  scene.StoreProgressing(kNewReplicaSetAvailable, "v1");
+  scene.ChangeImage("v2");
+  first.status.available = 0;
+  scene.AddPod(first, "v1-a").trouble =
+      std::make_shared<apps::Trouble>(apps::Trouble{TroubleKind::kCrash});
+  scene.hints.good = GoodHistoryOf(ViewOf(scene.Snapshot()));
+
+  first.status.available = 1;
+  scene.pods[0].ready = true;
+  EXPECT_TRUE(GoodHistoryOf(ViewOf(scene.Snapshot())).last.empty());
+}
+
 }  // namespace
 }  // namespace deployment_controller::rollout
