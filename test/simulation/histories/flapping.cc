@@ -25,16 +25,16 @@ constexpr std::chrono::seconds kSlack(4);
 class Stopwatch {
  public:
   Stopwatch(World& world, const DeploymentRecord& deployment)
-      : world_(world), deployment_(deployment) {}
+      : world_(world), deployment_(deployment), timed_(deployment.meaning) {}
 
   void NoteCounts() {
-    if (std::exchange(timed_, deployment_.meaning) != deployment_.meaning) Reset();
+    const bool is_undone = std::exchange(timed_, deployment_.meaning) != deployment_.meaning;
     ReplicaSetRecord* latest = LatestRevision(world_, deployment_.object);
     const Announcement said = AnnouncementOf(deployment_.object);
     const bool same_step = std::get<0>(place_) == said.revision && std::get<1>(place_) == said.step;
     const PlanPlace place(said.revision, said.step,
                           said.IsHold() || (same_step && std::get<2>(place_)));
-    if (std::exchange(place_, place) != place) {
+    if (std::exchange(place_, place) != place || is_undone) {
       Reset();
       advanced_ = true;  // The part of this round that came before does not count.
     }

@@ -108,13 +108,23 @@ class Shop {
 
   void PlayCalmly() {
     for (int left = 2 + random_.Below(10); left > 0 && !stage_.Broken(); --left) {
-      keeper_.Act();
+      random_.Percent(5) ? EditBehindTheWatch() : keeper_.Act();
       for (int rounds = random_.Below(4); rounds > 0; --rounds) {
         stage_.RunFor(milliseconds(random_.OneOf({300, 2100, 2100, 5100})));
         RunKubelets(world_, 100);
       }
       if (random_.Percent(10)) stage_.Restart();
     }
+  }
+
+  // The daemon sees the first of two edits, and finds the second when it reads what it is to copy.
+  void EditBehindTheWatch() {
+    keeper_.Put("settings", "red");
+    stage_.RunFor(milliseconds(300));
+    stage_.daemon->StallConfigMaps();
+    keeper_.Put("settings", "green");
+    stage_.RunFor(milliseconds(5100));
+    stage_.daemon->ResumeWatches(/*relist=*/false);
   }
 
   void PlayWithFaults() {

@@ -97,6 +97,9 @@ controller::Report Daemon::Reconcile(const std::string& key) {
   if (outcome == Outcome::kSuccess) failing_.erase(key);
   if (outcome == Outcome::kWaiting) world_.journal.Note("controller", "waits");
   if (!deployment) return report;
+  const PassView& shown = referee_.view();
+  referee_.yielding().PassEnded(deployment->id.ns, /*yielded=*/!began_writing,
+                                !shown.network().services.empty() && shown.LacksASide());
   const bool succeeded =
       outcome == Outcome::kSuccess && mode_ == Mode::kManage && !cluster_.crashed;
   if (succeeded) referee_.yielding().PassSucceeded(*deployment);

@@ -33,6 +33,7 @@ class Daemon {
   void FollowWatches();
   // Stalls one watch until ResumeWatches is called.
   void StallOneWatch();
+  void StallConfigMaps() { config_maps_.watch.stalled = true; }
   void ResumeWatches(bool relist);
   // Queues every Deployment, as the daemon's periodic resync does.
   void Resync() { deployments_.Relist(); }

@@ -1,5 +1,6 @@
 #include "test/simulation/model/model_config_store.h"
 
+#include "apps/copy_name.h"
 #include "rollout/config/sources.h"
 #include "test/simulation/model/config_maps.h"
 
@@ -84,6 +85,10 @@ kube::Result<apps::ConfigMap> ModelConfigStore::Copy(const apps::StoredConfigMap
     if (world_.server.config_maps.Find(copy.object.id.ns, name) != nullptr)
       return kube::Error{kube::ErrorCode::kAlreadyExists, "already exists", 409};
     copy = world_.server.config_maps.Add(copy, {"controller", "creates"});
+    // A revision may name it already, and its pods would start on whatever it has.
+    world_.journal.Require(
+        copy.object.content == apps::CopyName::Parse(name).value_or(apps::CopyName()).content,
+        kOwnContent, copy, " is not what its name stands for");
     return {};
   });
   if (!done) return done.error();

@@ -129,11 +129,7 @@ kube::Result<traffic::Network> ModelNetwork::Read(const traffic::Subject& subjec
 
 kube::Result<Reply> ModelNetwork::Make(const traffic::Change& change, bool /*dry_run*/) {
   ++cluster_.other_writes;
-  // The rival resizes nothing, but the user may have deleted a side.
-  if (referee_.view().LacksASide() ||
-      world_.lost_a_replica_set.contains(traffic::ObjectOf(change).id.ns))
-    lost_a_side_.insert(traffic::ObjectOf(change).id.ns);
-  if (!lost_a_side_.contains(traffic::ObjectOf(change).id.ns)) referee_.yielding().WritingRoute();
+  referee_.yielding().WritingRoute(traffic::ObjectOf(change).id.ns, referee_.view().LacksASide());
   kube::Result<Reply> reply = Missing();
   const kube::Result<void> done =
       cluster_.Send("write", traffic::ObjectOf(change).id.name, [&]() -> kube::Result<void> {

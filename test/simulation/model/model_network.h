@@ -66,7 +66,6 @@ class ModelNetwork final : public traffic::NetworkApi {
   ModelCluster& cluster_;
   Referee& referee_;
   Listener listener_;
-  std::set<std::string> lost_a_side_;  // The namespaces whose routes this process must give up.
 };
 
 // The namespace's objects as the server has them.

@@ -206,19 +206,20 @@ void PassView::NoteTrouble(const apps::Pod& pod) {
   ReplicaSetRecord* owner = pod.trouble ? world_.server.replica_sets.Find(pod.owner) : nullptr;
   if (owner != nullptr) owner->seen_in_trouble = true;
   if (pod.terminating()) return;
-  live_pods_.emplace_back(pod.owner, pod.trouble);
+  live_pods_.push_back({pod.owner, pod.trouble, pod.ready});
   const auto shown = std::ranges::find(replica_sets_, pod.owner, &ShownReplicaSet::uid);
   if (shown != replica_sets_.end()) CopyTroubleTo(*shown);
 }
 
 void PassView::CopyTroubleTo(ShownReplicaSet& shown) const {
   shown.backs_off = false;
-  shown.troubled = shown.pods = shown.looping_pods = 0;
-  for (const auto& [owner, trouble] : live_pods_) {
+  shown.troubled = shown.pods = shown.looping_pods = shown.failing_pods = 0;
+  for (const auto& [owner, trouble, ready] : live_pods_) {
     if (owner != shown.uid) continue;
     ++shown.pods;
     if (!trouble) continue;
     ++shown.troubled;
+    if (!ready) ++shown.failing_pods;
     shown.backs_off = shown.backs_off || trouble->loop == apps::Trouble::Loop::kBackingOff;
     if (trouble->loop != apps::Trouble::Loop::kNone) ++shown.looping_pods;
   }

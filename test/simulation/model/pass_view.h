@@ -39,6 +39,7 @@ struct ShownReplicaSet {
   bool backs_off = false;
   int pods = 0;
   int looping_pods = 0;
+  int failing_pods = 0;  // They are in trouble, and not ready.
 
   int32_t Lasting() const { return std::min(available, size); }
 };
@@ -103,6 +104,12 @@ class PassView {
   std::optional<uint64_t> pods_listed_at() const { return pods_listed_at_; }
 
  private:
+  struct LivePod {
+    kube::api::Uid owner;
+    std::shared_ptr<const apps::Trouble> trouble;
+    bool ready = false;
+  };
+
   ShownReplicaSet* Remember(const apps::ReplicaSet& replica_set);
   void NoteTrouble(const apps::Pod& pod);
   void CopyTroubleTo(ShownReplicaSet& shown) const;
@@ -119,7 +126,7 @@ class PassView {
   std::optional<Plan> plan_;
   std::vector<ShownReplicaSet> replica_sets_;
   // The pods that have not been deleted or ended. The pass may adopt their owners later.
-  std::vector<std::pair<kube::api::Uid, std::shared_ptr<const apps::Trouble>>> live_pods_;
+  std::vector<LivePod> live_pods_;
   std::optional<uint64_t> pods_listed_at_;
   std::shared_ptr<const rollout::CheckFindings> findings_;
   bool lacks_route_ = false;

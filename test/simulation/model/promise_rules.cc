@@ -122,6 +122,10 @@ void PromiseRules::CutAvailablePods(const apps::ReplicaSet& shrunk, int64_t left
   // Where stable's pods do not come up, the canary may use maxUnavailable to replace other
   // versions.
   if (stable == nullptr || (stable->troubled > 0 && shrunk.id.uid != stable->uid)) return;
+  // A ReplicaSet's status lags behind its pods. If they are all down, none is left to lose.
+  if (stable->failing_pods >= std::max(stable->pods, stable->available) &&
+      shrunk.id.uid == stable->uid)
+    return;
   const int32_t replicas = view_.deployment().replicas;
   journal_.Require(left >= replicas, kNoCapacityLost, left, " available, of ", replicas);
 }

@@ -162,10 +162,7 @@ void MeddleWithReplicaSets(World& world, const std::string& ns) {
   Table<ReplicaSetRecord>& table = world.server.replica_sets;
   ReplicaSetRecord* record = world.random.Among(table.rows);
   if (record == nullptr || world.random.Percent(25)) return CreateOrphan(world, ns);
-  if (world.random.Percent(70)) {
-    world.lost_a_replica_set.insert(record->object.id.ns);
-    return table.Remove(*record, {kUser, "deletes"});
-  }
+  if (world.random.Percent(70)) return table.Remove(*record, {kUser, "deletes"});
   record->object.labels.Set("app", "quarantined");
   table.Commit(*record, {kUser, "relabels"});
 }

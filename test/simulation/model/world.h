@@ -81,7 +81,7 @@ struct World {
   Metrics metrics = Metrics::kHealthy;
   bool has_had_outage = false;
   std::set<std::string> measured;  // The Deployments whose checks the present process runs.
-  std::set<std::string> lost_a_replica_set;  // The namespaces in which a user has deleted one.
+  std::set<std::string> lost_a_replica_set;  // The shops in which a user has deleted one.
   std::set<std::string> warned_of_stable;  // The UIDs of the Deployments that have got StableDown.
   kube::Duration drain_time = std::chrono::seconds(1);  // The daemon's --route-drain-time.
   int pods_created = 0;                                 // Pods are named by this count.

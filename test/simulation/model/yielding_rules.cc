@@ -14,6 +14,7 @@ constexpr std::chrono::seconds kPatience(20);
 void YieldingRules::ProcessStarted() {
   stopped_until_.clear();
   with_evidence_.clear();
+  lost_a_side_.clear();
 }
 
 void YieldingRules::HandlerSawUpdate(const apps::Deployment& before,
@@ -51,9 +52,15 @@ void YieldingRules::PassBegins(const apps::Deployment* deployment) {
   pass_must_yield_ = found != stopped_until_.end() && found->second > world_.clock.Steady();
 }
 
-void YieldingRules::WritingRoute() {
-  world_.journal.Require(!pass_must_yield_,
+void YieldingRules::WritingRoute(const std::string& ns, bool lacks_a_side) {
+  if (lacks_a_side) lost_a_side_.insert(ns);
+  world_.journal.Require(!pass_must_yield_ || lost_a_side_.contains(ns),
                          "a yield leaves the route alone until the rival resizes a side");
+}
+
+void YieldingRules::PassEnded(const std::string& ns, bool yielded, bool lacks_a_side) {
+  if (lacks_a_side) lost_a_side_.insert(ns);
+  if (!yielded) lost_a_side_.erase(ns);
 }
 
 void YieldingRules::PassSucceeded(const apps::Deployment& deployment) {

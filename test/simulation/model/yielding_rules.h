@@ -25,8 +25,11 @@ class YieldingRules {
   void Writing(const std::string& ns);
   // A pass begins. `deployment` is null if that has gone.
   void PassBegins(const apps::Deployment* deployment);
-  // The pass is about to write a route or a Service.
-  void WritingRoute();
+  // The pass is about to write a route or a Service. The rival resizes nothing, but a version that
+  // the route names may be missing, and the route must then be put back.
+  void WritingRoute(const std::string& ns, bool lacks_a_side);
+  // A pass has ended. `lacks_a_side` is false if it has not looked at its routes.
+  void PassEnded(const std::string& ns, bool yielded, bool lacks_a_side);
 
   // A pass that began with this Deployment has ended without a failure or a wait.
   void PassSucceeded(const apps::Deployment& deployment);
@@ -38,6 +41,8 @@ class YieldingRules {
   std::map<std::string, kube::SteadyTime> stopped_until_;
   // Every namespace from which this process has ever had evidence.
   std::set<std::string> with_evidence_;
+  // The namespaces in which a pass of the present yield was shown a route that lacks a side.
+  std::set<std::string> lost_a_side_;
 };
 
 }  // namespace deployment_controller::simulation
