@@ -14,6 +14,11 @@ void AddPortsOf(const Json& container, VersionPorts& ports) {
     for (const char* action : {"httpGet", "tcpSocket", "grpc"}) {
       const Json& call = Member(Member(container, probe), action);
       if (const int64_t port = Number(call, "port", kHighestPort)) ports.probed.insert(port);
+      const std::string name = Text(call, "port");
+      for (const Json& each : Items(container, "ports")) {
+        if (!name.empty() && Text(each, "name") == name)
+          ports.probed.insert(Number(each, "containerPort", kHighestPort));
+      }
     }
   }
 }

@@ -228,13 +228,15 @@ TEST(Ports, ATemplateHasThoseOfItsContainersSidecarsAndProbes) {
         "containers": [{"ports": [{"name": "dns", "containerPort": 53, "protocol": "UDP"}],
                         "readinessProbe": {"httpGet": {"port": 8080}}}],
         "initContainers": [{"ports": [{"containerPort": 1}]},
-                           {"restartPolicy": "Always", "ports": [{"containerPort": 2}]}]}}}})")
+                           {"restartPolicy": "Always", "ports": [{"containerPort": 2, "name": "side"}],
+                            "startupProbe": {"tcpSocket": {"port": "side"}}}]}}}})")
           ->second;
   EXPECT_TRUE(ports.Has({80, "dns", "UDP"}));
   EXPECT_FALSE(ports.Has({80, "53"}));
   EXPECT_TRUE(ports.Has({80, "8080"}));
   EXPECT_FALSE(ports.Has({80, "1"}));
   EXPECT_TRUE(ports.Has({80, "2"}));
+  EXPECT_THAT(ports.probed, testing::ElementsAre(2, 8080));
 }
 
 }  // namespace
