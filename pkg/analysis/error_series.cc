@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <algorithm>
 #include <set>
 #include <vector>
 #include "analysis/promql_tokens.h"
@@ -72,20 +73,33 @@ std::set<std::string> WidenedSelectors(const Query& bad, Subject subject,
   return widened;
 }
 
+Lack LookForAny(const std::set<std::string>& selectors, const AskByText& ask) {
+  const Lack now = ask("count(" + absl::StrJoin(selectors, " or ") + ')').lack;
+  if (now != Lack::kEmpty) return now;
+  // The week is asked about only if there is no series now, and so costs the server little.
+  const std::string in_a_week = absl::StrJoin(selectors, "[7d]) or last_over_time(");
+  const Lack earlier = ask("count(last_over_time(" + in_a_week + "[7d]))").lack;
+  return earlier == Lack::kEmpty ? Lack::kNoErrorSeries : earlier;
+}
+
+bool HasAlternatives(const std::string& query) {
+  return std::ranges::any_of(Tokenize(query).value_or(std::vector<Token>()), [](const Token& each) {
+    return each.text == "or" || each.text == "unless";
+  });
+}
+
 }  // namespace
 
 Lack LookForErrorSeries(const Query& bad, Subject subject, const Arguments& arguments,
-                        const std::function<Answer(const std::string& query)>& ask) {
+                        const AskByText& ask) {
   const std::set<std::string> selectors = WidenedSelectors(bad, std::move(subject), arguments);
-  if (selectors.empty()) return Lack::kNone;
-  // The week is asked about only if there is no series now, and so costs the server little.
-  Lack lack = ask("count(" + absl::StrJoin(selectors, " or ") + ')').lack;
-  if (lack == Lack::kEmpty) {
-    lack = ask("count(last_over_time(" + absl::StrJoin(selectors, "[7d]) or last_over_time(") +
-               "[7d]))")
-               .lack;
+  if (!selectors.empty() && HasAlternatives(bad.Expand({}, {}, arguments)))
+    return LookForAny(selectors, ask);
+  // Otherwise one missing series empties the whole result.
+  for (const std::string& each : selectors) {
+    if (const Lack lack = LookForAny({each}, ask); lack != Lack::kNone) return lack;
   }
-  return lack == Lack::kNone || IsTransient(lack) ? lack : Lack::kNoErrorSeries;
+  return Lack::kNone;
 }
 
 }  // namespace deployment_controller::analysis

@@ -45,8 +45,14 @@ TEST(ErrorSeries, AreUnknownOnlyIfTheLastWeekHasNoneEither) {
   EXPECT_EQ(earlier.result, Lack::kNone);
   EXPECT_EQ(earlier.queries.back(), "count(last_over_time(a{}[7d]) or last_over_time(b{}[7d]))");
   EXPECT_EQ(LookFor(bad, {Lack::kEmpty, Lack::kEmpty}).result, Lack::kNoErrorSeries);
-  EXPECT_EQ(LookFor(bad, {Lack::kEmpty, Lack::kRejected}).result, Lack::kNoErrorSeries);
+  EXPECT_EQ(LookFor(bad, {Lack::kEmpty, Lack::kRejected}).result, Lack::kRejected);
   EXPECT_EQ(LookFor(bad, {Lack::kTimeout}).result, Lack::kTimeout);
+}
+
+TEST(ErrorSeries, MustAllBeThereUnlessTheQueryHasAlternatives) {
+  const std::string bad = "sum(all{}) - sum(sucesses{})";
+  EXPECT_EQ(LookFor(bad, {Lack::kNone, Lack::kEmpty, Lack::kEmpty}).result, Lack::kNoErrorSeries);
+  EXPECT_EQ(LookFor(bad, {Lack::kNone, Lack::kNone}).result, Lack::kNone);
 }
 
 TEST(ErrorSeries, AreNotSoughtForAQueryThatNamesNoMetric) {
