@@ -332,7 +332,8 @@ bool Layout::HasTakenPinnedTarget(const UsersService& users, const ServicePort& 
 
 void Layout::FitVersions(const std::string& name, UsersService& users) const {
   if (!users.object) return;
-  PortScene scene{*users.object, users.ports, {}, subject.ports, {subject.canary, subject.stable}};
+  PortScene scene{*users.object, users.ports, {}, subject.ports, {subject.canary, subject.stable},
+                  subject.stable};
   for (const RouteInPlay& each : routes) {
     for (const auto& [service, port] : each.route->ports) {
       if (each.is_named && service == name) scene.routed.insert(port);

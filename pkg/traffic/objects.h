@@ -175,8 +175,8 @@ struct Route {
 
 struct ServicePort {
   int64_t number = 0;
-  std::string
-      target;  // A number in digits, or a name. Only pods with a port of that name serve it.
+  // A number in digits, or a name. Only pods with a port of that name serve it.
+  std::string target;
   std::string protocol = "TCP";
 
   bool HasNamedTarget() const {

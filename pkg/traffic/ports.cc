@@ -6,6 +6,9 @@
 namespace deployment_controller::traffic {
 namespace {
 
+// The work grows with the cube of this.
+constexpr size_t kMostPorts = 32;
+
 const ContainerPort* Declaration(const VersionPorts& version, const std::string& target,
                                  const std::string& protocol) {
   const auto found = std::ranges::find_if(version.declared, [&](const ContainerPort& each) {
@@ -80,6 +83,8 @@ class PortFinder {
   }
 
   bool IsOlder(const VersionPorts& own, const KnownPorts::value_type& peer) const {
+    // A template that is released again has its earlier ReplicaSet, so the dates come second.
+    if (version_ == scene_.stable || peer.first == scene_.stable) return version_ == scene_.stable;
     if (own.created != peer.second.created) return own.created < peer.second.created;
     return peer.first == scene_.versions.front();
   }
@@ -154,6 +159,10 @@ bool VersionPorts::Has(const ServicePort& port) const {
 }
 
 PortFit FitPorts(const PortScene& scene, const std::string& version, const Service* twin) {
+  const auto has_too_many = [](const auto& each) {
+    return each.second.declared.size() > kMostPorts;
+  };
+  if (scene.ports.size() > kMostPorts || std::ranges::any_of(scene.known, has_too_many)) return {};
   PortFit fit;
   for (const auto& [name, port] : scene.ports) PortFinder(scene, name, version).AddTo(fit, twin);
   return fit;

@@ -37,8 +37,9 @@ struct PortScene {
   const ServicePorts& ports;  // As the user wrote them.
   std::set<int64_t> routed;   // Those that the plan's routes use. Without any, all may be in use.
   const KnownPorts& known;
-  std::vector<std::string>
-      versions;  // Those that have pods or may get some, the present one first.
+  // Those that have pods or may get some, the present one first.
+  std::vector<std::string> versions;
+  std::string stable;  // Empty at rest.
 };
 
 // How the user's ports lead to one version.

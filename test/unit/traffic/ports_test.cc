@@ -83,6 +83,22 @@ TEST(Ports, StablesServiceTargetsAPortThatStableHas) {
   }
 }
 
+TEST(Ports, StableKeepsItsPortBesideATemplateThatIsReleasedAgain) {
+  PortShop shop(":8080 ?8080", ":9090", 9090);
+  std::swap(shop.subject.ports["web-old"].created, shop.subject.ports["web-new"].created);
+  shop.Reach(SplitAt(250));
+  EXPECT_EQ(shop.Target("web-old"), 8080);
+  EXPECT_EQ(shop.Target("web-new"), 9090);
+}
+
+TEST(Ports, AreCopiedAsTheyAreWhereThereAreTooMany) {
+  std::string many = "http:8080";
+  for (int number = 1; number <= 32; ++number) many += " :" + std::to_string(number);
+  PortShop shop(many, "web:8080", "web");
+  shop.Reach(SplitAt(0));
+  EXPECT_EQ(shop.Target("web-old"), "web");
+}
+
 TEST(Ports, StableGetsItsRequestsBackWithoutADrain) {
   PortShop shop(":8080 ?8080", ":9090", 9090);
   shop.Steer(SplitAt(0));
