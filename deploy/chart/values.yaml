@@ -54,7 +54,7 @@ nodeSelector:
   kubernetes.io/os: linux
 tolerations: []
 # By default, system-cluster-critical in manage mode, and in coexist mode in kube-system. In coexist
-# mode elsewhere, the chart makes the class deployment-controller, which is just below the system's.
+# mode elsewhere, the chart makes the class deployment-controller-coexist, just below the system's.
 priorityClassName: ""
 
 # Lets the daemon edit routes and Services, and copy Services and their policies, for plans that shift requests.

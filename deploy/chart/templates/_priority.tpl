@@ -5,7 +5,7 @@ system's classes only in kube-system.
 */}}
 {{- define "deployment-controller.defaultPriorityClass" }}
 {{- if and (eq .Values.mode "coexist") (ne .Release.Namespace "kube-system") -}}
-deployment-controller
+deployment-controller-coexist
 {{- else if has .Values.mode (list "manage" "coexist") -}}
 system-cluster-critical
 {{- end }}

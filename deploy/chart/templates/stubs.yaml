@@ -8,6 +8,11 @@ and an earlier one still runs. So a revision that can be refused must also name 
 {{- $all := concat $core (list "account" "checks" "dashboard" "disruption-budget" "flow-schemas" "notifications" "prometheus-rule" "service" "service-monitor") }}
 {{- $kept := include "deployment-controller.objects" (dict "root" . "templates" $all) | fromJson }}
 
+{{- /* The values that turn every part of $core on. */}}
+{{- $on := dict "enabled" true }}
+{{- $everywhere := dict "enabled" true "namespaces" list }}
+{{- $powers := dict "priorityClassName" "" "routes" $on "admissionPolicy" $on "config" $everywhere "tests" $everywhere }}
+
 {{- /*
 An upgrade sees what is installed. Its stubs are in the manifest, so that an uninstall without hooks
 deletes those objects too. If the upgrade goes through, the stubs replace them, and hooks then delete
@@ -15,6 +20,16 @@ the stubs. Without hooks, the next upgrade does.
 */}}
 {{- if include "deployment-controller.upgradeLeaves" . }}
 {{- $here := .Release.Namespace }}
+{{- /* A chart that includes this one has objects in the same release, and those are not ours to delete. */}}
+{{- $names := dict }}
+{{- $confined := dict "enabled" true "namespaces" (list $here) }}
+{{- $extras := dict "checks" "-" "notifications" "-" "dashboard" $on "podDisruptionBudget" $on "prometheusRule" $on "serviceMonitor" $on }}
+{{- range list (dict "mode" "manage") (dict "mode" "coexist") (dict "mode" "coexist" "config" $confined "tests" $confined) }}
+{{- $values := mergeOverwrite (deepCopy $powers) $extras . }}
+{{- range include "deployment-controller.objects" (dict "root" $ "templates" $all "values" $values) | fromJson }}
+{{- $_ := set $names (print .kind "/" .metadata.name) true }}
+{{- end }}
+{{- end }}
 {{- $searches := list
       (list "admissionregistration.k8s.io/v1" "" "ValidatingAdmissionPolicy" "ValidatingAdmissionPolicyBinding")
       (list "rbac.authorization.k8s.io/v1" "" "ClusterRole" "ClusterRoleBinding" "Role" "RoleBinding")
@@ -32,8 +47,7 @@ the stubs. Without hooks, the next upgrade does.
 {{- range $object := (lookup (first $search) $kind (index $search 1) "").items }}
 {{- $owner := dig "metadata" "annotations" dict $object }}
 {{- $isOurs := and (eq (get $owner "meta.helm.sh/release-name") $.Release.Name) (eq (get $owner "meta.helm.sh/release-namespace") $here) }}
-{{- /* A copy that somebody has made under another name may have kept those annotations. */}}
-{{- if and $isOurs (hasPrefix "deployment-controller" $object.metadata.name) (not (hasKey $kept (include "deployment-controller.key" $object))) }}
+{{- if and $isOurs (hasKey $names (print $kind "/" $object.metadata.name)) (not (hasKey $kept (include "deployment-controller.key" $object))) }}
 {{- include "deployment-controller.stub" (dict "root" $ "object" $object) }}
 {{- include "deployment-controller.stub" (dict "root" $ "object" $object "hooks" "post-upgrade,post-rollback") }}
 {{- end }}
@@ -47,11 +61,9 @@ A rollback copies a revision that cannot have seen what came after it. So hooks 
 that manages may have added. Tools that use `helm template` find no Namespace, and need none of this.
 */}}
 {{- if and (has .Values.mode (list "observe" "shadow")) (lookup "v1" "Namespace" "" "kube-system") }}
-{{- $on := dict "enabled" true }}
 {{- $added := dict }}
 {{- range $mode := list "manage" "coexist" }}
-{{- $everywhere := dict "enabled" true "namespaces" list }}
-{{- $values := dict "mode" $mode "priorityClassName" "" "routes" $on "admissionPolicy" $on "config" $everywhere "tests" $everywhere }}
+{{- $values := set (deepCopy $powers) "mode" $mode }}
 {{- $added = merge $added (include "deployment-controller.objects" (dict "root" $ "templates" $core "values" $values) | fromJson) }}
 {{- end }}
 {{- range $key, $object := $added }}

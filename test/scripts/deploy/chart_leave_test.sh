@@ -166,7 +166,13 @@ change_modes_while_nothing_is_held() {
   shadow=$(objects)
   upgrade coexist "${OPTIONS[@]}"
   coexist=$(objects)
+  # A chart that includes ours may have such an object in the same release.
+  kubectl --namespace delivery create secret generic deployment-controller-sinks --from-literal=chat=kept
+  kubectl --namespace delivery annotate secret deployment-controller-sinks \
+    meta.helm.sh/release-name=release meta.helm.sh/release-namespace=delivery
   upgrade shadow
+  kubectl --namespace delivery get secret deployment-controller-sinks --output 'jsonpath={.data.chat}' |
+    base64 --decode | grep --quiet kept || fail "the upgrade has taken another chart's Secret"
   [[ $(objects) == "$shadow" ]] || fail "the upgrade has left objects behind: $(stubs)"
   release status >/dev/null
   release rollback 2

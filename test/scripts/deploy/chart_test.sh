@@ -98,7 +98,9 @@ expect_priority() {
 test_a_daemon_that_manages_has_a_priority_in_any_namespace() {
   expect_priority system-cluster-critical coexist
   expect_priority system-cluster-critical manage --namespace delivery
-  expect_priority "deployment-controller deployment-controller" coexist --namespace delivery
+  local own=deployment-controller-coexist
+  expect_priority "$own $own" coexist --namespace delivery
+  expect_priority "$own $own" coexist --namespace delivery --set "priorityClassName=$own"
   expect_priority high coexist --namespace delivery --set priorityClassName=high
   expect_priority deployment-controller coexist --namespace delivery --set priorityClassName=deployment-controller
   expect_priority "" observe --namespace delivery
