@@ -149,6 +149,10 @@ kube::Result<void> CheckStep(int64_t wanted, const std::vector<Target>& targets,
                                   " is at " + each.record.StepText() + ", and not at step " +
                                   std::to_string(wanted)};
   }
+  // Another member may have come back to that step, with a revision that the sender has not seen.
+  if (!named.empty() && targets.front().name != named)
+    return kube::Error{.message =
+                           "only other members of its group are at step " + std::to_string(wanted)};
   return {};
 }
 

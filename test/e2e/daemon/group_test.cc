@@ -49,6 +49,10 @@ TEST_F(Group, PromotePassesTheEarliestStep) {
   tenant.SetImage("front", "app:2");
   AwaitGate("front", "step 1 of 2", first_step_);
 
+  EXPECT_TRUE(Mentions(RunToEnd(Subcommand({"promote", "api", "--step=1"})).err,
+                       "only other members of its group are at step 1"));
+  EXPECT_TRUE(Mentions(RunToEnd(Subcommand({"promote", "api", "--step=2"})).err,
+                       "member front is at step 1 of 2"));
   EXPECT_EQ(OutputOf(Subcommand({"promote", "api"})),
             "deployment.apps/front promoted to step 2 of 2\n");
   for (const char* name : {"api", "front"})
