@@ -92,8 +92,8 @@ Findings RunQueries(const analysis::ChecksFile& file, const std::string& ns,
       findings.push_back(Warning("the query bad of the check " + name +
                                      " names a metric or a label that the namespace " + ns +
                                      " has not had for a week, so no canary can pass",
-                                 "mend its spelling. If the series comes only with errors, end the "
-                                 "query with `or vector(0)`"));
+                                 "mend its spelling. `or vector(0)` turns this guard off, so add "
+                                 "that only to a query that you have seen count errors"));
     }
     if (answer.lack == Lack::kRejected && !arguments.empty()) {
       findings.push_back(
