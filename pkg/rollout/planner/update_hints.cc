@@ -84,9 +84,11 @@ void NoteArrival(const Rollout& rollout, Hints& hints) {
   if (group.name.empty() || rollout.canary.stage() != Stage::kPending || rollout.desired == 0) {
     hints.arrival = {};
   } else if (hints.arrival.round == 0 || hints.arrival.digest != applied) {
-    // If an earlier process has seen it arrive, that may have been before the abort.
+    // If an earlier process has seen it arrive, that may have been before the abort. But it
+    // came later if the release before it did.
     const bool may_be_older = IsObserved(rollout.deployment) && group.blocker &&
-                              !group.blocker_is_paused && group.abort.round > 0;
+                              !group.blocker_is_paused && group.abort.round > 0 &&
+                              MemberOf(rollout.snapshot, group.name).round <= group.abort.round;
     hints.arrival = {applied, may_be_older ? group.abort.round : NextRoundOf(rollout.snapshot)};
   }
 }

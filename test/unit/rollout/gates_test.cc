@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include "rollout/planner/update_hints.h"
 #include "rollout/release/crashes.h"
 #include "rollout/revisions/good_revisions.h"
 #include "rollout/status/canary_status.h"
@@ -292,6 +293,24 @@ TEST(Gates, APauseWithoutADeadlineKeepsAnEarlierSuccessOnlyWithoutAPlan) {
     scene.deployment.deadline.reset();
     const StatusUpdate update = scene.Status();
     EXPECT_EQ(FindCondition(update.status.conditions, kProgressing) == nullptr, has_plan);
+  }
+}
+
+TEST(Gates, ATemplateIsNotAbortedWithItsGroupIfTheReleaseBeforeItCameAfterThatAbort) {
+  for (const int32_t round_before : {1, 2}) {
+    PlannedScene scene("1 manual", 2, 1, 1);
+    CanaryRecord record = scene.record();
+    record.group = "shop";
+    record.round = round_before;
+    scene.canary().annotations.Set(kCanaryState, OwnAnnotationValue("canary", record.ToString()));
+    scene.ChangeImage("newer");
+    scene.deployment.status.observed_generation = scene.deployment.generation;
+
+    Snapshot snapshot = scene.Snapshot();
+    snapshot.group = {
+        .name = "shop", .blocker = {{"other"}}, .abort = {1, "other"}, .next_round = 2};
+    UpdateHints(ViewOf(snapshot), /*observing=*/false, kNow, {}, snapshot.hints);
+    EXPECT_EQ(snapshot.hints.arrival.round, round_before);
   }
 }
 
