@@ -11,8 +11,9 @@ extern "C" int _gnutls_global_init_skip() { return 1; }
 namespace deployment_controller {
 
 void KeepHeapSmall() {
-  // By default each thread gets an arena, and each arena keeps the most that it ever held.
-  mallopt(M_ARENA_MAX, 2);
+  // By default each thread gets an arena, and each arena keeps the most that it ever held. With
+  // one, an informer's list reuses what another's has freed.
+  mallopt(M_ARENA_MAX, 1);
   // Left alone, both thresholds grow with the largest block freed, so that the buffers for one
   // large object would stay in the heap for good.
   mallopt(M_MMAP_THRESHOLD, 128 * 1024);

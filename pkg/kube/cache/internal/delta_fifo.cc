@@ -31,11 +31,15 @@ void DeltaFIFO::Replace(std::vector<Object> objects, const ListOrigin& origin) {
       queued_.deltas.push_back({Delta::Type::kVanished, std::move(object)});
   }
 
-  for (Object& object : objects) {
+  // The list gives its memory up before the deltas grow, since most of it is usually unchanged.
+  std::erase_if(objects, [&](const Object& object) {
     const Object stored = known_.Get(order.KeyOf(object));
-    if (stored && !waiting.contains(object) && order.type->equal(stored, object)) continue;
+    return stored && !waiting.contains(object) && order.type->equal(stored, object);
+  });
+  objects.shrink_to_fit();
+  queued_.deltas.reserve(queued_.deltas.size() + objects.size());
+  for (Object& object : objects)
     queued_.deltas.push_back({Delta::Type::kReplaced, std::move(object)});
-  }
 
   queued_.has_list = true;
   position_.version = origin.version;
