@@ -36,17 +36,13 @@ class Kubectl {
   }
 
   // One of our own subcommands, in the program that the user has run. It names its revision,
-  // because it may be pasted after a newer template has arrived.
-  std::string Ours(const std::string& subcommand, int64_t revision,
-                   const std::string& flags = "") const {
+  // because it may be pasted after a newer template has arrived. With a step, it passes no later
+  // one if it is pasted twice.
+  std::string Ours(const std::string& subcommand, int64_t revision, const std::string& flags = "",
+                   std::optional<int32_t> step = {}) const {
     return addressing_.program + ' ' + subcommand + ' ' + name_ + flags +
-           " --revision=" + std::to_string(revision) + ' ' + scope_;
-  }
-
-  // It names its step too, so that it passes no later one if it is pasted twice.
-  std::string PassStep(int64_t revision, int32_t step) const {
-    return addressing_.program + " promote " + name_ + " --revision=" + std::to_string(revision) +
-           " --step=" + std::to_string(step) + ' ' + scope_;
+           " --revision=" + std::to_string(revision) +
+           (step ? " --step=" + std::to_string(*step) : "") + ' ' + scope_;
   }
 
   std::string ExplainGroup(const std::string& group) const {
@@ -152,7 +148,7 @@ std::vector<Command> CommandsUnderPlan(const Explanation& e, const PlanProgress&
                         kubectl.Ours("promote", revision, " --full")});
   }
 
-  const std::string pass_step = kubectl.PassStep(revision, progress.step);
+  const std::string pass_step = kubectl.Ours("promote", revision, "", progress.step);
   const Command overrule{"Pass this step, whatever its checks say", pass_step};
   if (progress.can_promote && e.stall && e.stall->reason == diagnosis::Reason::kStableBeyondLimit) {
     commands.push_back(overrule);
