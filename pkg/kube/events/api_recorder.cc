@@ -85,13 +85,14 @@ void ApiRecorder::RecordMilestone(const api::Identity& object, std::string_view 
 }
 
 void ApiRecorder::Enqueue(Occurrence occurrence) {
-  const MutexLock lock(mutex_);
+  MutexLock lock(mutex_);
   if (stopping_) return;
   if (queue_.size() >= kQueueLength) {
     overflowed_ = true;
     return;
   }
   queue_.push_back(std::move(occurrence));
+  lock.unlock();
   changed_.notify_all();
 }
 
@@ -99,16 +100,23 @@ void ApiRecorder::Stop() {
   {
     MutexLock lock(mutex_);
     if (std::exchange(stopping_, true)) return;
-    changed_.wait_for(lock, kFlushTimeLimit,
+    changed_.wait_for(lock.native(), kFlushTimeLimit,
                       [this]() KUBE_REQUIRES(mutex_) { return queue_.empty(); });
   }
   thread_ = {};
 }
 
 void ApiRecorder::Run(const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [this] {
+    const MutexLock lock(mutex_);
+    changed_.notify_all();
+  });
   MutexLock lock(mutex_);
-  const auto has_work = [this]() KUBE_REQUIRES(mutex_) { return !queue_.empty(); };
-  while (changed_.wait(lock, stop, has_work) && !stop.stop_requested()) {
+  while (!stop.stop_requested()) {
+    if (queue_.empty()) {
+      changed_.wait(lock.native());
+      continue;
+    }
     Occurrence occurrence = std::move(queue_.front());
     const bool overflowed = std::exchange(overflowed_, false);
     lock.unlock();

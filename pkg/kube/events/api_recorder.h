@@ -62,7 +62,7 @@ class ApiRecorder final : public Recorder {
   Correlator correlator_;  // Used by thread_ alone.
 
   Mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   // The first entry stays in the queue until it has been delivered.
   std::deque<Occurrence> queue_ KUBE_GUARDED_BY(mutex_);
   bool overflowed_ KUBE_GUARDED_BY(mutex_) = false;

@@ -43,9 +43,8 @@ struct Controller::State {
   }
 
   void Work() {
-    while (const std::optional<std::string> key = queue.Get()) {
+    for (std::optional<std::string> key = queue.Get(); key; key = queue.DoneAndGet(*key)) {
       Schedule(*key, Call(*key));
-      queue.Done(*key);
     }
   }
 

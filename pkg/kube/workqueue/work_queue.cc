@@ -22,8 +22,10 @@ struct WorkQueue::State {
   State(Options chosen, const Clock& time)
       : options(std::move(chosen)), clock(time), schedule(options.max_running_per_namespace) {}
 
-  void WakeOne() KUBE_REQUIRES(mutex) {
-    (sleepers > 0 ? wake_sleeper : wake_timekeeper).notify_one();
+  // Notify this after unlocking. The woken worker often runs at once, and would find the lock
+  // taken.
+  std::condition_variable& IdleWorker() KUBE_REQUIRES(mutex) {
+    return sleepers > 0 ? wake_sleeper : wake_timekeeper;
   }
 
   void Sleep(MutexLock& lock) KUBE_REQUIRES(mutex) {
@@ -47,8 +49,11 @@ struct WorkQueue::State {
       if (std::optional<internal::Schedule::Turn> turn = schedule.Take(clock.Steady())) {
         // This worker is about to be busy, so another must take the remaining keys or wait for the
         // next timer.
-        if (schedule.HasReady() || (schedule.NextDue() && !timekeeper_wakes_at)) WakeOne();
+        const bool needs_another =
+            schedule.HasReady() || (schedule.NextDue() && !timekeeper_wakes_at);
+        std::condition_variable& another = IdleWorker();
         lock.unlock();
+        if (needs_another) another.notify_one();
         if (options.observe_queue_duration) options.observe_queue_duration(turn->waited);
         return std::move(turn->key);
       }
@@ -56,6 +61,18 @@ struct WorkQueue::State {
       Sleep(lock);
     }
     return std::nullopt;
+  }
+
+  void Finish(const std::string& key, bool wake_another) {
+    MutexLock lock(mutex);
+    const std::optional<Duration> ran = schedule.Done(key, clock.Steady());
+    if (!ran) return;
+    // The key itself may be waiting again, or another key may have waited for its namespace.
+    const bool needs_another = wake_another && schedule.HasReady();
+    std::condition_variable& another = IdleWorker();
+    lock.unlock();
+    if (needs_another) another.notify_one();
+    if (options.observe_work_duration) options.observe_work_duration(*ran);
   }
 
   const Options options;
@@ -82,9 +99,11 @@ void WorkQueue::PaceBy(RateLimit limit) {
 }
 
 void WorkQueue::Add(const std::string& key, Lane lane) {
-  const MutexLock lock(state_->mutex);
-  if (state_->shut_down) return;
-  if (state_->schedule.Add(key, lane, state_->clock.Steady())) state_->WakeOne();
+  MutexLock lock(state_->mutex);
+  if (state_->shut_down || !state_->schedule.Add(key, lane, state_->clock.Steady())) return;
+  std::condition_variable& worker = state_->IdleWorker();
+  lock.unlock();
+  worker.notify_one();
 }
 
 void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
@@ -127,14 +146,11 @@ int WorkQueue::NumRequeues(const std::string& key) const {
 std::optional<std::string> WorkQueue::Get() { return state_->Take(/*wait=*/true); }
 std::optional<std::string> WorkQueue::TryGet() { return state_->Take(/*wait=*/false); }
 
-void WorkQueue::Done(const std::string& key) {
-  MutexLock lock(state_->mutex);
-  const std::optional<Duration> ran = state_->schedule.Done(key, state_->clock.Steady());
-  if (!ran) return;
-  // The key itself may be waiting again, or another key may have waited for its namespace.
-  if (state_->schedule.HasReady()) state_->WakeOne();
-  lock.unlock();
-  if (state_->options.observe_work_duration) state_->options.observe_work_duration(*ran);
+void WorkQueue::Done(const std::string& key) { state_->Finish(key, /*wake_another=*/true); }
+
+std::optional<std::string> WorkQueue::DoneAndGet(const std::string& key) {
+  state_->Finish(key, /*wake_another=*/false);
+  return Get();
 }
 
 std::optional<SteadyTime> WorkQueue::NextDue() const {

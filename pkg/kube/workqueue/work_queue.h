@@ -101,6 +101,9 @@ class WorkQueue {
   // Every key that Get or TryGet returned must come back here.
   void Done(const std::string& key);
 
+  // Does what Done and then Get do, but wakes no other worker for the key that this one will take.
+  std::optional<std::string> DoneAndGet(const std::string& key);
+
   // These serve tests and simulations, which move the clock themselves. TryGet returns a key that
   // is ready now, and never waits. NextDue returns the time of the earliest timer, or the
   // time at which the keys that TryGet has held back for the rate limit are due, if that is

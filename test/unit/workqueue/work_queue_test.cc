@@ -45,6 +45,17 @@ TEST_F(WorkQueueTest, AKeyWaitsOnceAndKeepsItsPlace) {
   EXPECT_EQ(Work(), (Keys{"a/1", "a/2"}));
 }
 
+TEST_F(WorkQueueTest, DoneAndGetFinishesOneKeyAndTakesTheNext) {
+  AddAll({"a/1", "a/2"});
+  ASSERT_EQ(queue_.TryGet(), "a/1");
+  queue_.Add("a/1");
+  EXPECT_EQ(queue_.DoneAndGet("a/1"), "a/2");
+  EXPECT_EQ(queue_.DoneAndGet("a/2"), "a/1");
+  queue_.ShutDown();
+  EXPECT_EQ(queue_.DoneAndGet("a/1"), std::nullopt);
+  EXPECT_EQ(queue_.GetStats().running, 0);
+}
+
 TEST_F(WorkQueueTest, AKeyAddedWhileItRunsComesBackAfterDone) {
   queue_.Add("a/1");
   ASSERT_EQ(queue_.TryGet(), "a/1");
@@ -269,9 +280,8 @@ class Workers {
       : queue_(queue), threads_(count) {
     for (std::jthread& thread : threads_) {
       thread = std::jthread([&queue, work] {
-        while (const std::optional<std::string> key = queue.Get()) {
+        for (std::optional<std::string> key = queue.Get(); key; key = queue.DoneAndGet(*key)) {
           work(*key);
-          queue.Done(*key);
         }
       });
     }
