@@ -1,5 +1,6 @@
 #include "apps/managed_fields.h"
 
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <utility>
@@ -19,14 +20,16 @@ struct ManagedFieldsEntry {
   std::string_view subresource;
   std::string_view fields;  // JSON, such as {"f:spec":{"f:replicas":{}}}.
 
-  bool Mentions(std::string_view key) const { return fields.find(key) != std::string_view::npos; }
+  // string_view::find would stop to compare at each of the many quotes.
+  bool Mentions(std::string_view key) const {
+    return !fields.empty() &&
+           memmem(fields.data(), fields.size(), key.data(), key.size()) != nullptr;
+  }
 
   // A key in the JSON has no unescaped quotes, so this finds only whole keys. It does not parse,
   // because every ReplicaSet comes through here. A label called "template" is no false match, since
   // only a field with an object as its value has fields inside.
-  bool HasTemplateFields() const {
-    return subresource.empty() && fields.find(R"("f:template":{")") != std::string_view::npos;
-  }
+  bool HasTemplateFields() const { return subresource.empty() && Mentions(R"("f:template":{")"); }
 
   // The keys are sorted, and only one field of a ReplicaSet's spec comes before its size.
   bool HasSize() const {
@@ -39,19 +42,26 @@ void ForEachEntry(std::string_view metadata, const auto& visit) {
   using Fields = proto::ManagedFieldsEntry;
   wire::ForEachField(metadata, [&](const wire::Field& field) {
     if (field.number != proto::ObjectMeta::kManagedFields) return;
-    const auto read = [&](uint32_t number) { return wire::BytesOf(field.Bytes(), number); };
-    visit(ManagedFieldsEntry{read(Fields::kManager), read(Fields::kOperation), read(Fields::kTime),
-                             read(Fields::kSubresource),
-                             wire::BytesOf(read(Fields::kFieldsV1), proto::FieldsV1::kRaw)});
+    ManagedFieldsEntry entry;
+    wire::ForEachField(field.Bytes(), [&](const wire::Field& part) {
+      if (part.number == Fields::kManager) entry.manager = part.Bytes();
+      if (part.number == Fields::kOperation) entry.operation = part.Bytes();
+      if (part.number == Fields::kTime) entry.time = part.Bytes();
+      if (part.number == Fields::kSubresource) entry.subresource = part.Bytes();
+      if (part.number == Fields::kFieldsV1)
+        entry.fields = wire::BytesOf(part.Bytes(), proto::FieldsV1::kRaw);
+    });
+    visit(entry);
   });
 }
 
 bool OwnsObservedGeneration(const ManagedFieldsEntry& entry) {
-  if (entry.subresource != "status" ||
-      entry.fields.find(R"("f:observedGeneration")") == std::string_view::npos) {
+  if (entry.subresource != "status" || !entry.Mentions(R"("f:observedGeneration")")) {
     return false;
   }
-  // The same key may also stand inside a condition or an annotation.
+  // Another manager may have the same key inside a condition or an annotation.
+  if (entry.manager == kFieldManager) return true;
+
   static const nlohmann::json::json_pointer path("/f:status/f:observedGeneration");
   return nlohmann::json::parse(entry.fields, nullptr, /*allow_exceptions=*/false).contains(path);
 }

@@ -4,6 +4,7 @@
 #include <protozero/exception.hpp>
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
+#include <utility>
 
 // Reads protobuf. Only this package's source files may include this header. Its functions throw
 // Malformed on bad bytes, and the package's public functions catch that.
@@ -34,24 +35,28 @@ struct Field {
   bool Bool() const { return Int64() != 0; }
 };
 
+// Returns false at the end of the message. Every field of every object comes through here, so
+// protozero's small functions are compiled into this one.
+[[gnu::flatten]] inline bool ReadField(protozero::pbf_reader& reader, Field& field) {
+  const char* const begin = reader.data().data();
+  if (!reader.next()) return false;
+  field = {.number = reader.tag(), .type = reader.wire_type()};
+  if (field.HasPayload()) {
+    const protozero::data_view view = reader.get_view();
+    field.payload = {view.data(), view.size()};
+  } else if (field.type == protozero::pbf_wire_type::varint) {
+    field.varint = reader.get_uint64();
+  } else {
+    reader.skip();
+  }
+  field.raw = {begin, reader.data().data()};
+  return true;
+}
+
 template <typename Visit>
 void ForEachField(std::string_view message, Visit&& visit) {
   protozero::pbf_reader reader(message.data(), message.size());
-  for (const char* begin = message.data(); reader.next();) {
-    Field field{.number = reader.tag(), .type = reader.wire_type()};
-    if (field.HasPayload()) {
-      const protozero::data_view view = reader.get_view();
-      field.payload = {view.data(), view.size()};
-    } else if (field.type == protozero::pbf_wire_type::varint) {
-      field.varint = reader.get_uint64();
-    } else {
-      reader.skip();
-    }
-    const char* end = reader.data().data();
-    field.raw = {begin, end};
-    begin = end;
-    visit(field);
-  }
+  for (Field field; ReadField(reader, field);) visit(std::as_const(field));
 }
 
 // Returns the bytes of a string or message field, or nothing if the field is absent. If the field

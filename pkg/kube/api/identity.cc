@@ -3,7 +3,17 @@
 namespace kube::api {
 namespace {
 
+constexpr std::string_view kDigits = "0123456789abcdef";
 constexpr std::string_view kUuidPattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+// A table, because the processor cannot guess whether a UUID's next digit is a letter.
+constexpr uint8_t kNoDigit = 0xff;
+constexpr auto kValueOfDigit = [] {
+  std::array<uint8_t, 256> values{};
+  values.fill(kNoDigit);
+  for (uint8_t value = 0; value < 16; ++value) values[static_cast<uint8_t>(kDigits[value])] = value;
+  return values;
+}();
 
 std::optional<Uid::Uuid> ParseUuid(std::string_view text) {
   if (text.size() != kUuidPattern.size()) return std::nullopt;
@@ -15,10 +25,10 @@ std::optional<Uid::Uuid> ParseUuid(std::string_view text) {
       if (c != '-') return std::nullopt;
       continue;
     }
-    const bool decimal = c >= '0' && c <= '9';
-    if (!decimal && (c < 'a' || c > 'f')) return std::nullopt;
+    const uint8_t value = kValueOfDigit[static_cast<uint8_t>(c)];
+    if (value == kNoDigit) return std::nullopt;
     uint64_t& word = bits[digits++ / 16];
-    word = word << 4U | static_cast<uint64_t>(decimal ? c - '0' : c - 'a' + 10);
+    word = word << 4U | value;
   }
   // All zeros stand for the empty UID.
   if (bits[0] == 0 && bits[1] == 0) return std::nullopt;
@@ -57,7 +67,7 @@ std::string Uid::ToString() const {
   size_t digits = 0;
   for (char& c : text) {
     if (c == '-') continue;
-    c = "0123456789abcdef"[bits_[digits / 16] >> (60 - digits % 16 * 4) & 0xfU];
+    c = kDigits[bits_[digits / 16] >> (60 - digits % 16 * 4) & 0xfU];
     ++digits;
   }
   return text;
