@@ -40,6 +40,21 @@ endfunction()
 set(KUBE_SMALL_PACKAGES analysis cli commands controller convert dashboard diagnosis events explain io
                         leaderelection logging metrics notify preflight rollout runtime settings snapshot traffic)
 set(KUBE_OPTIMIZE_FOR_SIZE $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
+# The linker keeps one copy of each of std::string's functions for all packages. With -Os that copy
+# would move bytes with "rep movsb", which is far slower than memcpy for short strings.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-Werror -mstringop-strategy=libcall" KUBE_CAN_PREFER_MEMCPY)
+if(KUBE_CAN_PREFER_MEMCPY)
+  list(APPEND KUBE_OPTIMIZE_FOR_SIZE $<$<CONFIG:Release,RelWithDebInfo>:-mstringop-strategy=libcall>)
+endif()
+
+# Optimizing at link time makes the daemon's code smaller. A build with tests does without, since
+# each test would repeat the work. So do the installed archives, which must suit any compiler.
+if(KUBE_BUILD_DAEMON AND NOT KUBE_BUILD_TESTS AND CMAKE_BUILD_TYPE STREQUAL Release
+   AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES CXX)
+endif()
 
 function(kube_add_library family name)
   set(target ${family}_${name})
@@ -60,6 +75,7 @@ endfunction()
 # kube_package(NAME [PUBLIC targets...] [PRIVATE targets...]) makes kube::NAME, a part of the library.
 function(kube_package name)
   kube_add_library(kube ${name} ${ARGN})
+  set_target_properties(kube_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
 
 # app_package takes the same arguments, and makes app::NAME, a part of the programs or the tests.

@@ -22,7 +22,7 @@ run_micro() {
 }
 
 run_comparison() {
-  [[ -n ${DAEMON_PROGRAM:-} ]] || build::targets benchmark deployment-controller
+  build::daemon_to_measure
   build::targets benchmark benchmark_compare sim-kubelet
   # shellcheck disable=SC2119 # No programs beyond the control plane.
   kubernetes::use

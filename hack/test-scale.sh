@@ -14,6 +14,6 @@
 source "$(dirname "${BASH_SOURCE[0]}")/lib/init.sh"
 
 packages::ensure "${PACKAGES_BUILD[@]}" "${PACKAGES_TEST[@]}"
-[[ -n ${DAEMON_PROGRAM:-} ]] || build::targets benchmark deployment-controller
+build::daemon_to_measure
 build::targets benchmark benchmark_scale
 exec "$ROOT/build/benchmark/bin/benchmark_scale" "$@"

@@ -14,6 +14,13 @@ build::targets() {
     cmake --build "$ROOT/build/$preset" --parallel "${JOBS:-$(nproc)}" --target "${@:-all}" >&2
 }
 
+# Unless DAEMON_PROGRAM names a daemon, builds the one that users build, and names that.
+build::daemon_to_measure() {
+  [[ -z ${DAEMON_PROGRAM:-} ]] || return 0
+  build::targets release deployment-controller
+  export DAEMON_PROGRAM=$ROOT/build/release/bin/deployment-controller
+}
+
 # Prints the most recently built copy of a program, or fails.
 build::latest() {
   local candidate latest=
