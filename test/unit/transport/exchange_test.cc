@@ -123,6 +123,31 @@ TEST_P(TransportContract, HandsOverEachChunkBeforeTheNextIsSent) {
   EXPECT_EQ(body, "abc");
 }
 
+// Records that one read has fetched together must not wait for more to arrive.
+TEST_P(TransportContract, HandsOverAWholeBurstOfSmallRecordsBeforeASilence) {
+  constexpr size_t kChunks = 300;
+  std::latch sent(1);
+  std::binary_semaphore received(0);
+  const ScriptedServer server([&](const SeenRequest&, Peer& peer) {
+    peer.BeginChunks();
+    // A record that holds only a chunk's length, or only its end, gives the receiver nothing.
+    for (size_t i = 0; i < kChunks; ++i) {
+      for (const char* record : {"1\r\n", "x", "\r\n"}) peer.Write(record);
+    }
+    sent.count_down();
+    if (!received.try_acquire_for(20s)) return peer.Drop();
+    peer.Chunk("");
+  });
+  std::string body;
+  EXPECT_TRUE(Succeeds(Open(server)->Send({.path = "/"}, OnBody([&](std::string_view bytes) {
+                                            sent.wait();
+                                            body += bytes;
+                                            if (body.size() == kChunks) received.release();
+                                            return Result<void>();
+                                          }))));
+  EXPECT_EQ(body, std::string(kChunks, 'x'));
+}
+
 TEST_P(TransportContract, AStopEndsASilentStreamAndClosesIt) {
   std::latch heard(1);
   std::latch hung_up(1);

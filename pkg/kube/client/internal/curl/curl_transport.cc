@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "kube/client/internal/connection_pool.h"
+#include "kube/client/internal/curl/curl_connection.h"
 #include "kube/client/internal/limits.h"
 #include "kube/client/internal/socket_health.h"
 #include "kube/client/internal/transport.h"
@@ -20,21 +21,13 @@ void Append(CurlList& list, const std::string& line) {
   list.reset(curl_slist_append(list.release(), line.c_str()));
 }
 
-// One connection. The multi handle owns it between requests, and makes waiting interruptible.
-struct CurlConnection {
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{curl_multi_init(),
-                                                              curl_multi_cleanup};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy{curl_easy_init(), curl_easy_cleanup};
-  curl_socket_t socket = CURL_SOCKET_BAD;
-};
-
 // One request and its reply, driven by the calling thread.
 class CurlExchange {
  public:
   CurlExchange(const Route& route, const HttpRequest& request, const Receiver& receiver,
                CurlConnection& connection)
       : route_(route), request_(request), receiver_(receiver), connection_(connection) {
-    CURL* const easy = connection_.easy.get();
+    CURL* const easy = connection_.easy();
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, detail_.data());
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, OnConnected);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, this);
@@ -42,24 +35,24 @@ class CurlExchange {
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, this);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, OnBytes<&CurlExchange::ReadBody>);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
-    curl_multi_add_handle(connection_.multi.get(), easy);
+    curl_multi_add_handle(connection_.multi(), easy);
   }
   CurlExchange(const CurlExchange&) = delete;
   CurlExchange& operator=(const CurlExchange&) = delete;
   ~CurlExchange() {
-    curl_multi_remove_handle(connection_.multi.get(), connection_.easy.get());
-    curl_easy_setopt(connection_.easy.get(), CURLOPT_ERRORBUFFER, nullptr);
+    curl_multi_remove_handle(connection_.multi(), connection_.easy());
+    curl_easy_setopt(connection_.easy(), CURLOPT_ERRORBUFFER, nullptr);
   }
 
   Result<void> Run() {
-    CURLM* const multi = connection_.multi.get();
+    CURLM* const multi = connection_.multi();
     const CallLimits& limits = request_.limits;
     const std::stop_callback wake(limits.stop, [multi] { curl_multi_wakeup(multi); });
 
     SteadyTime give_up;
     while (!limits.stop.stop_requested()) {
       int running = 0;
-      CURLMcode code = curl_multi_perform(multi, &running);
+      CURLMcode code = connection_.Advance(running);
       if (thrown_) std::rethrow_exception(thrown_);
       if (code == CURLM_OK && running == 0) return Outcome();
 
@@ -69,7 +62,7 @@ class CurlExchange {
 
       const int64_t wait = std::chrono::ceil<std::chrono::milliseconds>(give_up - now).count();
       const int timeout = static_cast<int>(std::min<int64_t>(wait, INT_MAX));
-      if (code == CURLM_OK) code = curl_multi_poll(multi, nullptr, 0, timeout, nullptr);
+      if (code == CURLM_OK) code = connection_.Wait(timeout);
       if (code != CURLM_OK) return UnreachableError(route_, curl_multi_strerror(code));
     }
     return StoppedError();
@@ -81,6 +74,7 @@ class CurlExchange {
   static int OnConnected(void* self, char* /*remote*/, char* /*local*/, int /*remote_port*/,
                          int /*local_port*/) {
     auto& exchange = *static_cast<CurlExchange*>(self);
+    exchange.connection_.ReadAhead();
     const bool go = exchange.Attempt([&exchange] { return exchange.PermitSending(); });
     return go ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
   }
@@ -137,11 +131,11 @@ class CurlExchange {
   Result<void> Outcome() {
     if (!callback_result_) return callback_result_;
     int queued = 0;
-    const CURLMsg* const done = curl_multi_info_read(connection_.multi.get(), &queued);
+    const CURLMsg* const done = curl_multi_info_read(connection_.multi(), &queued);
     const CURLcode code = done == nullptr ? CURLE_FAILED_INIT : done->data.result;
     if (code != CURLE_OK) return UnreachableError(route_, Explain(code));
     if (head_.status < 200) return UnreachableError(route_, "closed before the reply came");
-    curl_easy_getinfo(connection_.easy.get(), CURLINFO_ACTIVESOCKET, &connection_.socket);
+    curl_easy_getinfo(connection_.easy(), CURLINFO_ACTIVESOCKET, &connection_.socket);
     return {};
   }
 
@@ -165,7 +159,7 @@ class CurlExchange {
 
   long Info(CURLINFO which) const {
     long value = 0;
-    curl_easy_getinfo(connection_.easy.get(), which, &value);
+    curl_easy_getinfo(connection_.easy(), which, &value);
     return value;
   }
 
@@ -201,7 +195,7 @@ class CurlTransport final : public Transport {
     if (!connection) return UnreachableError(route_, "libcurl could not be set up for OpenSSL");
 
     const CurlList headers = HeaderLines(request);
-    CURL* const easy = connection->easy.get();
+    CURL* const easy = connection->easy();
     curl_easy_setopt(easy, CURLOPT_URL, (base_url_ + request.path).c_str());
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -237,8 +231,8 @@ class CurlTransport final : public Transport {
 
   std::unique_ptr<CurlConnection> Open() const {
     auto connection = std::make_unique<CurlConnection>();
-    CURL* const easy = connection->easy.get();
-    if (easy == nullptr || !connection->multi) return nullptr;
+    CURL* const easy = connection->easy();
+    if (easy == nullptr || connection->multi() == nullptr) return nullptr;
 
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
