@@ -116,6 +116,14 @@ void Peer::SayGoodbye() {
   Drop();
 }
 
+void Peer::ReplyWithAlert(int status) {
+  const auto cork = [this](int on) { setsockopt(socket_, IPPROTO_TCP, TCP_CORK, &on, sizeof on); };
+  cork(1);
+  Reply(status, "");
+  BIO_ssl_shutdown(stream_);
+  cork(0);
+}
+
 void Peer::Drop() const { shutdown(socket_, SHUT_RDWR); }
 
 void Peer::AwaitHangUp() {

@@ -50,6 +50,7 @@ class Peer {
   void Chunk(std::string_view bytes);  // An empty one ends the reply.
 
   void SayGoodbye();  // As a server does to an idle connection: a TLS alert, and then a FIN.
+  void ReplyWithAlert(int status);  // The reply and that alert arrive together, with no FIN.
   void Drop() const;
   void AwaitHangUp();
 

@@ -66,6 +66,18 @@ TEST_P(TransportContract, AWriteAvoidsAConnectionThatTheServerClosed) {
   EXPECT_EQ(server.requests().size(), 2U);
 }
 
+TEST_P(TransportContract, AWriteAvoidsAConnectionWhoseAlertCameWithTheLastReply) {
+  if (GetParam().name == "cpprest") GTEST_SKIP() << "cpprestsdk does not show what it has buffered";
+  const ScriptedServer server([&](const SeenRequest& request, Peer& peer) {
+    if (request.connection > 0) return peer.Reply(200, "");
+    peer.ReplyWithAlert(200);
+    peer.AwaitHangUp();
+  });
+  const auto transport = Open(server);
+  ASSERT_TRUE(Succeeds(Fetch(*transport)));
+  EXPECT_TRUE(Succeeds(Fetch(*transport, WriteTo("/"))));
+}
+
 TEST_P(TransportContract, ARequestThatGetsNoAnswerRetiresTheIdleConnections) {
   std::atomic<bool> forwarding = true;
   const ScriptedServer server([&](const SeenRequest& request, Peer& peer) {

@@ -1,7 +1,11 @@
 // TLS, addresses and proxies.
 
+#include <netinet/in.h>
+#include <sys/socket.h>
+
 #include <cstdlib>
 
+#include "kube/io/file.h"
 #include "test/support/cluster/files.h"
 #include "test/unit/transport/contract.h"
 
@@ -69,6 +73,28 @@ TEST_P(TransportContract, ReachesAnIpv6Address) {
   EXPECT_TRUE(Succeeds(Fetch(*Open({.server = server.Url("https://[::1]")}))));
   EXPECT_TRUE(Succeeds(
       Fetch(*Open({.server = server.Url("https://[::1]"), .tls_server_name = "cluster.test"}))));
+}
+
+// libcurl tries 127.0.0.1 first. A listener whose backlog is full drops the packets for it.
+TEST_P(TransportContract, TriesAHostsOtherAddressWhenTheFirstIsSilent) {
+  if (GetParam().name == "cpprest") GTEST_SKIP() << "cpprestsdk tries one address at a time";
+  const ScriptedServer server(Always(200, ""), {.address = "::1"});
+  if (server.port() == 0) GTEST_SKIP() << "this machine has no IPv6 loopback";
+
+  const sockaddr_in ipv4{.sin_family = AF_INET,
+                         .sin_port = htons(static_cast<uint16_t>(server.port())),
+                         .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const auto* address = reinterpret_cast<const sockaddr*>(&ipv4);
+  const io::Descriptor listener(socket(AF_INET, SOCK_STREAM, 0));
+  const io::Descriptor filler(socket(AF_INET, SOCK_STREAM, 0));
+  if (bind(listener.number(), address, sizeof ipv4) != 0)
+    GTEST_SKIP() << "the port is taken for IPv4";
+  ASSERT_EQ(listen(listener.number(), 0), 0);
+  ASSERT_EQ(connect(filler.number(), address, sizeof ipv4), 0);
+
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    EXPECT_TRUE(Succeeds(Fetch(*Open({.server = server.Url("https://localhost")}))));
+  }
 }
 
 TEST_P(TransportContract, SpeaksPlainHttp) {

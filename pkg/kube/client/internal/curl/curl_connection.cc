@@ -28,13 +28,18 @@ CurlConnection::CurlConnection()
 }
 
 void CurlConnection::ReadAhead() {
-  if (SSL* const tls = EstablishedTlsOf(easy())) SSL_set_read_ahead(tls, 1);
+  tls_ = EstablishedTlsOf(easy());
+  if (tls_ != nullptr) SSL_set_read_ahead(tls_, 1);
 }
 
 CURLMcode CurlConnection::Advance(int& running) {
-  if (awaited_.empty()) return curl_multi_socket_action(multi(), CURL_SOCKET_TIMEOUT, 0, &running);
+  // A wait for one of libcurl's timers may end a little early. If a socket were called ready then,
+  // libcurl would drop that timer, and might never try a host's other address.
+  if (!std::exchange(socket_is_ready_, false) || awaited_.empty()) {
+    return curl_multi_socket_action(multi(), CURL_SOCKET_TIMEOUT, 0, &running);
+  }
 
-  // The sockets never block, so it does no harm to call one ready that is not.
+  // There are two only while it connects. They never block, so both can be called ready.
   const std::vector<std::pair<curl_socket_t, int>> ready(awaited_.begin(), awaited_.end());
   for (const auto& [each, events] : ready) {
     const CURLMcode code = curl_multi_socket_action(multi(), each, events, &running);
@@ -44,10 +49,23 @@ CURLMcode CurlConnection::Advance(int& running) {
 }
 
 CURLMcode CurlConnection::Wait(int milliseconds) {
-  if (SSL* const tls = EstablishedTlsOf(easy())) {
-    if (SSL_has_pending(tls) == 1 && !SSL_want_read(tls)) return CURLM_OK;
+  const SSL* const tls = EstablishedTlsOf(easy());
+  // If OpenSSL wants anything of the socket, it holds only part of a record, or it cannot write.
+  socket_is_ready_ = tls != nullptr && SSL_has_pending(tls) == 1 && SSL_want_nothing(tls);
+  if (socket_is_ready_) return CURLM_OK;
+
+  int ready = 0;
+  const CURLMcode code = curl_multi_poll(multi(), nullptr, 0, milliseconds, &ready);
+  socket_is_ready_ = ready > 0;
+  return code;
+}
+
+void CurlConnection::NoteEndOfReply() {
+  curl_easy_getinfo(easy(), CURLINFO_ACTIVESOCKET, &socket);
+  // What follows a whole reply is the server's alert that it is closing.
+  if (socket != CURL_SOCKET_BAD && tls_ != nullptr && SSL_has_pending(tls_) == 1) {
+    socket = CURL_SOCKET_BAD;
   }
-  return curl_multi_poll(multi(), nullptr, 0, milliseconds, nullptr);
 }
 
 int CurlConnection::OnInterest(CURL* /*easy*/, curl_socket_t socket, int interest, void* self,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <curl/curl.h>
+#include <openssl/types.h>
 
 #include <map>
 #include <memory>
@@ -33,11 +34,16 @@ class CurlConnection {
   // Returns when Advance has work, after curl_multi_wakeup, or when the time has passed.
   CURLMcode Wait(int milliseconds);
 
-  curl_socket_t socket = CURL_SOCKET_BAD;  // The one that the last request left open.
+  // Call this once a whole reply has come. It sets `socket`.
+  void NoteEndOfReply();
+
+  curl_socket_t socket = CURL_SOCKET_BAD;  // The one on which another request may follow.
 
  private:
   static int OnInterest(CURL* easy, curl_socket_t socket, int interest, void* self, void* unused);
 
+  SSL* tls_ = nullptr;  // That of the latest request. libcurl frees it when it closes the socket.
+  bool socket_is_ready_ = false;          // Whether that is why Wait returned.
   std::map<curl_socket_t, int> awaited_;  // What libcurl waits for, as CURL_CSELECT_ bits.
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_;

@@ -135,7 +135,7 @@ class CurlExchange {
     const CURLcode code = done == nullptr ? CURLE_FAILED_INIT : done->data.result;
     if (code != CURLE_OK) return UnreachableError(route_, Explain(code));
     if (head_.status < 200) return UnreachableError(route_, "closed before the reply came");
-    curl_easy_getinfo(connection_.easy(), CURLINFO_ACTIVESOCKET, &connection_.socket);
+    connection_.NoteEndOfReply();
     return {};
   }
 
