@@ -230,9 +230,10 @@ Result<api::ResourceVersion> Client::List(
     AddQuery(path, "continue", token);
 
     const auto splitter = internal::ListSplitter::For(encoding, std::cref(on_item));
+    internal::Call call = StreamingCall(std::move(path), encoding, limits, *splitter);
+    call.request.is_bulk = true;
     const Result<void> done =
-        state_->Perform(StreamingCall(std::move(path), encoding, limits, *splitter),
-                        options.retry_429_for, options.on_retry);
+        state_->Perform(std::move(call), options.retry_429_for, options.on_retry);
     if (!done) return done.error();
     Result<internal::ListMeta> page = splitter->Finish();
     if (!page) return page.error();

@@ -148,6 +148,56 @@ TEST_P(TransportContract, HandsOverAWholeBurstOfSmallRecordsBeforeASilence) {
   EXPECT_EQ(body, std::string(kChunks, 'x'));
 }
 
+// The server sends each piece only when the one before has been handed over, so the transport
+// finds nothing to read each time.
+TEST_P(TransportContract, HandsOverABulkReplyThatComesSlowly) {
+  std::counting_semaphore<> received(0);
+  const ScriptedServer server([&](const SeenRequest&, Peer& peer) {
+    peer.BeginChunks();
+    peer.Chunk(std::string(io::kMebibyte, 'x'));
+    for (const char* chunk : {"a", "b", "c", ""}) {
+      if (!received.try_acquire_for(20s)) return peer.Drop();
+      peer.Chunk(chunk);
+    }
+  });
+  std::string body;
+  EXPECT_TRUE(Succeeds(
+      Open(server)->Send({.path = "/", .is_bulk = true}, OnBody([&](std::string_view bytes) {
+                           body += bytes;
+                           if (body.size() >= io::kMebibyte) received.release();
+                           return Result<void>();
+                         }))));
+  EXPECT_TRUE(body == std::string(io::kMebibyte, 'x') + "abc") << body.size();
+}
+
+TEST_P(TransportContract, AStopOrATimeoutEndsABulkReplyThatFallsSilent) {
+  const ScriptedServer server([](const SeenRequest&, Peer& peer) {
+    peer.BeginChunks();
+    peer.Chunk(std::string(io::kMebibyte, 'x'));
+    peer.AwaitHangUp();
+  });
+  const auto transport = Open(server);
+  EXPECT_TRUE(FailsWith(
+      Fetch(*transport, {.path = "/", .limits = {.idle_timeout = 100ms}, .is_bulk = true}),
+      ErrorCode::kTimeout, "was silent for 100ms"));
+
+  size_t heard = 0;
+  std::binary_semaphore heard_all(0);
+  std::stop_source stop;
+  const std::jthread stopper([&] {
+    if (heard_all.try_acquire_for(20s)) stop.request_stop();
+  });
+  const Receiver counting = OnBody([&](std::string_view bytes) {
+    heard += bytes.size();
+    if (heard == io::kMebibyte) heard_all.release();
+    return Result<void>();
+  });
+  const CallLimits limits{.stop = stop.get_token(), .deadline = SystemClock().Steady() + 20s};
+  EXPECT_TRUE(FailsWith(transport->Send({.path = "/", .limits = limits, .is_bulk = true}, counting),
+                        ErrorCode::kCancelled));
+  EXPECT_LT(SystemClock().Steady(), limits.deadline) << "The stop did not wake the transport.";
+}
+
 TEST_P(TransportContract, AStopEndsASilentStreamAndClosesIt) {
   std::latch heard(1);
   std::latch hung_up(1);

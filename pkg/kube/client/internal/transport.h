@@ -32,6 +32,9 @@ struct HttpRequest {
   CallLimits limits;
   // If this is set, it is called once the connection is open, and false withdraws the request.
   std::function<bool()> may_send;
+  // Set this if the reply may be long and nobody needs a part of it early, as with a list. The
+  // transport may then read it in larger pieces, a moment late, to save CPU.
+  bool is_bulk = false;
 
   bool is_write() const { return method != "GET"; }
 };
@@ -48,7 +51,7 @@ struct ResponseHead {
 // Called on the thread that called Send. An error ends the exchange, and is what Send returns.
 struct Receiver {
   std::function<Result<void>(const ResponseHead&)> on_head;
-  std::function<Result<void>(std::string_view)> on_body;  // Decompressed, as soon as it arrives.
+  std::function<Result<void>(std::string_view)> on_body;  // Decompressed, as it arrives.
 };
 
 // HTTP/1.1 to one server, over pooled connections. test/unit/transport holds every implementation

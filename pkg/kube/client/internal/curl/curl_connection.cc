@@ -1,12 +1,19 @@
 #include "kube/client/internal/curl/curl_connection.h"
 
 #include <openssl/ssl.h>
+#include <poll.h>
 
+#include <chrono>
+#include <thread>
 #include <utility>
 #include <vector>
 
 namespace kube::client::internal {
 namespace {
+
+// The apiserver writes a list more slowly than we read it, so without this pause each of its
+// TLS records would wake us. A longer pause saves no more CPU.
+constexpr std::chrono::milliseconds kGatherPause(1);
 
 // Returns null without TLS, and until the handshake has ended.
 SSL* EstablishedTlsOf(CURL* easy) {
@@ -39,7 +46,8 @@ CURLMcode CurlConnection::Advance(int& running) {
     return curl_multi_socket_action(multi(), CURL_SOCKET_TIMEOUT, 0, &running);
   }
 
-  // There are two only while it connects. They never block, so both can be called ready.
+  // libcurl has two sockets only while it tries two addresses. They never block, so both can be
+  // called ready.
   const std::vector<std::pair<curl_socket_t, int>> ready(awaited_.begin(), awaited_.end());
   for (const auto& [each, events] : ready) {
     const CURLMcode code = curl_multi_socket_action(multi(), each, events, &running);
@@ -48,16 +56,26 @@ CURLMcode CurlConnection::Advance(int& running) {
   return CURLM_OK;
 }
 
-CURLMcode CurlConnection::Wait(int milliseconds) {
+CURLMcode CurlConnection::Wait(int milliseconds, bool gather) {
   const SSL* const tls = EstablishedTlsOf(easy());
-  // If OpenSSL wants anything of the socket, it holds only part of a record, or it cannot write.
+  // Buffered bytes are no work while OpenSSL waits for the rest of a record, or for room to write.
   socket_is_ready_ = tls != nullptr && SSL_has_pending(tls) == 1 && SSL_want_nothing(tls);
+  if (gather && !socket_is_ready_) socket_is_ready_ = KernelHasBytes();
   if (socket_is_ready_) return CURLM_OK;
+  if (gather) std::this_thread::sleep_for(kGatherPause);
 
   int ready = 0;
   const CURLMcode code = curl_multi_poll(multi(), nullptr, 0, milliseconds, &ready);
   socket_is_ready_ = ready > 0;
   return code;
+}
+
+// This uses poll, because curl_multi_poll would use up a curl_multi_wakeup, and the next wait would
+// then miss the stop.
+bool CurlConnection::KernelHasBytes() const {
+  if (awaited_.empty()) return false;
+  pollfd asked{.fd = awaited_.begin()->first, .events = POLLIN, .revents = 0};
+  return poll(&asked, 1, 0) > 0;
 }
 
 void CurlConnection::NoteEndOfReply() {

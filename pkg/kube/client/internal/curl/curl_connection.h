@@ -32,7 +32,8 @@ class CurlConnection {
   CURLMcode Advance(int& running);
 
   // Returns when Advance has work, after curl_multi_wakeup, or when the time has passed.
-  CURLMcode Wait(int milliseconds);
+  // With `gather`, it sleeps for a moment first if nothing has come, so that more comes meanwhile.
+  CURLMcode Wait(int milliseconds, bool gather);
 
   // Call this once a whole reply has come. It sets `socket`.
   void NoteEndOfReply();
@@ -42,8 +43,10 @@ class CurlConnection {
  private:
   static int OnInterest(CURL* easy, curl_socket_t socket, int interest, void* self, void* unused);
 
+  bool KernelHasBytes() const;
+
   SSL* tls_ = nullptr;  // That of the latest request. libcurl frees it when it closes the socket.
-  bool socket_is_ready_ = false;          // Whether that is why Wait returned.
+  bool socket_is_ready_ = false;          // Whether Wait found something to read or write.
   std::map<curl_socket_t, int> awaited_;  // What libcurl waits for, as CURL_CSELECT_ bits.
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_;

@@ -15,6 +15,9 @@
 namespace kube::client::internal {
 namespace {
 
+// The first bytes of a bulk reply are read without a pause, so a short list is never late.
+constexpr size_t kPromptBulkBytes = size_t{256} * 1024;
+
 using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
 void Append(CurlList& list, const std::string& line) {
@@ -62,7 +65,8 @@ class CurlExchange {
 
       const int64_t wait = std::chrono::ceil<std::chrono::milliseconds>(give_up - now).count();
       const int timeout = static_cast<int>(std::min<int64_t>(wait, INT_MAX));
-      if (code == CURLM_OK) code = connection_.Wait(timeout);
+      const bool gather = request_.is_bulk && body_bytes_ > kPromptBulkBytes;
+      if (code == CURLM_OK) code = connection_.Wait(timeout, gather);
       if (code != CURLM_OK) return UnreachableError(route_, curl_multi_strerror(code));
     }
     return StoppedError();
@@ -125,6 +129,7 @@ class CurlExchange {
 
   Result<void> ReadBody(std::string_view bytes) {
     if (head_.status < 200) return UnreachableError(route_, "the reply has no final status");
+    body_bytes_ += bytes.size();
     return receiver_.on_body(bytes);
   }
 
@@ -170,6 +175,7 @@ class CurlExchange {
 
   ResponseHead head_;
   size_t header_bytes_ = 0;
+  size_t body_bytes_ = 0;
   bool sent_ = false;
   bool heard_ = true;  // Whether bytes have arrived since the idle timer was last set.
   Result<void> callback_result_;
