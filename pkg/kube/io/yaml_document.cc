@@ -1,11 +1,13 @@
 #include "kube/io/yaml_document.h"
 
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 
 #include "kube/io/ascii.h"
 #include "kube/io/byte_size.h"
@@ -28,11 +30,48 @@ bool IsYamlPunctuation(char c) {
   return std::string_view("[]{},:-?&*!\"'|>%#").find(c) != std::string_view::npos;
 }
 
+// Throws if a document after the first has any content, or if the parser makes no progress.
+class LaterDocumentGuard final : public YAML::EventHandler {
+ public:
+  // yaml-cpp never consumes a stray comma or question mark between documents. It reports empty
+  // documents at that place without end, which is why YAML::LoadAll cannot be used.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (mark.pos == document_start_) throw YAML::ParserException(mark, "a stray character");
+    document_start_ = mark.pos;
+  }
+  void OnDocumentEnd() override { past_first_ = true; }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {
+    OnContent(mark);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/,
+                       YAML::anchor_t /*anchor*/, YAML::EmitterStyle::value /*style*/) override {
+    OnContent(mark);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {
+    OnContent(mark);
+  }
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapEnd() override {}
+
+ private:
+  void OnContent(const YAML::Mark& mark) const {
+    if (past_first_) throw YamlError(AtLine(mark) + "the file has a second YAML document");
+  }
+
+  int document_start_ = -1;
+  bool past_first_ = false;
+};
+
 void RefuseLaterDocuments(const std::string& text) {
-  const std::vector<YAML::Node> documents = YAML::LoadAll(text);
-  for (size_t index = 1; index < documents.size(); ++index) {
-    if (documents[index].IsNull()) continue;
-    throw YamlError(AtLine(documents[index].Mark()) + "the file has a second YAML document");
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  LaterDocumentGuard guard;
+  while (parser.HandleNextDocument(guard)) {
   }
 }
 
