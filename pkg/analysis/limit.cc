@@ -77,7 +77,9 @@ kube::Result<void> ReadAmount(std::string_view text, Limit& limit) {
   }
   limit.unit = Limit::Unit::kDuration;
   limit.amount += absl::AsciiStrToLower(unit);
-  if (amount && !number.starts_with('-') && limit.amount.size() <= kLongestAmount &&
+  // The two numbers of "1 30s" must not be joined into 130s.
+  const bool two_numbers = unit.find_first_of(".0123456789") == 0;
+  if (amount && !two_numbers && !number.starts_with('-') && limit.amount.size() <= kLongestAmount &&
       rollout::ParseLongDuration(limit.amount))
     return {};
   return BadLimit(
