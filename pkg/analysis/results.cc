@@ -57,10 +57,11 @@ std::optional<CheckResult> ParseCheckResult(const StoredFields& fields) {
   const Judgement judgement{*standing,
                             fields.Choice<Doubt>("doubt", kDoubtNames).value_or(Doubt::kNone),
                             strikes("strikes", 0), strikes("strikes-to-fail", kFewestStrikes)};
-  return CheckResult{limits->front(),
-                     {ratio, ParseReading("canary", ratio, fields),
-                      ParseReading("stable", ratio, fields), seconds("window"), seconds("unseen")},
-                     judgement};
+  return CheckResult{
+      limits->front(),
+      {ratio, ParseReading("canary", ratio, fields), ParseReading("stable", ratio, fields),
+       seconds("window"), ratio ? seconds("unseen") : std::chrono::seconds(0)},
+      judgement};
 }
 
 bool SideIsNews(const CheckResult& latest, const CheckResult& stored, Reading Measurement::*side) {

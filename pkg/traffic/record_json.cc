@@ -86,11 +86,11 @@ Record RecordOfFormatOne(const Json& json, const std::vector<Rule>& rules) {
           index < weights.size() ? Weight(weights[index]) : std::nullopt, Signature(rule.backends)};
     }
   }
-  // A twin without requests was left out of the rules.
-  for (const std::string& service : record.services) {
-    const int64_t share = Number(json, "share", 10000);
-    if (share == 0 || share == 10000)
-      record.cold.insert(CopyName(service, share == 0 ? record.other : record.keeper));
+  // A twin without requests was left out of the rules. A record without a canary has no such twin.
+  const int64_t share = Number(json, "share", 10000);
+  const Version& idle = share == 0 ? record.other : record.keeper;
+  if ((share == 0 || share == 10000) && !idle.hash.empty()) {
+    for (const std::string& service : record.services) record.cold.insert(CopyName(service, idle));
   }
   return record;
 }

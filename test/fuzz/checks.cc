@@ -99,7 +99,9 @@ FuzzTarget CheckResultsTarget() {
           {"v1 attempt=1 measured=1700000000250 revision=2 step=1 window=30000\n"
            "v1 canary=1.5 canary-total=20 check=e<3% kind=ratio stable=0 stable-total=60 "
            "standing=undecided\n"
-           "v1 canary=0.5 check=v>2x kind=value stable-lack=timeout standing=no_data strikes=2"}};
+           "v1 canary=0.5 check=v>2x kind=value stable-lack=timeout standing=no_data strikes=2",
+           "v1 attempt=1 measured=1 revision=2 step=1 window=30000\n"
+           "v1 canary=0.5 check=v>2x kind=value standing=no_data unseen=30"}};
 }
 
 FuzzTarget ChecksFileTarget() {

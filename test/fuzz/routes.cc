@@ -50,7 +50,9 @@ FuzzTarget RouteRecordTarget() {
               "usersSelector": {"app": "web"}, "pinnedSelector": {"pod-template-hash": "old"}}}})",
            R"({"version": 1, "deployments": {"web": {"stage": "shifted", "services": ["web"],
               "weights": [7], "stable": {"replicaSet": "web-old", "hash": "old"}, "share": 1000,
-              "canary": {"replicaSet": "web-new", "hash": "new"}, "written": 1500}}})"}};
+              "canary": {"replicaSet": "web-new", "hash": "new"}, "written": 1500}}})",
+           R"({"version": 1, "deployments": {"web": {"services": ["web"],
+              "stable": {"replicaSet": "web-old", "hash": "old"}}}})"}};
 }
 
 }  // namespace kube::test
