@@ -45,8 +45,17 @@ call() {
     sleep "${2:-0}"
   done
 }
-export -f call
-export ROOT GRPC_GATEWAY
+
+# beside_stream NAME COMMAND... prints the command's answers with those of that stream in the same
+# time. Traefik deals both out in one rotation, so either alone would be only a random sample of it.
+beside_stream() {
+  local earlier
+  earlier=$(wc --lines <"$LOG_DIR/$1.log")
+  "${@:2}"
+  tail --lines "+$((earlier + 1))" "$LOG_DIR/$1.log"
+}
+export -f call beside_stream
+export ROOT GRPC_GATEWAY LOG_DIR
 
 answers_calls() { [[ $("${IN_NETWORK[@]}" bash -c 'call 1') == "v1 200" ]]; }
 
@@ -91,10 +100,12 @@ await_gate() {
 
 # expect_share WAY VERSION PERCENT COMMAND... counts that version among the command's answers.
 expect_share() {
-  local share
-  share=$("${IN_NETWORK[@]}" "${@:4}" | awk -v "version=$2" '$1 == version { ++count } END { print int(100 * count / NR + 0.5) }')
-  log::status "$2 gets $share% of the requests $1"
-  ((share >= $3 - 4 && share <= $3 + 4 && ($3 % 100 != 0 || share == $3))) || log::fatal "it should get $3%"
+  local count all share
+  read -r count all < <("${IN_NETWORK[@]}" "${@:4}" | awk -v "version=$2" '$1 == version { ++count } END { print count + 0, NR }')
+  ((all > 0)) || log::fatal "no request $1 got an answer"
+  share=$(((100 * count + all / 2) / all))
+  log::status "$2 gets $share% of $all requests $1"
+  ((share >= $3 - 4 && share <= $3 + 4 && ($3 % 100 != 0 || 100 * count == $3 * all))) || log::fatal "it should get $3%"
 }
 
 expect_inside() { expect_share "to the Service" "$1" "$2" "${ASK[@]}" "http://$service/?[1-200]"; }
@@ -102,8 +113,8 @@ expect_inside() { expect_share "to the Service" "$1" "$2" "${ASK[@]}" "http://$s
 # expect_gate VERSION PERCENT waits for the next gate, and measures that version's share there.
 expect_gate() {
   await_gate
-  expect_share "over HTTP" "$1" "$2" "${ASK[@]}" "http://$GATEWAY/?[1-500]"
-  expect_share "over gRPC" "$1" "$2" bash -c 'call 300'
+  expect_share "over HTTP" "$1" "$2" bash -c 'beside_stream requests "$@"' - "${ASK[@]}" "http://$GATEWAY/?[1-500]"
+  expect_share "over gRPC" "$1" "$2" bash -c 'beside_stream calls call 300'
 }
 
 expect_route_back() {
