@@ -58,6 +58,7 @@ class Reconciler {
   void Start();
 
   // Runs one pass over the Deployment "namespace/name", unless that has to wait for the caches.
+  // The queue may also hold a key for Triggers::WakeAdopters.
   Report Reconcile(const std::string& key);
 
   // Somebody must drive it, or the diagnosis goes on without the pods' Events.

@@ -14,6 +14,9 @@ using kube::workqueue::Lane;
 // Most pod events matter only to the diagnosis, which can wait for a burst of them to end.
 constexpr std::chrono::seconds kDiagnosisDelay(1);
 
+// Takes the place of a Deployment's name in the key that stands for a namespace's new orphans.
+constexpr const char* kOrphans = "(orphans)";
+
 // A crash may abort a running plan. So may the end of a crash, if that pod was a stable one.
 bool MayAbortPlan(const apps::Pod& pod, const apps::Deployment& owner) {
   if (!pod.trouble) return false;
@@ -165,8 +168,15 @@ void Triggers::ReplicaSetChanged(const apps::ReplicaSet* before, const apps::Rep
     // Somebody is waiting for the answer, and gives up after ten seconds.
     if (owner && rollout::HasPendingCommand(*after)) queue_.Add(owner->id.Key(), Lane::kCritical);
   } else if (!after->deleting && !(same_owner && before->labels == after->labels)) {
-    for (const auto& deployment : caches_.Selecting(*after)) Wake(deployment);
+    queue_.Add(after->id.ns + '/' + kOrphans, Lane::kUrgent);
   }
+}
+
+bool Triggers::WakeAdopters(const std::string& key) {
+  const auto [ns, name] = kube::api::SplitKey(key);
+  if (name != kOrphans) return false;
+  for (const auto& deployment : caches_.AdoptersIn(ns)) Wake(deployment);
+  return true;
 }
 
 void Triggers::PodChanged(const apps::Pod& pod, bool ended) {

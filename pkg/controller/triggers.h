@@ -30,6 +30,10 @@ class Triggers {
   // For a Deployment that may no longer exist.
   void WakeUrgently(const std::string& key) { queue_.Add(key, kube::workqueue::Lane::kUrgent); }
 
+  // Matching orphans with Deployments would hold up the watch of all ReplicaSets, so a handler only
+  // queues a key for their namespace. Given such a key, this does the work and returns true.
+  bool WakeAdopters(const std::string& key);
+
   // The Deployment's group, with the Deployment itself as the caches have it now.
   rollout::GroupView GroupOf(const apps::Deployment& deployment);
 
@@ -50,7 +54,7 @@ class Triggers {
   Fence* const fence_;
   snapshot::Groups groups_;
   std::atomic<bool> started_ = false;
-  bool replica_sets_listed_ = false;  // Only the ReplicaSet handlers' thread uses it.
+  bool replica_sets_listed_ = false;  // Only the ReplicaSet handlers use it.
 };
 
 }  // namespace deployment_controller::controller

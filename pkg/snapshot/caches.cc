@@ -171,12 +171,10 @@ kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
   return replica_set && replica_set->id.uid == pod.owner ? OwnerOf(*replica_set) : nullptr;
 }
 
-std::vector<kube::cache::Ptr<apps::Deployment>> Caches::Selecting(
-    const apps::ReplicaSet& orphan) const {
-  auto selecting = deployments.InNamespace(orphan.id.ns);
-  std::erase_if(selecting,
-                [&](const auto& each) { return !each->selector.Matches(orphan.labels); });
-  return selecting;
+std::vector<kube::cache::Ptr<apps::Deployment>> Caches::AdoptersIn(std::string_view ns) const {
+  auto adopters = deployments.InNamespace(ns);
+  std::erase_if(adopters, [&](const auto& each) { return OrphansFor(*each).empty(); });
+  return adopters;
 }
 
 }  // namespace deployment_controller::snapshot

@@ -37,8 +37,8 @@ class Caches {
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::Pod& pod) const;
 
-  // The Deployments that would adopt this ReplicaSet.
-  std::vector<kube::cache::Ptr<apps::Deployment>> Selecting(const apps::ReplicaSet& orphan) const;
+  // The Deployments that select a ReplicaSet without an owner.
+  std::vector<kube::cache::Ptr<apps::Deployment>> AdoptersIn(std::string_view ns) const;
 
   const kube::cache::Lister<apps::Deployment> deployments;
   const kube::cache::Lister<apps::ReplicaSet> replica_sets;

@@ -229,6 +229,19 @@ TEST(Reconciler, AdoptsAnOrphanThatAppears) {
   EXPECT_EQ(rig.Run(seconds(1)), (Lines{"get deployment", "patch"}));
 }
 
+TEST(Reconciler, ManyOrphansThatNobodySelectsTakeOneTurnAndWakeNobody) {
+  Rig rig(Settled());
+  rig.Drain();
+  for (int i = 0; i < 50; ++i) {
+    const std::string name = "stray-" + std::to_string(i);
+    rig.scene.replica_sets.push_back(
+        {.id = {"default", name, kube::api::Uid(name)}, .labels = {{"app", name}}});
+  }
+  rig.Sync();
+  EXPECT_EQ(rig.RunOnePass(), Lines{});
+  EXPECT_EQ(rig.queue.TryGet(), std::nullopt);
+}
+
 TEST(OtherControllers, StopUsUntilTheyLeaveWorkUndone) {
   Rig rig(Settled());
   rig.Drain();
