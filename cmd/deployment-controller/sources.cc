@@ -12,6 +12,13 @@ using kube::cache::InformerOptions;
 constexpr std::chrono::milliseconds kReplicaSetBatchInterval(50);
 constexpr std::chrono::milliseconds kPodBatchInterval(200);
 
+// For the busy resources, where waking a handler's thread would cost more than the handler. A
+// Namespace's handler visits all of its Deployments, so it keeps its thread.
+InformerOptions WithInlineHandlers(InformerOptions scope) {
+  scope.inline_handlers = true;
+  return scope;
+}
+
 InformerOptions Batched(InformerOptions scope, kube::Duration interval) {
   scope.batch_interval = interval;
   return scope;
@@ -47,10 +54,11 @@ InformerOptions OptionalByName(InformerOptions scope, std::string_view name) {
 Sources::Sources(kube::cache::SharedInformerFactory& factory, const cli::Options& options)
     : factory_(factory),
       deployments_(factory_.Informer<apps::Deployment>(
-          Resyncing(factory_.defaults(), options.min_resync_period))),
+          Resyncing(WithInlineHandlers(factory_.defaults()), options.min_resync_period))),
       replica_sets_(factory_.Informer<apps::ReplicaSet>(
-          Batched(factory_.defaults(), kReplicaSetBatchInterval))),
-      pods_(factory_.Informer<apps::Pod>(Batched(Stale(factory_.defaults()), kPodBatchInterval))),
+          Batched(WithInlineHandlers(factory_.defaults()), kReplicaSetBatchInterval))),
+      pods_(factory_.Informer<apps::Pod>(
+          Batched(Stale(WithInlineHandlers(factory_.defaults())), kPodBatchInterval))),
       namespaces_(
           factory_.Informer<apps::Namespace>(OptionalByName(factory_.defaults(), options.ns))) {
   if (options.mode != Mode::kCoexist) return;

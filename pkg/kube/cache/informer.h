@@ -41,6 +41,7 @@ class Informer {
   Informer& operator=(const Informer&) = delete;
 
   // A handler that is added later first gets an on_add for each object that is stored already.
+  // With InformerOptions::inline_handlers, it gets those before this call returns.
   // Whatever the handler refers to must live until the informer has stopped.
   void AddEventHandler(EventHandler<T> handler) {
     pipeline_.AddHandler([handler = std::move(handler)](const detail::Notification& notification) {

@@ -40,6 +40,10 @@ struct InformerOptions {
   // failure: the informer lists again after this time. Zero turns this off.
   Duration poll_period{0};
 
+  // Calls the handlers on the thread that reads the watch, which saves waking another thread for
+  // each event. They must be quick and never wait for the informer, since it waits for them.
+  bool inline_handlers = false;
+
   bool operator==(const InformerOptions&) const = default;
 };
 

@@ -42,7 +42,7 @@ void Pipeline::Resync() { state_->fifo.Resync(); }
 void Pipeline::Process() {
   DeltaFIFO::Batch batch = state_->fifo.PopAll();
 
-  const MutexLock lock(state_->mutex);
+  MutexLock lock(state_->mutex);
   std::vector<Notification> notifications =
       state_->store.Apply(std::move(batch.deltas), &state_->fifo.position());
   if (batch.has_list) {
@@ -50,21 +50,26 @@ void Pipeline::Process() {
     state_->synced = true;
     state_->listed.notify_all();
   }
+  if (notifications.empty()) return;
   state_->processor.Distribute(std::move(notifications));
+  lock.unlock();
+  state_->processor.DeliverIfInline();
 }
 
-void Pipeline::StartListeners() { state_->processor.Start(); }
+void Pipeline::StartListeners(bool inline_handlers) { state_->processor.Start(inline_handlers); }
 void Pipeline::StopListeners() { state_->processor.Stop(); }
 void Pipeline::Deliver() { state_->processor.Deliver(); }
 
 void Pipeline::AddHandler(Handler handler) {
   std::vector<Notification> backlog;
-  const MutexLock lock(state_->mutex);
+  MutexLock lock(state_->mutex);
   for (Object& object : state_->store.List()) {
     backlog.push_back({Notification::Type::kAdd, std::move(object)});
   }
   if (state_->synced) backlog.push_back({Notification::Type::kRelist});
-  state_->processor.AddListener(std::move(handler), std::move(backlog));
+  const auto catch_up = state_->processor.AddListener(std::move(handler), std::move(backlog));
+  lock.unlock();
+  catch_up();
 }
 
 bool Pipeline::HasSynced() const { return state_->synced; }

@@ -28,11 +28,12 @@ class Pipeline {
   void Bookmark(const api::ResourceVersion& version);
   void Replace(std::vector<Object> objects, const ListOrigin& origin);
   void Resync();
-  // Applies all that is queued to the store in one step, and passes it on to the listeners' queues.
+  // Applies all that is queued to the store in one step, and passes it on to the listeners.
   void Process();
 
-  // Either give each listener a thread, or run them all on the caller's with Deliver.
-  void StartListeners();
+  // Once started, each listener has a thread, or else runs inline in Process and AddHandler.
+  // Without a start, Deliver runs them all on the caller's thread.
+  void StartListeners(bool inline_handlers);
   void StopListeners();
   void Deliver();
 

@@ -22,11 +22,13 @@ struct SharedInformer::State {
   State(const client::Client& client, const api::Resource& resource, detail::Decoder decode,
         const InformerOptions& options, detail::Pipeline& sink)
       : plural(resource.plural),
+        inline_handlers(options.inline_handlers),
         pipeline(sink),
         reflector(plural, ListWatchOf(client, {resource, options.ns}), decode, options, sink,
                   SystemClock()) {}
 
   const std::string plural;
+  const bool inline_handlers;
   detail::Pipeline& pipeline;
   detail::Reflector reflector;
 
@@ -45,7 +47,7 @@ SharedInformer::~SharedInformer() { Stop(); }
 void SharedInformer::Start() {
   const MutexLock lock(state_->mutex);
   if (!std::exchange(state_->may_start, false)) return;
-  state_->pipeline.StartListeners();
+  state_->pipeline.StartListeners(state_->inline_handlers);
   state_->thread =
       std::jthread([this](const std::stop_token& stop) { state_->reflector.ListAndWatch(stop); });
 }
@@ -53,8 +55,9 @@ void SharedInformer::Start() {
 void SharedInformer::Stop() {
   const MutexLock lock(state_->mutex);
   state_->may_start = false;
-  state_->thread = {};
+  state_->thread.request_stop();
   state_->pipeline.StopListeners();
+  state_->thread = {};
 }
 
 void SharedInformer::RequestRelist(SteadyTime since) { state_->reflector.RequestRelist(since); }

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <atomic>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "kube/api/timestamp.h"
 #include "kube/cache/shared_informer_factory.h"
@@ -128,6 +131,21 @@ TEST_F(Integration, EventsArriveWholeAndRepeatsAreCounted) {
   EXPECT_EQ(event["source"]["component"], "tester");
   EXPECT_EQ(event["reportingComponent"], "tester");
   EXPECT_TRUE(api::ParseTimestamp(TextAt(event, "/firstTimestamp")));
+}
+
+TEST_F(Integration, InlineHandlersShareTheThreadOfTheirInformer) {
+  Plane().CreateNamespace("inline");
+  std::array<std::atomic<std::thread::id>, 2> threads;
+  cache::SharedInformerFactory informers(api_.client(), {.ns = "inline", .inline_handlers = true});
+  for (std::atomic<std::thread::id>& thread : threads) {
+    informers.Informer<ConfigMap>().AddEventHandler(
+        {.on_add = [&](const ConfigMap&) { thread = std::this_thread::get_id(); }});
+  }
+  informers.Start();
+  api_.Create({ConfigMap::kResource, "inline"}, {{"metadata", {{"name", "settings"}}}});
+  Await("the last handler", [&] { return threads[1].load() != std::thread::id(); });
+  EXPECT_EQ(threads[0].load(), threads[1].load());
+  EXPECT_NE(threads[0].load(), std::this_thread::get_id());
 }
 
 TEST_F(Integration, AnInformerRelistsOnRequestAndFollowsARestoredEtcd) {

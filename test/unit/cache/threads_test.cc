@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <chrono>
 #include <latch>
+#include <stdexcept>
 #include <thread>
 
 #include "kube/cache/manual_informer.h"
@@ -13,7 +16,7 @@ namespace {
 
 class ThreadedInformer : public ManualInformer<Thing> {
  public:
-  ThreadedInformer() { pipeline().StartListeners(); }
+  ThreadedInformer() { pipeline().StartListeners(/*inline_handlers=*/false); }
   using ManualInformer::pipeline;
 };
 
@@ -56,6 +59,115 @@ TEST(Listeners, ThoseAddedAmidChangesHearOfEachObjectOnce) {
   heard_last.wait();
   informer.pipeline().StopListeners();
   EXPECT_EQ(heard, std::vector<int>(kListeners, kObjects));
+}
+
+class InlineInformer : public ManualInformer<Thing> {
+ public:
+  InlineInformer() { pipeline().StartListeners(/*inline_handlers=*/true); }
+  using ManualInformer::pipeline;
+
+  void AddNow(const std::string& name) {
+    Add(Make("a/" + name + " 1"));
+    Process();
+  }
+};
+
+TEST(InlineListeners, AreCalledAfterTheStoreHasChangedAndUntilTheyAreStopped) {
+  std::vector<size_t> sizes;
+  InlineInformer informer;
+  informer.AddNow("earlier");
+  informer.AddEventHandler(
+      {.on_add = [&](const Thing&) { sizes.push_back(informer.lister().List().size()); }});
+  EXPECT_EQ(sizes, std::vector<size_t>({1}));
+  informer.AddNow("later");
+  EXPECT_EQ(sizes, std::vector<size_t>({1, 2}));
+
+  informer.pipeline().StopListeners();
+  informer.AddNow("too-late");
+  EXPECT_EQ(sizes.size(), 2);
+}
+
+TEST(InlineListeners, OneThatIsBusyWithItsBacklogHearsOfNewChangesAfterIt) {
+  std::latch is_busy(1);
+  std::latch has_changed(1);
+  std::vector<std::string> heard;
+  InlineInformer informer;
+  informer.AddNow("1");
+  informer.AddNow("2");
+  const std::jthread feeder([&] {
+    is_busy.wait();
+    informer.AddNow("3");
+    has_changed.count_down();
+  });
+  informer.AddEventHandler({.on_add = [&](const Thing& thing) {
+    if (thing.id.name == "1") is_busy.count_down();
+    has_changed.wait();
+    heard.push_back(thing.id.name);
+  }});
+  EXPECT_EQ(heard, std::vector<std::string>({"1", "2", "3"}));
+}
+
+TEST(InlineListeners, AddingOneCallsNoOther) {
+  std::latch is_busy(1);
+  std::latch has_added(1);
+  std::thread::id second_ran_on;
+  InlineInformer informer;
+  informer.AddEventHandler({.on_add = [&](const Thing&) {
+    is_busy.count_down();
+    has_added.wait();
+  }});
+  informer.AddEventHandler(
+      {.on_add = [&](const Thing&) { second_ran_on = std::this_thread::get_id(); }});
+  const std::jthread adder([&] {
+    is_busy.wait();
+    informer.AddEventHandler({});
+    has_added.count_down();
+  });
+  informer.AddNow("1");
+  EXPECT_EQ(second_ran_on, std::this_thread::get_id());
+}
+
+TEST(InlineListeners, StopWaitsForOneThatIsBusyWithItsBacklog) {
+  std::latch is_busy(1);
+  std::atomic<bool> has_returned = false;
+  InlineInformer informer;
+  informer.AddNow("1");
+  const std::jthread adder([&] {
+    informer.AddEventHandler({.on_add = [&](const Thing&) {
+      is_busy.count_down();
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      has_returned = true;
+    }});
+  });
+  is_busy.wait();
+  informer.pipeline().StopListeners();
+  EXPECT_TRUE(has_returned);
+}
+
+TEST(Listeners, OneThatHasThrownHearsOfLaterChanges) {
+  std::vector<std::string> heard;
+  ManualInformer<Thing> informer;
+  informer.AddEventHandler({.on_add = [&](const Thing& thing) {
+    if (thing.id.name == "bad") throw std::runtime_error("refused");
+    heard.push_back(thing.id.name);
+  }});
+  informer.Add(Make("a/bad 1"));
+  EXPECT_THROW(informer.Flush(), std::runtime_error);
+  informer.Add(Make("a/good 2"));
+  informer.Flush();
+  EXPECT_EQ(heard, std::vector<std::string>({"good"}));
+}
+
+TEST(InlineListeners, MayAddAnother) {
+  std::vector<std::string> heard;
+  InlineInformer informer;
+  informer.AddEventHandler({.on_add = [&](const Thing& thing) {
+    if (thing.id.name != "1") return;
+    informer.AddEventHandler({.on_add = [&](const Thing& each) { heard.push_back(each.id.name); }});
+  }});
+  informer.AddNow("1");
+  informer.AddNow("2");
+  EXPECT_EQ(heard, std::vector<std::string>({"1", "2"}));
 }
 
 TEST(Readers, NeverSeeHalfARelist) {

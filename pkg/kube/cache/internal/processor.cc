@@ -1,6 +1,7 @@
 #include "kube/cache/internal/processor.h"
 
 #include <condition_variable>
+#include <deque>
 #include <stop_token>
 #include <thread>
 #include <utility>
@@ -28,23 +29,57 @@ class Processor::Listener {
     });
   }
 
-  void Stop() { thread_ = {}; }
+  // Waits for a handler that is running, on whichever thread.
+  void Stop() {
+    thread_ = {};
+    MutexLock lock(mutex_);
+    released_.wait(lock.native(), [this]() KUBE_REQUIRES(mutex_) { return !claimed_; });
+  }
 
-  void Deliver(const std::stop_token& stop) {
-    std::vector<Batch> batches;
-    {
-      const MutexLock lock(mutex_);
-      batches.swap(pending_);
-    }
-    for (const Batch& batch : batches) {
-      for (const Notification& notification : *batch) {
-        if (stop.stop_requested()) return;
-        handler_(notification);
+  // One caller at a time may deliver, so that the notifications stay in order.
+  bool Claim() {
+    const MutexLock lock(mutex_);
+    return !std::exchange(claimed_, true);
+  }
+
+  // Delivers until the queue is empty, and gives the claim up.
+  void DeliverClaimed(const std::stop_token& stop) {
+    try {
+      while (const Batch batch = TakeOrRelease()) {
+        for (const Notification& notification : *batch) {
+          if (stop.stop_requested()) break;
+          handler_(notification);
+        }
       }
+    } catch (...) {
+      const MutexLock lock(mutex_);
+      Release();
+      throw;
     }
   }
 
+  // If another caller has the claim, that one delivers what is queued.
+  void Deliver(const std::stop_token& stop) {
+    if (Claim()) DeliverClaimed(stop);
+  }
+
  private:
+  Batch TakeOrRelease() {
+    const MutexLock lock(mutex_);
+    if (pending_.empty()) {
+      Release();
+      return nullptr;
+    }
+    Batch batch = std::move(pending_.front());
+    pending_.pop_front();
+    return batch;
+  }
+
+  void Release() KUBE_REQUIRES(mutex_) {
+    claimed_ = false;
+    released_.notify_all();
+  }
+
   bool WaitForBatch(const std::stop_token& stop) {
     MutexLock lock(mutex_);
     return arrived_.wait(lock, stop, [this]() KUBE_REQUIRES(mutex_) {
@@ -55,45 +90,52 @@ class Processor::Listener {
   const Handler handler_;
   Mutex mutex_;
   std::condition_variable_any arrived_;
-  std::vector<Batch> pending_ KUBE_GUARDED_BY(mutex_);
+  std::condition_variable released_;
+  std::deque<Batch> pending_ KUBE_GUARDED_BY(mutex_);
+  bool claimed_ KUBE_GUARDED_BY(mutex_) = false;
   std::jthread thread_;
 };
 
 Processor::Processor() = default;
 Processor::~Processor() { Stop(); }
 
-void Processor::AddListener(Handler handler, std::vector<Notification> backlog) {
-  auto listener = std::make_unique<Listener>(std::move(handler));
-  listener->Push(std::make_shared<const std::vector<Notification>>(std::move(backlog)));
-
+std::function<void()> Processor::AddListener(Handler handler, std::vector<Notification> backlog) {
   const MutexLock lock(mutex_);
-  if (running_) listener->Start();
-  listeners_.push_back(std::move(listener));
+  Listener& listener = *listeners_.emplace_back(std::make_unique<Listener>(std::move(handler)));
+  const bool caller_delivers = mode_ == Mode::kInline && listener.Claim();
+  listener.Push(std::make_shared<const std::vector<Notification>>(std::move(backlog)));
+  if (mode_ == Mode::kThreads) listener.Start();
+  if (!caller_delivers) return [] {};
+  return [&listener, stop = stop_.get_token()] { listener.DeliverClaimed(stop); };
 }
 
 void Processor::Distribute(std::vector<Notification> notifications) {
-  if (notifications.empty()) return;
   const auto batch = std::make_shared<const std::vector<Notification>>(std::move(notifications));
   const MutexLock lock(mutex_);
   for (const auto& listener : listeners_) listener->Push(batch);
 }
 
-void Processor::Start() {
+void Processor::Start(bool inline_handlers) {
   const MutexLock lock(mutex_);
-  if (std::exchange(running_, true)) return;
+  if (mode_ != Mode::kOnRequest) return;
+  mode_ = inline_handlers ? Mode::kInline : Mode::kThreads;
+  if (inline_handlers) return;
   for (const auto& listener : listeners_) listener->Start();
 }
 
 void Processor::Stop() {
-  {
-    const MutexLock lock(mutex_);
-    if (!std::exchange(running_, false)) return;
-  }
+  stop_.request_stop();
+  if (const MutexLock lock(mutex_); std::exchange(mode_, Mode::kStopped) == Mode::kStopped) return;
   for (Listener* listener : Listeners()) listener->Stop();
 }
 
 void Processor::Deliver() {
-  for (Listener* listener : Listeners()) listener->Deliver({});
+  for (Listener* listener : Listeners()) listener->Deliver(stop_.get_token());
+}
+
+void Processor::DeliverIfInline() {
+  if (const MutexLock lock(mutex_); mode_ != Mode::kInline) return;
+  Deliver();
 }
 
 std::vector<Processor::Listener*> Processor::Listeners() {

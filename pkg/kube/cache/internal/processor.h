@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <stop_token>
 #include <vector>
 
 #include "kube/cache/pipeline.h"
@@ -9,8 +11,7 @@
 
 namespace kube::cache::detail {
 
-// Hands notifications to listeners, in order. Each listener has its own queue, so a slow one holds
-// up no other. No handler runs under a lock.
+// Hands notifications to listeners, in order. No handler runs under a lock.
 //
 // Thread-safe, but a handler must not call Stop.
 class Processor {
@@ -20,25 +21,33 @@ class Processor {
   Processor& operator=(const Processor&) = delete;
   ~Processor();
 
-  void AddListener(Handler handler, std::vector<Notification> backlog);
+  // The caller must call the result once it holds no lock. If handlers run inline, that delivers
+  // the backlog.
+  [[nodiscard]] std::function<void()> AddListener(Handler handler,
+                                                  std::vector<Notification> backlog);
   void Distribute(std::vector<Notification> notifications);
 
-  // Gives each listener a thread, including the listeners that are added later.
-  void Start();
+  // Unless handlers run inline, each listener gets a thread, so that a slow one holds up no other.
+  // That includes the listeners that are added later.
+  void Start(bool inline_handlers);
 
   // Waits for the handlers that are running, and calls no more.
   void Stop();
 
-  // Empties every listener's queue on the caller's thread. Tests call this instead of Start.
+  // Calls the handlers on the caller's thread. Tests call this instead of Start.
   void Deliver();
+  void DeliverIfInline();
 
  private:
   class Listener;
+  enum class Mode { kOnRequest, kThreads, kInline, kStopped };
+
   std::vector<Listener*> Listeners();
 
+  std::stop_source stop_;
   Mutex mutex_;
   std::vector<std::unique_ptr<Listener>> listeners_ KUBE_GUARDED_BY(mutex_);
-  bool running_ KUBE_GUARDED_BY(mutex_) = false;
+  Mode mode_ KUBE_GUARDED_BY(mutex_) = Mode::kOnRequest;
 };
 
 }  // namespace kube::cache::detail
