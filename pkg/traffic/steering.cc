@@ -87,7 +87,7 @@ void Steering::Start(std::function<void(const std::string&)> wake) {
 
 void Steering::FindHoldings() {
   const kube::Result<std::vector<Holding>> holdings = api_.ListHoldings();
-  if (!holdings)
+  if (!holdings && holdings.error().code != kube::ErrorCode::kCancelled)
     kube::HandleError(holdings.error().Wrap("find the routes and Services that have our changes"));
   const kube::MutexLock lock(mutex_);
   list_again_at_ = holdings ? std::nullopt : std::optional(clock_.Steady() + kRetryOfRefusal);
