@@ -12,8 +12,9 @@ using kube::cache::InformerOptions;
 constexpr std::chrono::milliseconds kReplicaSetBatchInterval(50);
 constexpr std::chrono::milliseconds kPodBatchInterval(200);
 
-// For the busy resources, where waking a handler's thread would cost more than the handler. A
-// Namespace's handler visits all of its Deployments, so it keeps its thread.
+// For the busy resources, where waking a handler's thread would cost more than the handler. Only
+// rare events, such as a relist, make these handlers visit many Deployments. A Namespace's handler
+// does that each time, so it keeps its thread.
 InformerOptions WithInlineHandlers(InformerOptions scope) {
   scope.inline_handlers = true;
   return scope;

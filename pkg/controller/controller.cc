@@ -117,6 +117,7 @@ void Controller::Start() {
 kube::runtime::Outcome Controller::Reconcile(const std::string& key) {
   const logging::AboutDeployment about(key);
   const Report report = reconciler_.Reconcile(key);
+  if (Triggers::StandsForOrphans(key)) return kube::runtime::Done();  // That was no pass to count.
   const bool disagrees = metrics_.Reconciled(key, report);
   canary_metrics_.Reconciled(key, report);
   SetTimers(workers_.queue(), key, report);

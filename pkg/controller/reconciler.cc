@@ -70,7 +70,10 @@ void Reconciler::Start() {
 }
 
 Report Reconciler::Reconcile(const std::string& key) {
-  if (triggers_.WakeAdopters(key)) return {};
+  if (Triggers::StandsForOrphans(key)) {
+    triggers_.WakeAdopters(key);
+    return {};
+  }
   const Barriers::Positions seen = Barriers::PositionsOf(caches_);
   const kube::cache::Ptr<apps::Deployment> deployment = caches_.deployments.Get(key);
   if (!deployment) {

@@ -133,8 +133,7 @@ void Triggers::Wake(const kube::cache::Ptr<apps::Deployment>& deployment) {
 void Triggers::DeploymentDeleted(const apps::Deployment& deployment) {
   DeploymentChanged(deployment);
   const std::string& ns = deployment.id.ns;
-  if (other_ == nullptr || !other_->ActiveIn(ns) || !caches_.deployments.InNamespace(ns).empty())
-    return;
+  if (other_ == nullptr || !other_->ActiveIn(ns) || caches_.deployments.HasAnyIn(ns)) return;
   if (other_->Forget(ns)) WakeAll();
 }
 
@@ -168,15 +167,30 @@ void Triggers::ReplicaSetChanged(const apps::ReplicaSet* before, const apps::Rep
     // Somebody is waiting for the answer, and gives up after ten seconds.
     if (owner && rollout::HasPendingCommand(*after)) queue_.Add(owner->id.Key(), Lane::kCritical);
   } else if (!after->deleting && !(same_owner && before->labels == after->labels)) {
-    queue_.Add(after->id.ns + '/' + kOrphans, Lane::kUrgent);
+    QueueOrphan(*after);
   }
 }
 
-bool Triggers::WakeAdopters(const std::string& key) {
-  const auto [ns, name] = kube::api::SplitKey(key);
-  if (name != kOrphans) return false;
-  for (const auto& deployment : caches_.AdoptersIn(ns)) Wake(deployment);
-  return true;
+void Triggers::QueueOrphan(const apps::ReplicaSet& orphan) {
+  const std::string key = orphan.id.ns + '/' + kOrphans;
+  {
+    const kube::MutexLock lock(mutex_);
+    new_orphans_[key].push_back(orphan.labels);
+  }
+  queue_.Add(key, Lane::kUrgent);
+}
+
+bool Triggers::StandsForOrphans(std::string_view key) {
+  return kube::api::SplitKey(key).second == kOrphans;
+}
+
+void Triggers::WakeAdopters(const std::string& key) {
+  kube::MutexLock lock(mutex_);
+  const auto orphans = new_orphans_.extract(key);
+  lock.unlock();
+  if (!orphans) return;
+  const std::string_view ns = kube::api::SplitKey(key).first;
+  for (const auto& deployment : caches_.Selecting(ns, orphans.mapped())) Wake(deployment);
 }
 
 void Triggers::PodChanged(const apps::Pod& pod, bool ended) {

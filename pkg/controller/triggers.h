@@ -1,10 +1,15 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "controller/fence.h"
 #include "controller/other_controller.h"
 #include "kube/util/clock.h"
+#include "kube/util/mutex.h"
 #include "kube/workqueue/work_queue.h"
 #include "snapshot/caches.h"
 #include "snapshot/groups.h"
@@ -31,8 +36,9 @@ class Triggers {
   void WakeUrgently(const std::string& key) { queue_.Add(key, kube::workqueue::Lane::kUrgent); }
 
   // Matching orphans with Deployments would hold up the watch of all ReplicaSets, so a handler only
-  // queues a key for their namespace. Given such a key, this does the work and returns true.
-  bool WakeAdopters(const std::string& key);
+  // queues a key for their namespace. The worker that takes such a key calls WakeAdopters.
+  static bool StandsForOrphans(std::string_view key);
+  void WakeAdopters(const std::string& key);
 
   // The Deployment's group, with the Deployment itself as the caches have it now.
   rollout::GroupView GroupOf(const apps::Deployment& deployment);
@@ -46,6 +52,7 @@ class Triggers {
   void DeploymentDeleted(const apps::Deployment& deployment);
   void DeploymentChanged(const apps::Deployment& deployment);
   void ReplicaSetChanged(const apps::ReplicaSet* before, const apps::ReplicaSet* after);
+  void QueueOrphan(const apps::ReplicaSet& orphan);
   void PodChanged(const apps::Pod& pod, bool ended);
 
   const snapshot::Caches& caches_;
@@ -55,6 +62,10 @@ class Triggers {
   snapshot::Groups groups_;
   std::atomic<bool> started_ = false;
   bool replica_sets_listed_ = false;  // Only the ReplicaSet handlers use it.
+
+  kube::Mutex mutex_;
+  // The labels of the orphans that are still to be matched, by the key that was queued for them.
+  std::map<std::string, std::vector<apps::StringMap>> new_orphans_ KUBE_GUARDED_BY(mutex_);
 };
 
 }  // namespace deployment_controller::controller

@@ -171,10 +171,14 @@ kube::cache::Ptr<apps::Deployment> Caches::OwnerOf(const apps::Pod& pod) const {
   return replica_set && replica_set->id.uid == pod.owner ? OwnerOf(*replica_set) : nullptr;
 }
 
-std::vector<kube::cache::Ptr<apps::Deployment>> Caches::AdoptersIn(std::string_view ns) const {
-  auto adopters = deployments.InNamespace(ns);
-  std::erase_if(adopters, [&](const auto& each) { return OrphansFor(*each).empty(); });
-  return adopters;
+std::vector<kube::cache::Ptr<apps::Deployment>> Caches::Selecting(
+    std::string_view ns, const std::vector<apps::StringMap>& label_sets) const {
+  auto selecting = deployments.InNamespace(ns);
+  std::erase_if(selecting, [&](const auto& each) {
+    return std::ranges::none_of(
+        label_sets, [&](const apps::StringMap& labels) { return each->selector.Matches(labels); });
+  });
+  return selecting;
 }
 
 }  // namespace deployment_controller::snapshot

@@ -37,8 +37,9 @@ class Caches {
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::ReplicaSet& replica_set) const;
   kube::cache::Ptr<apps::Deployment> OwnerOf(const apps::Pod& pod) const;
 
-  // The Deployments that select a ReplicaSet without an owner.
-  std::vector<kube::cache::Ptr<apps::Deployment>> AdoptersIn(std::string_view ns) const;
+  // The Deployments that would adopt an orphan with one of these sets of labels.
+  std::vector<kube::cache::Ptr<apps::Deployment>> Selecting(
+      std::string_view ns, const std::vector<apps::StringMap>& label_sets) const;
 
   const kube::cache::Lister<apps::Deployment> deployments;
   const kube::cache::Lister<apps::ReplicaSet> replica_sets;

@@ -36,6 +36,8 @@ class Lister {
   std::vector<Ptr<T>> InNamespace(std::string_view ns) const {
     return Cast(store_->InNamespace(ns));
   }
+  // Unlike InNamespace, this copies no object.
+  bool HasAnyIn(std::string_view ns) const { return store_->HasAnyIn(ns); }
 
   // Naming an index that was never added is a bug, and throws.
   std::vector<Ptr<T>> ByIndex(std::string_view index, const std::string& value) const {

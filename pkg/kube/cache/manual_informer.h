@@ -34,7 +34,7 @@ class ManualInformer : public Informer<T> {
   // Applies what is queued to the store.
   void Process() { this->pipeline().Process(); }
 
-  // Calls the handlers for what has been processed.
+  // Calls the handlers for what has been processed, until no notification is left.
   void Deliver() { this->pipeline().Deliver(); }
 
   void Flush() {

@@ -151,6 +151,12 @@ std::vector<Object> Store::InNamespace(std::string_view ns) const {
   return found;
 }
 
+bool Store::HasAnyIn(std::string_view ns) const {
+  const MutexLock lock(mutex_);
+  const auto first = objects_.lower_bound(KeyOrder::Key(ns, ""));
+  return first != objects_.end() && order_.KeyOf(*first).first == ns;
+}
+
 std::vector<Object> Store::ByIndex(std::string_view name, const std::string& value) const {
   std::vector<Object> found;
   {

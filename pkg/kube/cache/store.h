@@ -77,6 +77,7 @@ class Store {
   // The objects that are not among `sorted`.
   std::vector<Object> Without(const std::vector<Object>& sorted) const;
   std::vector<Object> InNamespace(std::string_view ns) const;
+  bool HasAnyIn(std::string_view ns) const;
   std::vector<Object> ByIndex(std::string_view name, const std::string& value) const;
   size_t CountByIndex(std::string_view name, const std::string& value) const;
   Position position() const;

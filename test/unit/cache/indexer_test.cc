@@ -21,6 +21,9 @@ TEST(Indexer, FindsObjectsByKeyAndByNamespace) {
   EXPECT_EQ(Label(*indexer.Get("node")), "node@5");
   EXPECT_EQ(indexer.Get("b/y"), nullptr);
   EXPECT_EQ(Labels(indexer.InNamespace("a")), (Lines{"a/x@6", "a/y@2"}));
+  EXPECT_TRUE(indexer.HasAnyIn("a"));
+  EXPECT_FALSE(indexer.HasAnyIn("a-"));
+  EXPECT_FALSE(indexer.HasAnyIn("c"));
   EXPECT_EQ(Labels(indexer.List()), (Lines{"node@5", "a/x@6", "a/y@2", "a-b/x@3", "b/x@1"}));
 }
 

@@ -36,6 +36,8 @@ class Processor {
 
   // Calls the handlers on the caller's thread. Tests call this instead of Start.
   void Deliver();
+
+  // Does the same if the handlers were started inline, and otherwise nothing.
   void DeliverIfInline();
 
  private:
