@@ -2,13 +2,14 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 #include "analysis/checks_file.h"
 #include "analysis/prometheus.h"
 
 namespace deployment_controller::analysis {
 
-// Takes the measurements of one look at a hold. It sends no query twice.
+// Takes the measurements of one look at a hold. Limits that need the same answer share it.
 class Meter {
  public:
   // The name of stable's ReplicaSet is empty if there is none.
@@ -25,14 +26,20 @@ class Meter {
   Lack ConfirmErrorSeries(const Limit& limit, std::chrono::seconds window);
 
  private:
+  using Answers = std::map<std::pair<std::string, int>, Answer>;  // By the time and the round.
+
   Reading Read(const Limit& limit, const Subject& subject, kube::Duration window);
+  Reading ReadRatio(const Limit& limit, Question bad_question, Question total_question);
+  // Any earlier answer to the query will do.
   const Answer& AnswerTo(const Question& question);
+  // An earlier answer will do only if it is about the same time and from the same round.
+  const Answer& AnswerInRound(const Question& question, int round);
 
   const ChecksFile& file_;
   const Subject& canary_;
   const Subject& stable_;
   const Ask& ask_;
-  std::map<std::string, Answer> answers_;  // By the query.
+  std::map<std::string, Answers> answers_;  // By the query.
 };
 
 }  // namespace deployment_controller::analysis
