@@ -1,7 +1,6 @@
 #include "analysis/meter.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/error_series.h"
 #include "analysis/judge.h"
@@ -11,40 +10,33 @@ namespace {
 
 // A share of 1 may come out a little higher, since Prometheus extrapolates each series by itself.
 constexpr double kLargestShare = 1.001;
-// Equal counts may differ by this share, since a server may add a sum's parts in any order.
-constexpr double kRounding = 1e-9;
-constexpr int kMostRecounts = 2;
-// An error of this share of what a limit allows is small beside the chance in the counts.
-constexpr double kNegligible = 0.1;
 
 // A query from 0 to 100 would pass "> 99%" with any result above 0.99.
 bool ExpectsShare(const Limit& limit) {
   return !limit.upper && limit.unit == Limit::Unit::kPercent && limit.Bound() <= 1;
 }
 
-bool IsWithinShare(double count, double total, double share) {
-  return std::abs(count - total) <= share * total;
-}
-
-// Whether it would matter if a scrape had reached only one of the two counts. Under a lower limit,
-// the harm is their difference, so a slight mismatch may be all of it.
+// Whether it would matter if a scrape had reached only one of a ratio's counts. Under a lower
+// limit, the harm is their difference, so a slight mismatch may be all of it.
 bool NeedsRecount(const Limit& limit, double bad, double total) {
-  if (!limit.upper) return !IsWithinShare(bad, total, kRounding);
+  if (!limit.upper) return bad != total;
   return bad > 0 && (limit.relative() || bad >= limit.Bound() * total);
 }
 
-// The share by which the total may be off without a marked change to the harm.
-double HarmlessDrift(const Limit& limit) {
-  return kNegligible * (limit.upper ? 1 : std::abs(1 - limit.Bound()));
-}
-
-Reading RatioOf(const Limit& limit, double bad, double total) {
-  if (total < 0 || bad < 0) return {Lack::kNotANumber};
-  if (!limit.upper && bad > kLargestShare * total) return {Lack::kAboveOne};
-  return {Lack::kNone, std::min(bad, total), total};
+Reading RatioOf(const Limit& limit, const Answer& bad, double total) {
+  if (bad.lack != Lack::kNone && bad.lack != Lack::kEmpty) return {bad.lack};
+  if (total < 0 || bad.number < 0) return {Lack::kNotANumber};
+  if (!limit.upper && bad.number > kLargestShare * total) return {Lack::kAboveOne};
+  return {Lack::kNone, std::min(bad.number, total), total};
 }
 
 }  // namespace
+
+Meter Meter::AsOf(std::string moment) const {
+  Meter earlier(file_, canary_, stable_, ask_);
+  earlier.as_of_ = std::move(moment);
+  return earlier;
+}
 
 Measurement Meter::Over(const Limit& limit, kube::Duration window) {
   const Check& check = CheckOf(limit);
@@ -88,49 +80,42 @@ Reading Meter::Read(const Limit& limit, const Subject& subject, kube::Duration w
   const Check& check = CheckOf(limit);
   if (subject.replica_set.empty()) return {Lack::kEmpty};
   if (check.Uses(Query::Variable::kServices) && subject.services.empty()) return {Lack::kNoRoute};
-  const Question question{limit.check, check.value.Expand(subject, window, limit.arguments)};
-  if (check.total) {
-    return ReadRatio(limit, question,
-                     {limit.check, check.total->Expand(subject, window, limit.arguments)});
-  }
-  const Answer& answer = AnswerTo(question);
+  const auto question = [&](const Query& query) {
+    return Question{limit.check, query.Expand(subject, window, limit.arguments), as_of_};
+  };
+  if (check.total) return ReadRatio(limit, question(check.value), question(*check.total));
+  const Answer& answer = AnswerTo(question(check.value));
   if (ExpectsShare(limit) && answer.number > kLargestShare) return {Lack::kAboveOne};
   return {answer.lack, answer.number};
 }
 
-// Both counts must rest on the same scrapes. To ask both about one moment is not enough, because
+// Both counts should rest on the same scrapes. To ask both about one moment is not enough, because
 // Prometheus dates a scrape by its start and stores it at its end. So the total is asked for again
-// after `bad`, and if it has changed, both are read once more.
+// after `bad`. If it has changed, a scrape has arrived, and `bad` is asked for again too.
 Reading Meter::ReadRatio(const Limit& limit, Question bad_question, Question total_question) {
-  const Answer& first = AnswerTo(total_question);
-  if (first.lack != Lack::kNone) return {first.lack};
-  bad_question.time = total_question.time = first.time;
-  double total = first.number;
-  for (int round = 1; round <= kMostRecounts; ++round) {
-    const Answer& bad = AnswerInRound(bad_question, round);
-    if (bad.lack != Lack::kNone && bad.lack != Lack::kEmpty) return {bad.lack};
-    if (!NeedsRecount(limit, bad.number, total)) return RatioOf(limit, bad.number, total);
+  const Exchange& total = ExchangeAfter(0, total_question);
+  if (total.answer.lack != Lack::kNone) return {total.answer.lack};
+  bad_question.time = total_question.time = total.answer.time;
+  const Exchange& bad = ExchangeAfter(total.place, bad_question);
+  const Reading first = RatioOf(limit, bad.answer, total.answer.number);
+  const bool has_counts = first.ok() || first.lack == Lack::kAboveOne;
+  if (!has_counts || !NeedsRecount(limit, bad.answer.number, total.answer.number)) return first;
 
-    const Answer& recount = AnswerInRound(total_question, round);
-    if (recount.lack != Lack::kNone) return {recount.lack};
-    // With many pods, some scrape is always arriving, and each changes little.
-    const double drift = round < kMostRecounts ? 0 : HarmlessDrift(limit);
-    if (IsWithinShare(recount.number, total, kRounding + drift))
-      return RatioOf(limit, bad.number, total);
-    total = recount.number;
-  }
-  return {Lack::kPartial};
+  const Exchange& recount = ExchangeAfter(bad.place, total_question);
+  if (recount.answer.lack != Lack::kNone) return {recount.answer.lack};
+  if (recount.answer.number == total.answer.number) return first;
+  return RatioOf(limit, ExchangeAfter(recount.place, bad_question).answer, recount.answer.number);
 }
 
-const Answer& Meter::AnswerTo(const Question& question) {
-  const Answers& earlier = answers_[question.query];
-  return earlier.empty() ? AnswerInRound(question, 0) : earlier.begin()->second;
-}
-
-const Answer& Meter::AnswerInRound(const Question& question, int round) {
-  const auto [place, is_new] = answers_[question.query].try_emplace({question.time, round});
-  if (is_new) place->second = ask_(question);
-  return place->second;
+const Meter::Exchange& Meter::ExchangeAfter(int place, const Question& question) {
+  std::list<Exchange>& earlier = exchanges_[question.query];
+  const auto found = std::ranges::find_if(earlier, [&](const Exchange& each) {
+    return each.place > place && (question.time.empty() || question.time == each.time);
+  });
+  if (found != earlier.end()) return *found;
+  Answer answer = ask_(question);
+  if (question.time.empty() && !answer.time.empty()) moment_ = answer.time;
+  return earlier.emplace_back(Exchange{++sent_, question.time, std::move(answer)});
 }
 
 }  // namespace deployment_controller::analysis

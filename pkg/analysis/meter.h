@@ -1,8 +1,8 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <string>
-#include <utility>
 
 #include "analysis/checks_file.h"
 #include "analysis/prometheus.h"
@@ -18,6 +18,11 @@ class Meter {
 
   const Check& CheckOf(const Limit& limit) const { return file_.checks.at(limit.check); }
 
+  // The time of the latest measurement, by the server's clock. It is empty if there has been none.
+  const std::string& moment() const { return moment_; }
+  // A meter whose windows end at such a moment, with all the data that has arrived for it since.
+  Meter AsOf(std::string moment) const;
+
   // Measures over the window that ends now. Stable is asked about only if the judge needs that.
   Measurement Over(const Limit& limit, kube::Duration window);
   // Adds stable's result, if `measurement` lacks it for that reason.
@@ -26,20 +31,27 @@ class Meter {
   Lack ConfirmErrorSeries(const Limit& limit, std::chrono::seconds window);
 
  private:
-  using Answers = std::map<std::pair<std::string, int>, Answer>;  // By the time and the round.
+  struct Exchange {
+    int place = 0;     // Among all that this meter has sent, from 1.
+    std::string time;  // The one that was asked about.
+    Answer answer;
+  };
 
   Reading Read(const Limit& limit, const Subject& subject, kube::Duration window);
   Reading ReadRatio(const Limit& limit, Question bad_question, Question total_question);
-  // Any earlier answer to the query will do.
-  const Answer& AnswerTo(const Question& question);
-  // An earlier answer will do only if it is about the same time and from the same round.
-  const Answer& AnswerInRound(const Question& question, int round);
+  const Answer& AnswerTo(const Question& question) { return ExchangeAfter(0, question).answer; }
+  // Sends the question, unless it has been sent later than that place. A question without a time
+  // is content with an answer about any.
+  const Exchange& ExchangeAfter(int place, const Question& question);
 
   const ChecksFile& file_;
   const Subject& canary_;
   const Subject& stable_;
   const Ask& ask_;
-  std::map<std::string, Answers> answers_;  // By the query.
+  std::string as_of_;  // If it is empty, the windows end at the present.
+  std::string moment_;
+  int sent_ = 0;
+  std::map<std::string, std::list<Exchange>> exchanges_;  // By the query.
 };
 
 }  // namespace deployment_controller::analysis

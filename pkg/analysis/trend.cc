@@ -100,13 +100,13 @@ CheckResult Trend::FollowRatio(Meter& meter, const Look& look, const Measurement
   const std::optional<Measurement> suspect = SinceSuspicion(meter, look, latest);
   NoteSharedHarm(SeemsBeyond(limit_, latest) && suspect && judge(*suspect) == Standing::kOutage,
                  look);
-  if (suspect && judge(*suspect) == Standing::kFailed) return Accuse(*suspect, look, latest);
-  if (judge(latest) == Standing::kFailed) return Accuse(latest, look, latest);
+  if (suspect && judge(*suspect) == Standing::kFailed) return Accuse(meter, *suspect, look, latest);
+  if (judge(latest) == Standing::kFailed) return Accuse(meter, latest, look, latest);
   Measurement whole = meter.WithStable(limit_, Over(meter, look.whole));
   // As an outage fades from the hold, stable may be back within the limit before the canary is.
   const Standing standing =
       had_shared_harm_ && SeemsBeyond(limit_, whole) ? Standing::kOutage : judge(whole);
-  if (standing == Standing::kFailed) return Accuse(whole, look, latest);
+  if (standing == Standing::kFailed) return Accuse(meter, whole, look, latest);
 
   accused_since_.reset();
   if (standing == Standing::kOutage) return {limit_, whole, {standing}};
@@ -151,11 +151,13 @@ std::optional<Measurement> Trend::SinceSuspicion(Meter& meter, const Look& look,
 
 // An outage of both versions shows first in the one that is scraped first. So a failure counts only
 // if it still stands when stable has been scraped too.
-CheckResult Trend::Accuse(const Measurement& accused, const Look& look, const Measurement& latest) {
+CheckResult Trend::Accuse(const Meter& meter, const Measurement& accused, const Look& look,
+                          const Measurement& latest) {
   const bool is_shared = HarmHasReachedStable(limit_, accused, latest);
-  if (!accused_since_) {
+  if (!accused_since_ || !FirstAccusationStands(meter, look)) {
     accused_since_ = look.now;
     first_accused_ = accused;
+    first_accused_at_ = meter.moment();
   }
   if (!is_shared && look.now - *accused_since_ >= TimeToConfirm(accused, look))
     return {limit_, accused, {Standing::kFailed}};
@@ -163,12 +165,22 @@ CheckResult Trend::Accuse(const Measurement& accused, const Look& look, const Me
   return {limit_, accused, {.standing = Standing::kUndecided, .doubt = Doubt::kRecentHarm}};
 }
 
+// A store that is fed by remote write gets the series of one scrape at different times, so its
+// newest counts may not match. By now it has all that belongs to the moment of the accusation.
+bool Trend::FirstAccusationStands(const Meter& meter, const Look& look) const {
+  if (first_accused_at_.empty()) return true;
+  Meter earlier = meter.AsOf(first_accused_at_);
+  return Judge(limit_, Over(earlier, first_accused_.window), look.in_outage) == Standing::kFailed;
+}
+
 kube::Duration Trend::TimeToConfirm(const Measurement& accused, const Look& look) const {
-  if (accused.stable.lack == Lack::kSameForBoth) return {};
+  // Under a lower limit, counts that do not match look like failures, so one look is never enough.
+  const kube::Duration least = limit_.upper ? kube::Duration() : look.interval / 2;
+  if (accused.stable.lack == Lack::kSameForBoth) return least;
   const kube::Duration span = std::max(span_, look.interval);
   if (!accused.Has(accused.stable)) return span;
   // The first result of a step covers all of it, and so has nothing that has only just begun.
-  if (!had_result_ && look.age <= 2 * span) return {};
+  if (!had_result_ && look.age <= 2 * span) return least;
   const bool stable_is_well = limit_.relative()
                                   ? !StableHasWorsened(limit_, first_accused_, accused)
                                   : !look.in_outage && !IsBeyond(limit_, accused, accused.stable);

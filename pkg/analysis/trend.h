@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "analysis/meter.h"
 #include "analysis/results.h"
@@ -46,7 +47,9 @@ class Trend {
   CheckResult FollowRatio(Meter& meter, const Look& look, const Measurement& latest);
   std::optional<Measurement> SinceSuspicion(Meter& meter, const Look& look,
                                             const Measurement& latest);
-  CheckResult Accuse(const Measurement& accused, const Look& look, const Measurement& latest);
+  CheckResult Accuse(const Meter& meter, const Measurement& accused, const Look& look,
+                     const Measurement& latest);
+  bool FirstAccusationStands(const Meter& meter, const Look& look) const;
   kube::Duration TimeToConfirm(const Measurement& accused, const Look& look) const;
 
   CheckResult FollowValue(Meter& meter, const Look& look, const Measurement& latest);
@@ -72,6 +75,7 @@ class Trend {
   std::optional<kube::SteadyTime> suspect_since_;
   std::optional<kube::SteadyTime> accused_since_;
   Measurement first_accused_;
+  std::string first_accused_at_;  // By the server's clock.
   bool errors_would_show_ = false;
 
   // For a value.

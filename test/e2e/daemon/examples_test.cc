@@ -105,7 +105,9 @@ TEST_F(Examples, TheShopReleasesGoodSettingsAndTakesBadOnesBack) {
   // This word makes a simulated pod report errors to Prometheus.
   SetCheckout("http-errors-50");
   AwaitBoth("Aborted");
-  EXPECT_TRUE(Mentions(Warnings(), "error-rate < 1%"));
+  // The Event is written after the condition.
+  EXPECT_TRUE(
+      Eventually([&] { return static_cast<bool>(Mentions(Warnings(), "error-rate < 1%")); }));
   AwaitBothOn("express");
   EXPECT_EQ(gateway.AnswersSoFar().size(), 1) << testing::PrintToString(gateway.AnswersSoFar());
 }

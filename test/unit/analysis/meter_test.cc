@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
-using Verdict = rollout::CheckFindings::Verdict;
 
 // Prometheus dates a scrape by its start and stores it at its end. So what it says about one moment
 // can change from one query to the next.
@@ -43,14 +42,9 @@ class ArrivingScrapes : public testing::Test {
   std::vector<Reading> counts_;
 };
 
-TEST_F(ArrivingScrapes, AbortNoFlawlessCanary) {
-  kube::ManualClock clock;
-  Hold hold(SampleRequest("errors > 99.9%", clock.Wall()), clock);
-  clock.Advance(30s);
+TEST_F(ArrivingScrapes, GiveAFlawlessCanaryNoFailures) {
   Store({Counted(10'000, 10'000), Counted(9'700, 9'700)});
-  hold.Measure(file, ask);
-  EXPECT_EQ(hold.findings()->verdict, Verdict::kUndecided);
-  EXPECT_THAT(hold.findings()->summary, HasSubstr("the canary has 100% (9700 of 9700)"));
+  EXPECT_EQ(Read("errors > 99.9%"), Counted(9'700, 9'700));
 }
 
 TEST_F(ArrivingScrapes, HideNoFailures) {
@@ -74,7 +68,7 @@ TEST_F(ArrivingScrapes, DoNotSetTheErrorsOfTwoPodsAgainstTheRequestsOfOne) {
 TEST_F(ArrivingScrapes, LeaveACanaryThatFailsEveryRequestAt100Percent) {
   Store({Counted(85, 85), Counted(84.5, 84.5)});
   EXPECT_EQ(Read("errors < 10%"), Counted(84.5, 84.5));
-  EXPECT_THAT(times, ElementsAre("", "1", "1", "1", "1"));
+  EXPECT_THAT(times, ElementsAre("", "1", "1", "1"));
 }
 
 TEST_F(ArrivingScrapes, AfterBothCountsAreTakenIn) {
@@ -82,23 +76,9 @@ TEST_F(ArrivingScrapes, AfterBothCountsAreTakenIn) {
   EXPECT_EQ(Read("errors < 1%"), Counted(55, 1'100));
 }
 
-TEST_F(ArrivingScrapes, WithoutEndGiveNoResultUnlessTheyAreSmallBesideTheLimit) {
-  const std::vector<Reading> restless = {Counted(9'000, 10'000), Counted(9'001, 10'005),
-                                         Counted(9'002, 10'010), Counted(9'003, 10'015),
-                                         Counted(9'004, 10'020)};
-  for (const char* limit : {"errors > 99%", "errors < 1%"}) {
-    Store(restless);
-    EXPECT_TRUE(Read(limit).ok()) << limit;
-  }
-  Store(restless);
-  EXPECT_EQ(Read("errors > 99.9%").lack, Lack::kPartial);
-  EXPECT_EQ(times.size(), 5);
-}
-
-TEST_F(ArrivingScrapes, AreNotConfusedWithRounding) {
-  Store({Counted(9'000, 10'000), Counted(9'000, 10'000 + 1e-9)});
-  EXPECT_TRUE(Read("errors > 1x").ok());
-  EXPECT_EQ(times.size(), 3);
+TEST_F(ArrivingScrapes, WithoutEndDoNotShieldABrokenCanary) {
+  Store({Counted(500, 1'000), Counted(505, 1'010), Counted(510, 1'020), Counted(515, 1'030)});
+  EXPECT_EQ(Read("errors > 99.9%"), Counted(515, 1'020));
 }
 
 TEST_F(ArrivingScrapes, CostNoQueryWhileTheCanaryIsWell) {
@@ -116,7 +96,7 @@ TEST_F(ArrivingScrapes, AreLookedForOnceInALook) {
   for (const char* limit : {"errors < 1%", "errors < 5%"}) {
     EXPECT_EQ(meter.Over(LimitOf(limit), 30s).canary, Counted(80, 80));
   }
-  EXPECT_EQ(times.size(), 5);
+  EXPECT_EQ(times.size(), 4);
 }
 
 TEST_F(ArrivingScrapes, CannotBeRuledOutIfPrometheusGoesAway) {
@@ -124,7 +104,21 @@ TEST_F(ArrivingScrapes, CannotBeRuledOutIfPrometheusGoesAway) {
   EXPECT_EQ(Read("errors < 1%").lack, Lack::kTimeout);
 }
 
-TEST_F(ArrivingScrapes, DoNotComeBetweenTwoRatiosThatShareAQuery) {
+TEST_F(ArrivingScrapes, DoNotComeBetweenTwoRatiosThatShareTheirTotal) {
+  file = *ParseChecksFile("checks.yaml", R"(
+prometheus: {url: "http://127.0.0.1:1"}
+checks:
+  quick: {bad: quick $pods $window, total: total $pods $window}
+  good: {bad: good $pods $window, total: total $pods $window}
+)");
+  const Reading before = Counted(9'990, 10'000);
+  Store({before, before, before, Counted(9'700, 9'700)});
+  Meter meter = NewMeter();
+  EXPECT_EQ(meter.Over(LimitOf("quick > 99%"), 30s).canary, before);
+  EXPECT_EQ(meter.Over(LimitOf("good > 99.9%"), 30s).canary, Counted(9'700, 9'700));
+}
+
+TEST_F(ArrivingScrapes, DoNotComeBetweenTwoRatiosThatShareTheirErrors) {
   file = *ParseChecksFile("checks.yaml", R"(
 prometheus: {url: "http://127.0.0.1:1"}
 checks:

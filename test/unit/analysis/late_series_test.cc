@@ -1,0 +1,105 @@
+#include <string>
+
+#include "test/unit/analysis/samples.h"
+
+namespace deployment_controller::analysis {
+namespace {
+
+using namespace std::chrono_literals;
+using Verdict = rollout::CheckFindings::Verdict;
+
+// A store that is fed by remote write. Its count `bad` is off for the present, and right for the
+// moments of earlier looks. Each version has 10,000 requests in every window.
+class LateSeries : public testing::Test {
+ protected:
+  struct Counts {
+    double at_first = 0;
+    double in_the_end = 0;
+  };
+
+  void Begin(const std::string& checks) {
+    hold_ = Hold(SampleRequest(checks, clock_.Wall()), clock_);
+  }
+
+  // The number of measurements until the canary has failed, or 0 if ten do not bring that.
+  int LooksUntilFailure() {
+    for (int count = 1; count <= 10; ++count) {
+      if (Next() == Verdict::kFailed) return count;
+    }
+    return 0;
+  }
+
+  Verdict Next() {
+    clock_.Advance(30s);
+    const std::string present = std::to_string(++looks_);
+    hold_.Measure(file_, [&](const Question& question) -> Answer {
+      const std::string time = question.time.empty() ? present : question.time;
+      if (time != present && lack_of_the_past != Lack::kNone) return {lack_of_the_past};
+      if (question.query.starts_with("total")) return {.number = 10'000, .time = time};
+      const Counts& bad = question.query.find("stable") != std::string::npos ? stable : canary;
+      return {.number = time == present ? bad.at_first : bad.in_the_end, .time = time};
+    });
+    return hold_.findings()->verdict;
+  }
+
+  Counts canary;
+  Counts stable{10'000, 10'000};
+  Lack lack_of_the_past = Lack::kNone;
+
+ private:
+  const ChecksFile file_ = SampleFile();
+  kube::ManualClock clock_;
+  Hold hold_{{}, clock_};
+  int looks_ = 0;
+};
+
+TEST_F(LateSeries, AbortNoFlawlessCanary) {
+  canary = {9'000, 10'000};
+  for (const char* limit : {"errors > 99.9%", "errors > 0.99x"}) {
+    Begin(limit);
+    EXPECT_EQ(LooksUntilFailure(), 0) << limit;
+  }
+}
+
+TEST_F(LateSeries, BlameNoOutageOnTheCanary) {
+  canary = {6'000, 8'000};
+  stable = {8'000, 8'000};
+  Begin("errors > 99%");
+  EXPECT_EQ(LooksUntilFailure(), 0);
+}
+
+TEST_F(LateSeries, CostABrokenCanaryUnderALowerLimitOneLook) {
+  canary = {4'000, 5'000};
+  Begin("errors > 99%");
+  EXPECT_EQ(LooksUntilFailure(), 2);
+}
+
+TEST_F(LateSeries, DelayNoFirstVerdictUnderAnUpperLimit) {
+  canary = {4'000, 5'000};
+  stable = {};
+  Begin("errors < 1%");
+  EXPECT_EQ(LooksUntilFailure(), 1);
+}
+
+TEST_F(LateSeries, ConfirmNoLaterErrorsThatWereNeverThere) {
+  stable = {};
+  Begin("errors < 1%");
+  EXPECT_EQ(Next(), Verdict::kUndecided);
+  canary = {4'000, 50};
+  EXPECT_EQ(LooksUntilFailure(), 0);
+  canary.in_the_end = 4'000;
+  EXPECT_EQ(LooksUntilFailure(), 1);
+}
+
+TEST_F(LateSeries, KeepTheCanarySuspectWhileThePastCannotBeRead) {
+  canary = {5'000, 5'000};
+  lack_of_the_past = Lack::kTimeout;
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  lack_of_the_past = Lack::kNone;
+  EXPECT_EQ(Next(), Verdict::kFailed);
+}
+
+}  // namespace
+}  // namespace deployment_controller::analysis
