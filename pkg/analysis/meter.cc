@@ -96,21 +96,24 @@ Reading Meter::ReadRatio(const Limit& limit, Question bad_question, Question tot
   const Exchange& total = ExchangeAfter(0, total_question);
   if (total.answer.lack != Lack::kNone) return {total.answer.lack};
   bad_question.time = total_question.time = total.answer.time;
-  const Exchange& bad = ExchangeAfter(total.place, bad_question);
+  const Exchange& bad = ExchangeAfter(total.sequence, bad_question);
   const Reading first = RatioOf(limit, bad.answer, total.answer.number);
   const bool has_counts = first.ok() || first.lack == Lack::kAboveOne;
-  if (!has_counts || !NeedsRecount(limit, bad.answer.number, total.answer.number)) return first;
+  const bool is_recent = as_of_.empty();
+  if (!has_counts || !is_recent || !NeedsRecount(limit, bad.answer.number, total.answer.number))
+    return first;
 
-  const Exchange& recount = ExchangeAfter(bad.place, total_question);
-  if (recount.answer.lack != Lack::kNone) return {recount.answer.lack};
-  if (recount.answer.number == total.answer.number) return first;
-  return RatioOf(limit, ExchangeAfter(recount.place, bad_question).answer, recount.answer.number);
+  const Exchange& recount = ExchangeAfter(bad.sequence, total_question);
+  if (recount.answer.lack != Lack::kNone || recount.answer.number == total.answer.number)
+    return first;
+  return RatioOf(limit, ExchangeAfter(recount.sequence, bad_question).answer,
+                 recount.answer.number);
 }
 
-const Meter::Exchange& Meter::ExchangeAfter(int place, const Question& question) {
+const Meter::Exchange& Meter::ExchangeAfter(int sequence, const Question& question) {
   std::list<Exchange>& earlier = exchanges_[question.query];
   const auto found = std::ranges::find_if(earlier, [&](const Exchange& each) {
-    return each.place > place && (question.time.empty() || question.time == each.time);
+    return each.sequence > sequence && (question.time.empty() || question.time == each.time);
   });
   if (found != earlier.end()) return *found;
   Answer answer = ask_(question);

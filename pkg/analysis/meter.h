@@ -32,7 +32,7 @@ class Meter {
 
  private:
   struct Exchange {
-    int place = 0;     // Among all that this meter has sent, from 1.
+    int sequence = 0;  // The meter numbers its queries from 1.
     std::string time;  // The one that was asked about.
     Answer answer;
   };
@@ -40,9 +40,9 @@ class Meter {
   Reading Read(const Limit& limit, const Subject& subject, kube::Duration window);
   Reading ReadRatio(const Limit& limit, Question bad_question, Question total_question);
   const Answer& AnswerTo(const Question& question) { return ExchangeAfter(0, question).answer; }
-  // Sends the question, unless it has been sent later than that place. A question without a time
-  // is content with an answer about any.
-  const Exchange& ExchangeAfter(int place, const Question& question);
+  // Sends the question, unless one of the exchanges after that number has answered it. A question
+  // without a time is content with an answer about any time.
+  const Exchange& ExchangeAfter(int sequence, const Question& question);
 
   const ChecksFile& file_;
   const Subject& canary_;

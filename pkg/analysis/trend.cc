@@ -96,6 +96,8 @@ CheckResult Trend::Passing(const Measurement& shown, const Measurement& latest,
 }
 
 CheckResult Trend::FollowRatio(Meter& meter, const Look& look, const Measurement& latest) {
+  if (const std::optional<Measurement> failed = ReviewAccusation(meter, look))
+    return {limit_, *failed, {Standing::kFailed}};
   const auto judge = [&](const Measurement& each) { return Judge(limit_, each, look.in_outage); };
   const std::optional<Measurement> suspect = SinceSuspicion(meter, look, latest);
   NoteSharedHarm(SeemsBeyond(limit_, latest) && suspect && judge(*suspect) == Standing::kOutage,
@@ -154,33 +156,43 @@ std::optional<Measurement> Trend::SinceSuspicion(Meter& meter, const Look& look,
 CheckResult Trend::Accuse(const Meter& meter, const Measurement& accused, const Look& look,
                           const Measurement& latest) {
   const bool is_shared = HarmHasReachedStable(limit_, accused, latest);
-  if (!accused_since_ || !FirstAccusationStands(meter, look)) {
+  if (!accused_since_) {
     accused_since_ = look.now;
     first_accused_ = accused;
-    first_accused_at_ = meter.moment();
+    moment_to_review_ = meter.moment();
+    awaits_only_review_ = TimeToConfirm(accused, look) == kube::Duration();
   }
-  if (!is_shared && look.now - *accused_since_ >= TimeToConfirm(accused, look))
+  // Under a lower limit, counts that do not match look like failures.
+  const bool is_trusted = limit_.upper || moment_to_review_.empty();
+  if (!is_shared && is_trusted && look.now - *accused_since_ >= TimeToConfirm(accused, look))
     return {limit_, accused, {Standing::kFailed}};
   if (is_shared) accused_since_.reset();
   return {limit_, accused, {.standing = Standing::kUndecided, .doubt = Doubt::kRecentHarm}};
 }
 
 // A store that is fed by remote write gets the series of one scrape at different times, so its
-// newest counts may not match. By now it has all that belongs to the moment of the accusation.
-bool Trend::FirstAccusationStands(const Meter& meter, const Look& look) const {
-  if (first_accused_at_.empty()) return true;
-  Meter earlier = meter.AsOf(first_accused_at_);
-  return Judge(limit_, Over(earlier, first_accused_.window), look.in_outage) == Standing::kFailed;
+// newest counts may not match. So the accused window is measured again when the rest has had time
+// to arrive, and the accusation is dropped if it was wrong. Returns the window if it is now final.
+std::optional<Measurement> Trend::ReviewAccusation(const Meter& meter, const Look& look) {
+  if (!accused_since_ || moment_to_review_.empty()) return std::nullopt;
+  if (look.now - *accused_since_ < look.interval / 2) return std::nullopt;
+  Meter earlier = meter.AsOf(moment_to_review_);
+  const Measurement again = Over(earlier, first_accused_.window);
+  const Standing standing = Judge(limit_, again, look.in_outage);
+  const bool is_unread = IsTransient(again.canary.lack) || IsTransient(again.stable.lack);
+  if (standing == Standing::kNoData && is_unread) return std::nullopt;
+
+  moment_to_review_.clear();
+  if (standing != Standing::kFailed) accused_since_.reset();
+  return accused_since_ && awaits_only_review_ ? std::optional(again) : std::nullopt;
 }
 
 kube::Duration Trend::TimeToConfirm(const Measurement& accused, const Look& look) const {
-  // Under a lower limit, counts that do not match look like failures, so one look is never enough.
-  const kube::Duration least = limit_.upper ? kube::Duration() : look.interval / 2;
-  if (accused.stable.lack == Lack::kSameForBoth) return least;
+  if (accused.stable.lack == Lack::kSameForBoth) return {};
   const kube::Duration span = std::max(span_, look.interval);
   if (!accused.Has(accused.stable)) return span;
   // The first result of a step covers all of it, and so has nothing that has only just begun.
-  if (!had_result_ && look.age <= 2 * span) return least;
+  if (!had_result_ && look.age <= 2 * span) return {};
   const bool stable_is_well = limit_.relative()
                                   ? !StableHasWorsened(limit_, first_accused_, accused)
                                   : !look.in_outage && !IsBeyond(limit_, accused, accused.stable);

@@ -49,7 +49,7 @@ class Trend {
                                             const Measurement& latest);
   CheckResult Accuse(const Meter& meter, const Measurement& accused, const Look& look,
                      const Measurement& latest);
-  bool FirstAccusationStands(const Meter& meter, const Look& look) const;
+  std::optional<Measurement> ReviewAccusation(const Meter& meter, const Look& look);
   kube::Duration TimeToConfirm(const Measurement& accused, const Look& look) const;
 
   CheckResult FollowValue(Meter& meter, const Look& look, const Measurement& latest);
@@ -75,7 +75,9 @@ class Trend {
   std::optional<kube::SteadyTime> suspect_since_;
   std::optional<kube::SteadyTime> accused_since_;
   Measurement first_accused_;
-  std::string first_accused_at_;  // By the server's clock.
+  std::string
+      moment_to_review_;  // When that was measured, by the server's clock, until its review.
+  bool awaits_only_review_ = false;  // It needs no later scrape to confirm it.
   bool errors_would_show_ = false;
 
   // For a value.

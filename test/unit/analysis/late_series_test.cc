@@ -1,3 +1,4 @@
+#include <set>
 #include <string>
 
 #include "test/unit/analysis/samples.h"
@@ -29,11 +30,12 @@ class LateSeries : public testing::Test {
     return 0;
   }
 
-  Verdict Next() {
-    clock_.Advance(30s);
+  Verdict Next(kube::Duration wait = 30s) {
+    clock_.Advance(wait);
     const std::string present = std::to_string(++looks_);
     hold_.Measure(file_, [&](const Question& question) -> Answer {
       const std::string time = question.time.empty() ? present : question.time;
+      if (time != present) reviewed.insert(question.query + " at " + time);
       if (time != present && lack_of_the_past != Lack::kNone) return {lack_of_the_past};
       if (question.query.starts_with("total")) return {.number = 10'000, .time = time};
       const Counts& bad = question.query.find("stable") != std::string::npos ? stable : canary;
@@ -45,6 +47,7 @@ class LateSeries : public testing::Test {
   Counts canary;
   Counts stable{10'000, 10'000};
   Lack lack_of_the_past = Lack::kNone;
+  std::set<std::string> reviewed;  // The queries about earlier looks.
 
  private:
   const ChecksFile file_ = SampleFile();
@@ -71,6 +74,35 @@ TEST_F(LateSeries, BlameNoOutageOnTheCanary) {
 TEST_F(LateSeries, CostABrokenCanaryUnderALowerLimitOneLook) {
   canary = {4'000, 5'000};
   Begin("errors > 99%");
+  EXPECT_EQ(LooksUntilFailure(), 2);
+  EXPECT_THAT(reviewed, testing::ElementsAre("bad canary-[a-z0-9]{5} 30s at 1",
+                                             "bad stable-[a-z0-9]{5} 30s at 1",
+                                             "total canary-[a-z0-9]{5} 30s at 1",
+                                             "total stable-[a-z0-9]{5} 30s at 1"));
+}
+
+TEST_F(LateSeries, GetHalfAnIntervalToArrive) {
+  canary = {5'000, 5'000};
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  EXPECT_EQ(Next(14s), Verdict::kSuspect);
+  EXPECT_EQ(Next(1s), Verdict::kFailed);
+}
+
+TEST_F(LateSeries, SaveNoCanaryWhoseHarmSpreadsToStableMeanwhile) {
+  canary = {5'000, 5'000};
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  stable = {5'000, 10'000};
+  EXPECT_EQ(Next(), Verdict::kFailed);
+}
+
+TEST_F(LateSeries, DelayNoVerdictUnderAnUpperLimitWhileThePastCannotBeRead) {
+  stable = {};
+  lack_of_the_past = Lack::kTimeout;
+  Begin("errors < 1%");
+  EXPECT_EQ(Next(), Verdict::kUndecided);
+  canary = {5'000, 5'000};
   EXPECT_EQ(LooksUntilFailure(), 2);
 }
 

@@ -99,9 +99,9 @@ TEST_F(ArrivingScrapes, AreLookedForOnceInALook) {
   EXPECT_EQ(times.size(), 4);
 }
 
-TEST_F(ArrivingScrapes, CannotBeRuledOutIfPrometheusGoesAway) {
-  Store({Counted(85, 85), Counted(80, 80), {Lack::kTimeout}});
-  EXPECT_EQ(Read("errors < 1%").lack, Lack::kTimeout);
+TEST_F(ArrivingScrapes, AreNotAssumedIfTheRecountFails) {
+  Store({Counted(85, 85), Counted(85, 85), {Lack::kTimeout}});
+  EXPECT_EQ(Read("errors < 1%"), Counted(85, 85));
 }
 
 TEST_F(ArrivingScrapes, DoNotComeBetweenTwoRatiosThatShareTheirTotal) {
