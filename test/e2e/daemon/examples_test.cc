@@ -69,8 +69,10 @@ class Examples : public DaemonTest {
     }
   }
 
+  // The apiserver sometimes warns about a new Service by itself, when its repair of addresses runs.
   std::string Warnings() const {
-    return tenant.Kubectl({"get", "events", "--field-selector=type=Warning",
+    return tenant.Kubectl({"get", "events",
+                           "--field-selector=type=Warning,involvedObject.kind!=Service",
                            "--output=jsonpath={.items[*].message}"});
   }
 };
