@@ -23,7 +23,8 @@ class Meter {
   // A meter whose windows end at such a moment, with all the data that has arrived for it since.
   Meter AsOf(std::string moment) const;
 
-  // Measures over the window that ends now. Stable is asked about only if the judge needs that.
+  // Measures over a window that ends now, or at the moment given to AsOf. Stable is asked about
+  // only if the judge needs that.
   Measurement Over(const Limit& limit, kube::Duration window);
   // Adds stable's result, if `measurement` lacks it for that reason.
   Measurement WithStable(const Limit& limit, Measurement measurement);

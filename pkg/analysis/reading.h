@@ -42,6 +42,12 @@ inline bool IsTransient(Lack lack) {
          lack == Lack::kPartial;
 }
 
+// Whether the server has given no answer, so that the lack says nothing about the data.
+inline bool IsQueryFailure(Lack lack) {
+  return IsTransient(lack) || lack == Lack::kDenied || lack == Lack::kRejected ||
+         lack == Lack::kRedirected || lack == Lack::kBadReply;
+}
+
 // What one check has measured for one version. Its numbers are finite.
 struct Reading {
   Lack lack = Lack::kEmpty;

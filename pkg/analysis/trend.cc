@@ -19,6 +19,8 @@ constexpr seconds kUnseenWarmUp(120);
 // Shared harm that has lasted this long is an outage, however good the hours before it were.
 constexpr std::chrono::minutes kShortOutage(5);
 
+constexpr Judgement kSuspected{.standing = Standing::kUndecided, .doubt = Doubt::kRecentHarm};
+
 // How far a value looks back. Looks that are closer together would count one moment twice.
 kube::Duration ReachOf(const Query& query, const Limit& limit, const Measurement& latest,
                        const Look& look) {
@@ -35,7 +37,7 @@ CheckResult Trend::Follow(Meter& meter, const Look& look) {
     was_away_ = true;
     answered_ = look.now;
     within_since_.reset();
-    const bool is_suspect = strikes_ > 0 || accused_since_;
+    const bool is_suspect = strikes_ > 0 || accusation_;
     return {limit_, meter.WithStable(limit_, latest),
             Strikes(Standing::kNoData, is_suspect ? Doubt::kRecentHarm : Doubt::kNone)};
   }
@@ -110,11 +112,13 @@ CheckResult Trend::FollowRatio(Meter& meter, const Look& look, const Measurement
       had_shared_harm_ && SeemsBeyond(limit_, whole) ? Standing::kOutage : judge(whole);
   if (standing == Standing::kFailed) return Accuse(meter, whole, look, latest);
 
-  accused_since_.reset();
+  // A failure that lacks only its review is not undone by the good requests that have come since.
+  if (accusation_ && accusation_->review && accusation_->review->is_final)
+    return {limit_, accusation_->review->accused, kSuspected};
+  accusation_.reset();
   if (standing == Standing::kOutage) return {limit_, whole, {standing}};
-  if (suspect && judge(*suspect) != Standing::kOutage && PointsToHarm(limit_, *suspect)) {
-    return {limit_, *suspect, {.standing = Standing::kUndecided, .doubt = Doubt::kRecentHarm}};
-  }
+  if (suspect && judge(*suspect) != Standing::kOutage && PointsToHarm(limit_, *suspect))
+    return {limit_, *suspect, kSuspected};
   if (standing != Standing::kPassing) return {limit_, whole, {standing}};
   if (!latest.Has(latest.canary)) {
     const bool silent = latest.canary.ok() || latest.canary.lack == Lack::kEmpty;
@@ -155,36 +159,47 @@ std::optional<Measurement> Trend::SinceSuspicion(Meter& meter, const Look& look,
 // if it still stands when stable has been scraped too.
 CheckResult Trend::Accuse(const Meter& meter, const Measurement& accused, const Look& look,
                           const Measurement& latest) {
-  const bool is_shared = HarmHasReachedStable(limit_, accused, latest);
-  if (!accused_since_) {
-    accused_since_ = look.now;
-    first_accused_ = accused;
-    moment_to_review_ = meter.moment();
-    awaits_only_review_ = TimeToConfirm(accused, look) == kube::Duration();
+  if (HarmHasReachedStable(limit_, accused, latest)) {
+    accusation_.reset();
+    return {limit_, accused, kSuspected};
   }
-  // Under a lower limit, counts that do not match look like failures.
-  const bool is_trusted = limit_.upper || moment_to_review_.empty();
-  if (!is_shared && is_trusted && look.now - *accused_since_ >= TimeToConfirm(accused, look))
-    return {limit_, accused, {Standing::kFailed}};
-  if (is_shared) accused_since_.reset();
-  return {limit_, accused, {.standing = Standing::kUndecided, .doubt = Doubt::kRecentHarm}};
+  // A review that is still due has failed. A long window may always be too slow to read, and must
+  // not stand in the way of a shorter one.
+  const bool is_stuck = !limit_.upper && accusation_ && accusation_->review &&
+                        accusation_->review->IsDue(look) &&
+                        accused.window < accusation_->review->accused.window;
+  const bool is_new = !accusation_ || is_stuck;
+  if (is_new) accusation_ = {.since = look.now, .first = accused};
+
+  const bool is_confirmed = look.now - accusation_->since >= TimeToConfirm(accused, look);
+  // Under a lower limit, counts that do not match look like failures. So there the look that
+  // confirms a failure is reviewed too.
+  if (is_confirmed && limit_.upper) return {limit_, accused, {Standing::kFailed}};
+  if (is_new || (is_confirmed && !accusation_->review))
+    accusation_->review = {look.now, meter.moment(), accused, latest.window, is_confirmed};
+  return {limit_, accused, kSuspected};
 }
 
 // A store that is fed by remote write gets the series of one scrape at different times, so its
 // newest counts may not match. So the accused window is measured again when the rest has had time
 // to arrive, and the accusation is dropped if it was wrong. Returns the window if it is now final.
 std::optional<Measurement> Trend::ReviewAccusation(const Meter& meter, const Look& look) {
-  if (!accused_since_ || moment_to_review_.empty()) return std::nullopt;
-  if (look.now - *accused_since_ < look.interval / 2) return std::nullopt;
-  Meter earlier = meter.AsOf(moment_to_review_);
-  const Measurement again = Over(earlier, first_accused_.window);
+  if (!accusation_ || !accusation_->review || !accusation_->review->IsDue(look))
+    return std::nullopt;
+  const Review review = *accusation_->review;
+  Meter earlier = meter.AsOf(review.moment);
+  const Measurement again = Over(earlier, review.accused.window);
   const Standing standing = Judge(limit_, again, look.in_outage);
-  const bool is_unread = IsTransient(again.canary.lack) || IsTransient(again.stable.lack);
+  const bool is_unread = IsQueryFailure(again.canary.lack) || IsQueryFailure(again.stable.lack);
   if (standing == Standing::kNoData && is_unread) return std::nullopt;
 
-  moment_to_review_.clear();
-  if (standing != Standing::kFailed) accused_since_.reset();
-  return accused_since_ && awaits_only_review_ ? std::optional(again) : std::nullopt;
+  if (standing != Standing::kFailed ||
+      HarmHasReachedStable(limit_, again, Over(earlier, review.latest_window))) {
+    accusation_.reset();
+    return std::nullopt;
+  }
+  accusation_->review.reset();
+  return review.is_final ? std::optional(again) : std::nullopt;
 }
 
 kube::Duration Trend::TimeToConfirm(const Measurement& accused, const Look& look) const {
@@ -194,7 +209,7 @@ kube::Duration Trend::TimeToConfirm(const Measurement& accused, const Look& look
   // The first result of a step covers all of it, and so has nothing that has only just begun.
   if (!had_result_ && look.age <= 2 * span) return {};
   const bool stable_is_well = limit_.relative()
-                                  ? !StableHasWorsened(limit_, first_accused_, accused)
+                                  ? !StableHasWorsened(limit_, accusation_->first, accused)
                                   : !look.in_outage && !IsBeyond(limit_, accused, accused.stable);
   return stable_is_well ? span / 2 : span;
 }

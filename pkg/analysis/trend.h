@@ -38,6 +38,24 @@ class Trend {
   Outage FollowOutage(Meter& meter, const Look& look);
 
  private:
+  // A look that has found a failure, and is to be taken again once all its data has arrived.
+  struct Review {
+    kube::SteadyTime looked_at;
+    std::string moment;  // The same time, by the server's clock.
+    Measurement accused;
+    std::chrono::seconds latest_window{0};
+    bool is_final = false;  // The failure needs no later scrape to confirm it.
+
+    bool IsDue(const Look& look) const { return look.now - looked_at >= look.interval / 2; }
+  };
+
+  // A ratio's failure that does not count yet.
+  struct Accusation {
+    kube::SteadyTime since;
+    Measurement first;
+    std::optional<Review> review;  // It is empty once the review has upheld the failure.
+  };
+
   Measurement Latest(Meter& meter, const Look& look);
   Measurement Over(Meter& meter, kube::Duration window) const;
 
@@ -70,14 +88,9 @@ class Trend {
   std::optional<kube::SteadyTime> blind_since_;
   bool does_without_stable_ = false;
 
-  // For a ratio: since when the canary has been beyond the limit, and since when that has been
-  // shown.
-  std::optional<kube::SteadyTime> suspect_since_;
-  std::optional<kube::SteadyTime> accused_since_;
-  Measurement first_accused_;
-  std::string
-      moment_to_review_;  // When that was measured, by the server's clock, until its review.
-  bool awaits_only_review_ = false;  // It needs no later scrape to confirm it.
+  // For a ratio.
+  std::optional<kube::SteadyTime> suspect_since_;  // Since when the canary is beyond the limit.
+  std::optional<Accusation> accusation_;
   bool errors_would_show_ = false;
 
   // For a value.
@@ -94,8 +107,8 @@ class Trend {
   std::optional<kube::SteadyTime> shared_since_;
   bool had_shared_harm_ = false;
   bool in_outage_ = false;
-  std::optional<kube::SteadyTime>
-      calm_since_;  // Since when a version seems within the limit again.
+  // Since when a version seems within the limit again.
+  std::optional<kube::SteadyTime> calm_since_;
 };
 
 }  // namespace deployment_controller::analysis

@@ -1,5 +1,6 @@
 #include <set>
 #include <string>
+#include <vector>
 
 #include "test/unit/analysis/samples.h"
 
@@ -32,13 +33,17 @@ class LateSeries : public testing::Test {
 
   Verdict Next(kube::Duration wait = 30s) {
     clock_.Advance(wait);
-    const std::string present = std::to_string(++looks_);
+    looks_.push_back({canary, stable});
+    const std::string present = std::to_string(looks_.size());
     hold_.Measure(file_, [&](const Question& question) -> Answer {
       const std::string time = question.time.empty() ? present : question.time;
       if (time != present) reviewed.insert(question.query + " at " + time);
       if (time != present && lack_of_the_past != Lack::kNone) return {lack_of_the_past};
+      if (long_windows_time_out && !question.query.ends_with(" 30s")) return {Lack::kTimeout};
       if (question.query.starts_with("total")) return {.number = 10'000, .time = time};
-      const Counts& bad = question.query.find("stable") != std::string::npos ? stable : canary;
+      const Versions& then = looks_.at(std::stoul(time) - 1);
+      const Counts& bad =
+          question.query.find("stable") != std::string::npos ? then.stable : then.canary;
       return {.number = time == present ? bad.at_first : bad.in_the_end, .time = time};
     });
     return hold_.findings()->verdict;
@@ -47,13 +52,19 @@ class LateSeries : public testing::Test {
   Counts canary;
   Counts stable{10'000, 10'000};
   Lack lack_of_the_past = Lack::kNone;
+  bool long_windows_time_out = false;
   std::set<std::string> reviewed;  // The queries about earlier looks.
 
  private:
+  struct Versions {
+    Counts canary;
+    Counts stable;
+  };
+
   const ChecksFile file_ = SampleFile();
   kube::ManualClock clock_;
   Hold hold_{{}, clock_};
-  int looks_ = 0;
+  std::vector<Versions> looks_;
 };
 
 TEST_F(LateSeries, AbortNoFlawlessCanary) {
@@ -97,13 +108,56 @@ TEST_F(LateSeries, SaveNoCanaryWhoseHarmSpreadsToStableMeanwhile) {
   EXPECT_EQ(Next(), Verdict::kFailed);
 }
 
-TEST_F(LateSeries, DelayNoVerdictUnderAnUpperLimitWhileThePastCannotBeRead) {
-  stable = {};
-  lack_of_the_past = Lack::kTimeout;
-  Begin("errors < 1%");
+TEST_F(LateSeries, ConfirmNoFailureWhileAnOutageReachesStable) {
+  canary = stable;
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kUndecided);
+  canary = {9'000, 9'000};
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  canary = {6'000, 9'000};
+  stable = {9'000, 9'000};
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  canary = stable;
+  EXPECT_EQ(LooksUntilFailure(), 0);
+}
+
+TEST_F(LateSeries, CostHarmThatBeginsLaterUnderALowerLimitOneLook) {
+  canary = stable;
+  Begin("errors > 99%");
   EXPECT_EQ(Next(), Verdict::kUndecided);
   canary = {5'000, 5'000};
-  EXPECT_EQ(LooksUntilFailure(), 2);
+  EXPECT_EQ(LooksUntilFailure(), 3);
+}
+
+TEST_F(LateSeries, SaveNoCanaryWhoseLongWindowsBecomeTooSlowToRead) {
+  canary = stable;
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kUndecided);
+  canary = {5'000, 5'000};
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  long_windows_time_out = true;
+  EXPECT_EQ(LooksUntilFailure(), 3);
+}
+
+TEST_F(LateSeries, SaveNoCanaryThatLooksWellBeforeItsReviewIsDue) {
+  canary = {5'000, 5'000};
+  Begin("errors > 99%");
+  EXPECT_EQ(Next(), Verdict::kSuspect);
+  canary = stable;
+  EXPECT_EQ(Next(10s), Verdict::kSuspect);
+  EXPECT_EQ(Next(), Verdict::kFailed);
+}
+
+TEST_F(LateSeries, DelayNoVerdictUnderAnUpperLimitWhileThePastCannotBeRead) {
+  stable = {};
+  for (const Lack lack : {Lack::kTimeout, Lack::kDenied, Lack::kRejected, Lack::kBadReply}) {
+    lack_of_the_past = lack;
+    canary = {};
+    Begin("errors < 1%");
+    EXPECT_EQ(Next(), Verdict::kUndecided);
+    canary = {5'000, 5'000};
+    EXPECT_EQ(LooksUntilFailure(), 2) << NameOf(lack);
+  }
 }
 
 TEST_F(LateSeries, DelayNoFirstVerdictUnderAnUpperLimit) {
@@ -120,7 +174,7 @@ TEST_F(LateSeries, ConfirmNoLaterErrorsThatWereNeverThere) {
   canary = {4'000, 50};
   EXPECT_EQ(LooksUntilFailure(), 0);
   canary.in_the_end = 4'000;
-  EXPECT_EQ(LooksUntilFailure(), 1);
+  EXPECT_EQ(LooksUntilFailure(), 2);
 }
 
 TEST_F(LateSeries, KeepTheCanarySuspectWhileThePastCannotBeRead) {
