@@ -28,7 +28,7 @@ Outcome OutcomeOf(const Attempt& attempt) {
 // Hands the pass what earlier ones have learned, apart from what no longer applies.
 void Recall(Pass& pass) {
   const apps::Deployment& deployment = *pass.snapshot.deployment;
-  rollout::Hints& hints = pass.snapshot.hints = pass.memory.hints;
+  rollout::Hints& hints = pass.snapshot.hints = pass.memory.hints.Get();
   pass.ForgetReplacedProgressing();
   const Backoff* backoff = pass.memory.backoff.get();
   const bool still_failing = backoff != nullptr && backoff->generation == deployment.generation;
@@ -210,7 +210,7 @@ Report Reconciler::RunPass(rollout::Snapshot snapshot, Memory& memory) {
     steering_->EndPass(key, NeedsRouter(pass.View()));
   }
 
-  memory.hints = std::move(pass.snapshot.hints);
+  memory.hints = KeptHints(std::move(pass.snapshot.hints));
   for (const rollout::Event& event : pass.events) listener_.on_event(deployment->id, event);
   Retry retry = NextRetry(pass.attempt, memory.backoff, deployment->generation, clock_.Steady());
   memory.backoff = std::move(retry.backoff);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "controller/pass/kept_hints.h"
 #include "controller/pass/pod_event_reader.h"
 #include "controller/pass/report.h"
 #include "controller/pass/retry.h"
@@ -84,7 +85,7 @@ struct Memory {
   // Tells a Deployment from an earlier one of the same name.
   kube::api::Uid uid;
   // Each pass copies them into its snapshot, and back at its end.
-  rollout::Hints hints;
+  KeptHints hints;
   // The executor sets it when a write fails. The next pass clears it by reading the object, unless
   // the watch has brought a newer version by then.
   std::unique_ptr<const UnsettledWrite> unsettled;

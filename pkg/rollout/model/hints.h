@@ -23,6 +23,8 @@ namespace deployment_controller::rollout {
 struct FailedWrite {
   bool create = false;  // The step was to create the ReplicaSet of the present template.
   std::string message;
+
+  bool operator==(const FailedWrite&) const = default;
 };
 
 // An edit that admission made to a ReplicaSet's template, in answer to a write of ours.
@@ -30,6 +32,8 @@ struct AdmissionEdit {
   kube::api::Uid replica_set;
   apps::TemplateDigest stood_for;  // The Deployment's template that the ReplicaSet stands for.
   apps::TemplateDigest stored;     // The template that the server has stored instead.
+
+  bool operator==(const AdmissionEdit&) const = default;
 };
 
 // A ReplicaSet that was found to have the Deployment's template. That stays true until somebody
@@ -47,6 +51,8 @@ struct TemplateMatch {
   bool unconfirmed_write = false;
   // The digests have matched at some time. Otherwise only a stored status has said so.
   bool proved = false;
+
+  bool operator==(const TemplateMatch&) const = default;
 };
 
 // The last two revisions that were good, by the UIDs of their ReplicaSets.
@@ -56,6 +62,8 @@ struct GoodHistory {
   bool last_in_trouble = false;  // As in good_revisions.h.
   // The revision that most recently stopped being good. The stored records may still name it.
   kube::api::Uid dropped;
+
+  bool operator==(const GoodHistory&) const = default;
 };
 
 // How far the rollout of one template has got, for a Deployment with on-failure or a plan.
@@ -105,12 +113,16 @@ struct ProgressRecord {
 struct ClockJump {
   apps::Timestamp renewed;  // The lastUpdateTime of that Progressing condition.
   std::chrono::seconds by{0};
+
+  bool operator==(const ClockJump&) const = default;
 };
 
 // The same for the stopwatch that runs in a plan's record. The next record has the jump worked in.
 struct ClockJumpInPlan {
   Moment since;  // The start of that stopwatch's run.
   std::chrono::seconds by{0};
+
+  bool operator==(const ClockJumpInPlan&) const = default;
 };
 
 // What the latest look at a plan's routes has found. TrackRoute sets every field.
@@ -127,6 +139,8 @@ struct ContainerRuns {
   int32_t exits = 0;
   apps::Timestamp last_began;
   apps::Timestamp previous_began;  // The epoch if this process has not seen that run.
+
+  bool operator==(const ContainerRuns&) const = default;
 };
 
 // The template and the ConfigMaps as they were last seen, while they have no revision yet.
@@ -142,6 +156,8 @@ struct UnsettledConfig {
 struct Arrival {
   apps::TemplateDigest digest;  // Of the template as it was applied.
   int32_t round = 0;            // The round in which it will join. It is 0 if nothing waits.
+
+  bool operator==(const Arrival&) const = default;
 };
 
 // How the latest revision has ended, as Progressing has said. A pause overwrites that condition.
@@ -149,6 +165,8 @@ struct Ending {
   int64_t revision = 0;
   apps::Timestamp time;
   bool has_failed = false;
+
+  bool operator==(const Ending&) const = default;
 };
 
 struct PodListRecord;
@@ -218,6 +236,8 @@ struct Hints {
   // The name of a ReplicaSet whose owner or labels admission changed as we created it. The executor
   // sets or clears it with each create.
   std::string disowned;
+
+  bool operator==(const Hints&) const = default;
 };
 
 }  // namespace deployment_controller::rollout
