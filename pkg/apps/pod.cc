@@ -16,7 +16,7 @@ void TakePodStatus(const wire::Object& object, Pod& pod) {
   const PodCondition ready = PodConditionOf(object.status, "Ready");
   pod.ready = ready.status == "True";
   pod.unready_since = pod.ready ? Timestamp() : std::max(object.created, ready.changed);
-  if (std::optional<Trouble> trouble = TroubleOf(object.spec, object.status)) {
+  if (std::optional<Trouble> trouble = TroubleOf(object.spec, object.status, phase, ready)) {
     pod.trouble = std::make_shared<const Trouble>(*std::move(trouble));
   }
 }

@@ -234,14 +234,13 @@ Trouble FailureOf(std::string_view status, const Containers& containers) {
 
 }  // namespace
 
-std::optional<Trouble> TroubleOf(std::string_view spec, std::string_view status) {
+std::optional<Trouble> TroubleOf(std::string_view spec, std::string_view status,
+                                 std::string_view phase, const PodCondition& ready) {
   const Containers containers = ContainerStatusesOf(status);
-  const std::string_view phase = BytesOf(status, proto::PodStatus::kPhase);
   if (phase == "Succeeded") return std::nullopt;
   if (phase == "Failed") return FailureOf(status, containers);
 
   std::optional<Trouble> trouble = MostSeriousError(containers);
-  const PodCondition ready = PodConditionOf(status, "Ready");
   if (!trouble && ready.status == "True") return std::nullopt;
 
   const PodCondition scheduled = PodConditionOf(status, "PodScheduled");

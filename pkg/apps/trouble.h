@@ -82,10 +82,14 @@ struct Trouble {
   bool operator==(const Trouble&) const = default;
 };
 
+struct PodCondition;
+
 // These read the protobuf of a pod's spec and status, and throw wire::Malformed on bad bytes.
 
 // Empty for a healthy pod, for one that has succeeded, and for one that nobody has reported on yet.
-std::optional<Trouble> TroubleOf(std::string_view spec, std::string_view status);
+// `phase` and `ready` are those of `status`, which the caller has read already.
+std::optional<Trouble> TroubleOf(std::string_view spec, std::string_view status,
+                                 std::string_view phase, const PodCondition& ready);
 
 // What `container` left as its termination message. That may be the end of its log, and so may hold
 // a secret. It must not get into a condition, an Event or our log.
