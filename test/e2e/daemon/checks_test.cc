@@ -96,13 +96,10 @@ TEST_F(Checks, WithoutEvidenceAStepWaitsUntilItsDeadlineButAnOutageStopsThat) {
   tenant.SetImage("thin", "app:2");
   tenant.SetImage("outage", "app:2-http-errors");
 
-  EXPECT_TRUE(Eventually([&] {
-    return static_cast<bool>(Mentions(tenant.AwaitReason("outage", kCanary, "AwaitingEvidence"),
-                                      "waits for an outage of both versions to end"));
-  }));
-  EXPECT_TRUE(Eventually([&] {
-    return static_cast<bool>(Mentions(Subcommand({"explain", "thin"}).out, "needs about 9"));
-  }));
+  EXPECT_TRUE(
+      ComesToMention([&] { return tenant.AwaitReason("outage", kCanary, "AwaitingEvidence"); },
+                     "waits for an outage of both versions to end"));
+  EXPECT_TRUE(ComesToMention([&] { return Subcommand({"explain", "thin"}).out; }, "needs about 9"));
   tenant.Edit("outage", kShortDeadline);
   tenant.Edit("thin", kShortDeadline);
   EXPECT_TRUE(Mentions(tenant.AwaitReason("thin", kCanary, "Aborted"), "more requests"));
@@ -160,10 +157,9 @@ TEST_F(Checks, AMisspeltMetricOrLabelOfErrorsPassesNothing) {
 
   tenant.AwaitComplete("sound");
   for (const char* name : {"metric", "label"}) {
-    EXPECT_TRUE(Eventually([&] {
-      return static_cast<bool>(Mentions(tenant.AwaitReason(name, kCanary, "AwaitingEvidence"),
-                                        "the query for errors names a metric or a label"));
-    }));
+    EXPECT_TRUE(
+        ComesToMention([&] { return tenant.AwaitReason(name, kCanary, "AwaitingEvidence"); },
+                       "the query for errors names a metric or a label"));
   }
 }
 
@@ -191,8 +187,7 @@ TEST_F(Checks, AnUnknownCheckHoldsTheReleaseUntilTheFileDefinesIt) {
   EXPECT_TRUE(Mentions(tenant.AwaitReason("web", kStalled, "InvalidPlan"), "\"happiness > 3\""));
 
   WriteChecks("  happiness: {valeu: vector(4)}\n");
-  EXPECT_TRUE(Eventually(
-      [&] { return static_cast<bool>(Mentions(daemon.Log(), ": valeu is not a known key")); }));
+  EXPECT_TRUE(ComesToMention([&] { return daemon.Log(); }, ": valeu is not a known key"));
   EXPECT_EQ(daemon.Metric("deployment_controller_checks_file_valid"), 0);
   WriteChecks("  happiness: {value: vector(4)}\n");
   tenant.AwaitComplete("web");

@@ -108,8 +108,7 @@ TEST_F(Examples, TheShopReleasesGoodSettingsAndTakesBadOnesBack) {
   SetCheckout("http-errors-50");
   AwaitBoth("Aborted");
   // The Event is written after the condition.
-  EXPECT_TRUE(
-      Eventually([&] { return static_cast<bool>(Mentions(Warnings(), "error-rate < 1%")); }));
+  EXPECT_TRUE(ComesToMention([&] { return Warnings(); }, "error-rate < 1%"));
   AwaitBothOn("express");
   EXPECT_EQ(gateway.AnswersSoFar().size(), 1) << testing::PrintToString(gateway.AnswersSoFar());
 }
