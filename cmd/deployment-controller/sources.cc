@@ -9,7 +9,7 @@ using kube::cache::InformerOptions;
 
 // A rollout's next step waits for an event of a ReplicaSet, but seldom for one of a pod.
 // Deployments are never batched, since their events are what users wait for.
-constexpr std::chrono::milliseconds kReplicaSetBatchInterval(50);
+constexpr std::chrono::milliseconds kReplicaSetBatchInterval(100);
 constexpr std::chrono::milliseconds kPodBatchInterval(200);
 
 // For the busy resources, where waking a handler's thread would cost more than the handler. Only

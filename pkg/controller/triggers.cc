@@ -11,7 +11,8 @@ namespace {
 
 using kube::workqueue::Lane;
 
-// Most pod events matter only to the diagnosis, which can wait for a burst of them to end.
+// Most pod events matter only to the diagnosis, which can wait for a burst of them to end, or
+// for a pass that something else causes.
 constexpr std::chrono::seconds kDiagnosisDelay(1);
 
 // Takes the place of a Deployment's name in the key that stands for a namespace's new orphans.
@@ -207,7 +208,7 @@ void Triggers::PodChanged(const apps::Pod& pod, bool ended) {
   if (may_stop_recovery || (ended && makes_room())) {
     Wake(owner);
   } else {
-    queue_.AddAfter(owner->id.Key(), kDiagnosisDelay, Lane::kBackground);
+    queue_.AddWithin(owner->id.Key(), kDiagnosisDelay, Lane::kBackground);
   }
 }
 

@@ -11,6 +11,8 @@
 namespace kube::workqueue {
 namespace {
 
+using TimerKind = internal::Schedule::TimerKind;
+
 // Keeps the sum of a time and a delay from overflowing.
 constexpr Duration kLongestDelay = std::chrono::years(100);
 
@@ -63,6 +65,19 @@ struct WorkQueue::State {
     return std::nullopt;
   }
 
+  void SetTimer(const std::string& key, Duration delay, Lane lane, TimerKind kind) {
+    const SteadyTime due = clock.Steady() + std::clamp(delay, Duration(0), kLongestDelay);
+    const MutexLock lock(mutex);
+    if (shut_down) return;
+
+    const std::optional<SteadyTime> earliest = schedule.NextDue();
+    schedule.AddAt(key, lane, due, kind);
+    if (earliest && *earliest <= due) return;
+    // The timekeeper may be waiting for an earlier timer that has been cancelled.
+    if (timekeeper_wakes_at && *timekeeper_wakes_at <= due) return;
+    (timekeeper_wakes_at ? wake_timekeeper : wake_sleeper).notify_one();
+  }
+
   void Finish(const std::string& key, bool wake_another) {
     MutexLock lock(mutex);
     const std::optional<Duration> ran = schedule.Done(key, clock.Steady());
@@ -107,14 +122,12 @@ void WorkQueue::Add(const std::string& key, Lane lane) {
 }
 
 void WorkQueue::AddAfter(const std::string& key, Duration delay, Lane lane) {
-  const SteadyTime due = state_->clock.Steady() + std::clamp(delay, Duration(0), kLongestDelay);
-  const MutexLock lock(state_->mutex);
-  if (state_->shut_down) return;
+  state_->SetTimer(key, delay, lane,
+                   lane == Lane::kCritical ? TimerKind::kCritical : TimerKind::kOrdinary);
+}
 
-  const std::optional<SteadyTime> earliest = state_->schedule.NextDue();
-  state_->schedule.AddAt(key, lane, due);
-  if (earliest && *earliest <= due) return;
-  (state_->timekeeper_wakes_at ? state_->wake_timekeeper : state_->wake_sleeper).notify_one();
+void WorkQueue::AddWithin(const std::string& key, Duration delay, Lane lane) {
+  state_->SetTimer(key, delay, lane, TimerKind::kLatestRun);
 }
 
 Duration WorkQueue::AddRateLimited(const std::string& key, Lane lane, Duration at_least) {

@@ -41,7 +41,7 @@ struct RateLimit {
 
 struct Stats {
   uint64_t adds = 0;     // An Add of a key that was waiting already is not counted.
-  uint64_t retries = 0;  // Calls of AddAfter and AddRateLimited.
+  uint64_t retries = 0;  // Calls of AddAfter, AddWithin and AddRateLimited.
   size_t depth = 0;      // Keys that wait, for a worker, their own Done or their namespace.
   size_t running = 0;
   size_t timers = 0;
@@ -85,6 +85,10 @@ class WorkQueue {
   // urgent lane that it was given. The critical lane has a second timer of its own, so that a
   // deadline does not make a key's earlier wake-ups critical too. Add cancels neither.
   void AddAfter(const std::string& key, Duration delay, Lane lane = Lane::kUrgent);
+
+  // Adds the key after `delay`, unless it is handed to a worker before then. Use it for a change
+  // that any later run will see. Its timer is separate from those of AddAfter.
+  void AddWithin(const std::string& key, Duration delay, Lane lane = Lane::kUrgent);
 
   // Counts a failure and adds the key after its back-off, or after `at_least` (a Retry-After) if
   // that is longer. Returns the delay.

@@ -179,6 +179,28 @@ TEST_F(WorkQueueTest, AddLeavesATimerRunningAndAnyDelayIsSafe) {
   EXPECT_EQ(Work(), Keys{"a/1"});
 }
 
+TEST_F(WorkQueueTest, AnEarlierRunCancelsOnlyTheTimerOfAddWithin) {
+  queue_.AddAfter("a/1", 5s);
+  queue_.AddWithin("a/1", 1s);
+  queue_.AddWithin("a/2", 1s);
+  queue_.Add("a/1");
+  EXPECT_EQ(Work(), Keys{"a/1"});
+  clock_.Advance(1s);
+  EXPECT_EQ(Work(), Keys{"a/2"});
+  clock_.Advance(4s);
+  EXPECT_EQ(Work(), Keys{"a/1"});
+  EXPECT_FALSE(queue_.NextDue());
+}
+
+TEST_F(WorkQueueTest, ARunThatHasBegunAlreadyLeavesTheTimerOfAddWithin) {
+  queue_.Add("a/1");
+  ASSERT_EQ(queue_.TryGet(), "a/1");
+  queue_.AddWithin("a/1", 1s);
+  queue_.Done("a/1");
+  clock_.Advance(1s);
+  EXPECT_EQ(Work(), Keys{"a/1"});
+}
+
 TEST_F(WorkQueueTest, FailuresBackOffPerKeyAndAreNeverDropped) {
   EXPECT_EQ(queue_.AddRateLimited("a/1"), 5ms);
   EXPECT_EQ(queue_.AddRateLimited("a/1"), 10ms);

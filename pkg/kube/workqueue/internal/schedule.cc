@@ -36,9 +36,9 @@ bool Schedule::Add(const std::string& key, Lane lane, SteadyTime now) {
   return false;
 }
 
-void Schedule::AddAt(const std::string& key, Lane lane, SteadyTime due) {
+void Schedule::AddAt(const std::string& key, Lane lane, SteadyTime due, TimerKind kind) {
   ++retries_;
-  const TimerId id(key, lane == Lane::kCritical);
+  const TimerId id(key, kind);
   const auto [entry, is_new] = timers_.try_emplace(id, Timer{lane, due});
   Timer& timer = entry->second;
   if (GoesBefore(lane, timer.lane)) timer.lane = lane;
@@ -73,6 +73,7 @@ std::optional<Schedule::Turn> Schedule::Take(SteadyTime now) {
   std::string key = QueueOf(lane).Pop(lane == Lane::kCritical ? full_namespaces_ : skipped);
   if (crowded.contains(api::SplitKey(key).first)) pace_.EndWaitOfCrowded();
   const SteadyTime since = waiting_.extract(key).mapped().since;
+  CancelTimer({key, TimerKind::kLatestRun});
   running_.emplace(key, now);
   UpdateFullNamespaces(key);
   return Turn{std::move(key), now - since};
@@ -150,6 +151,10 @@ void Schedule::FireTimers(SteadyTime now) {
     const auto& [due, id] = fired.value();
     Add(id.first, timers_.extract(id).mapped().lane, due);
   }
+}
+
+void Schedule::CancelTimer(const TimerId& id) {
+  if (const auto timer = timers_.extract(id)) timers_by_time_.erase({timer.mapped().due, id});
 }
 
 std::optional<SteadyTime> Schedule::NextDue() const {

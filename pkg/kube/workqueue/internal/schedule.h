@@ -25,6 +25,9 @@ class Schedule {
     Duration waited;
   };
 
+  // A key has one timer of each kind. Taking the key cancels kLatestRun.
+  enum class TimerKind { kOrdinary, kCritical, kLatestRun };
+
   explicit Schedule(size_t max_running_per_namespace)
       : max_running_per_namespace_(max_running_per_namespace) {}
 
@@ -32,7 +35,7 @@ class Schedule {
 
   // Returns whether there may now be one more key for a worker to take.
   bool Add(const std::string& key, Lane lane, SteadyTime now);
-  void AddAt(const std::string& key, Lane lane, SteadyTime due);
+  void AddAt(const std::string& key, Lane lane, SteadyTime due, TimerKind kind);
 
   // Adds the keys whose timers are due, and then returns the next key to run, if any.
   std::optional<Turn> Take(SteadyTime now);
@@ -52,8 +55,7 @@ class Schedule {
     // The key's place in its lane. It has none while it is still running.
     std::optional<FairQueue::Ticket> ticket;
   };
-  // A key, and whether the timer is its critical one.
-  using TimerId = std::pair<std::string, bool>;
+  using TimerId = std::pair<std::string, TimerKind>;
   struct Timer {
     Lane lane;
     SteadyTime due;
@@ -66,6 +68,7 @@ class Schedule {
   NamespaceSet CrowdedNamespaces() const;
   Duration WaitOfCrowded(const NamespaceSet& crowded, Duration until_reserve, SteadyTime now);
   void FireTimers(SteadyTime now);
+  void CancelTimer(const TimerId& id);
   void UpdateFullNamespaces(const std::string& key);
 
   const size_t max_running_per_namespace_;  // Zero means no limit.
