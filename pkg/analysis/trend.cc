@@ -28,6 +28,12 @@ kube::Duration ReachOf(const Query& query, const Limit& limit, const Measurement
   return std::max({window, query.LongestRange(limit.arguments), look.interval});
 }
 
+// Whether a query that was answered at `first` has failed when it was sent `again`.
+bool HasLostASide(const Measurement& first, const Measurement& again) {
+  return (first.canary.ok() && IsQueryFailure(again.canary.lack)) ||
+         (first.stable.ok() && IsQueryFailure(again.stable.lack));
+}
+
 }  // namespace
 
 CheckResult Trend::Follow(Meter& meter, const Look& look) {
@@ -163,8 +169,8 @@ CheckResult Trend::Accuse(const Meter& meter, const Measurement& accused, const 
     accusation_.reset();
     return {limit_, accused, kSuspected};
   }
-  // A review that is still due has failed. A long window may always be too slow to read, and must
-  // not stand in the way of a shorter one.
+  // A review that is still due could not be read. A long window may always be too slow to read, and
+  // must not stand in the way of a shorter one.
   const bool is_stuck = !limit_.upper && accusation_ && accusation_->review &&
                         accusation_->review->IsDue(look) &&
                         accused.window < accusation_->review->accused.window;
@@ -176,7 +182,7 @@ CheckResult Trend::Accuse(const Meter& meter, const Measurement& accused, const 
   // confirms a failure is reviewed too.
   if (is_confirmed && limit_.upper) return {limit_, accused, {Standing::kFailed}};
   if (is_new || (is_confirmed && !accusation_->review))
-    accusation_->review = {look.now, meter.moment(), accused, latest.window, is_confirmed};
+    accusation_->review = {look.now, meter.moment(), accused, latest, is_confirmed};
   return {limit_, accused, kSuspected};
 }
 
@@ -190,11 +196,17 @@ std::optional<Measurement> Trend::ReviewAccusation(const Meter& meter, const Loo
   Meter earlier = meter.AsOf(review.moment);
   const Measurement again = Over(earlier, review.accused.window);
   const Standing standing = Judge(limit_, again, look.in_outage);
-  const bool is_unread = IsQueryFailure(again.canary.lack) || IsQueryFailure(again.stable.lack);
-  if (standing == Standing::kNoData && is_unread) return std::nullopt;
+  const bool has_gap = IsQueryFailure(again.canary.lack) || IsQueryFailure(again.stable.lack);
+  if ((standing == Standing::kNoData && has_gap) || HasLostASide(review.accused, again))
+    return std::nullopt;
 
-  if (standing != Standing::kFailed ||
-      HarmHasReachedStable(limit_, again, Over(earlier, review.latest_window))) {
+  bool is_upheld = standing == Standing::kFailed;
+  if (is_upheld) {
+    const Measurement latest = Over(earlier, review.latest.window);
+    if (HasLostASide(review.latest, latest)) return std::nullopt;
+    is_upheld = !HarmHasReachedStable(limit_, again, latest);
+  }
+  if (!is_upheld) {
     accusation_.reset();
     return std::nullopt;
   }

@@ -43,7 +43,7 @@ class Trend {
     kube::SteadyTime looked_at;
     std::string moment;  // The same time, by the server's clock.
     Measurement accused;
-    std::chrono::seconds latest_window{0};
+    Measurement latest;
     bool is_final = false;  // The failure needs no later scrape to confirm it.
 
     bool IsDue(const Look& look) const { return look.now - looked_at >= look.interval / 2; }

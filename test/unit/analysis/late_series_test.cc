@@ -1,3 +1,5 @@
+#include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +21,16 @@ class LateSeries : public testing::Test {
     double in_the_end = 0;
   };
 
+  struct Asked {
+    bool is_about_stable = false;
+    bool is_latest_window = false;
+    bool is_review = false;
+  };
+
+  void FailReviewsWith(Lack lack) {
+    lack_for = [lack](const Asked& asked) { return asked.is_review ? lack : Lack::kNone; };
+  }
+
   void Begin(const std::string& checks) {
     hold_ = Hold(SampleRequest(checks, clock_.Wall()), clock_);
   }
@@ -33,17 +45,18 @@ class LateSeries : public testing::Test {
 
   Verdict Next(kube::Duration wait = 30s) {
     clock_.Advance(wait);
-    looks_.push_back({canary, stable});
+    looks_.push_back({canary, stable, stable_lately});
     const std::string present = std::to_string(looks_.size());
     hold_.Measure(file_, [&](const Question& question) -> Answer {
       const std::string time = question.time.empty() ? present : question.time;
       if (time != present) reviewed.insert(question.query + " at " + time);
-      if (time != present && lack_of_the_past != Lack::kNone) return {lack_of_the_past};
-      if (long_windows_time_out && !question.query.ends_with(" 30s")) return {Lack::kTimeout};
+      const bool is_about_stable = question.query.find("stable") != std::string::npos;
+      const Asked asked{is_about_stable, question.query.ends_with(" 30s"), time != present};
+      if (const Lack lack = lack_for(asked); lack != Lack::kNone) return {lack};
       if (question.query.starts_with("total")) return {.number = 10'000, .time = time};
       const Versions& then = looks_.at(std::stoul(time) - 1);
-      const Counts& bad =
-          question.query.find("stable") != std::string::npos ? then.stable : then.canary;
+      Counts bad = is_about_stable ? then.stable : then.canary;
+      if (is_about_stable && asked.is_latest_window) bad = then.stable_lately.value_or(bad);
       return {.number = time == present ? bad.at_first : bad.in_the_end, .time = time};
     });
     return hold_.findings()->verdict;
@@ -51,14 +64,15 @@ class LateSeries : public testing::Test {
 
   Counts canary;
   Counts stable{10'000, 10'000};
-  Lack lack_of_the_past = Lack::kNone;
-  bool long_windows_time_out = false;
+  std::optional<Counts> stable_lately;  // If it is set, the latest window has this for stable.
+  std::function<Lack(const Asked&)> lack_for = [](const Asked&) { return Lack::kNone; };
   std::set<std::string> reviewed;  // The queries about earlier looks.
 
  private:
   struct Versions {
     Counts canary;
     Counts stable;
+    std::optional<Counts> stable_lately;
   };
 
   const ChecksFile file_ = SampleFile();
@@ -121,6 +135,36 @@ TEST_F(LateSeries, ConfirmNoFailureWhileAnOutageReachesStable) {
   EXPECT_EQ(LooksUntilFailure(), 0);
 }
 
+TEST_F(LateSeries, ConfirmNoFailureWhileOnlyTheLatestWindowShowsTheOutage) {
+  for (const Lack lack : {Lack::kNone, Lack::kTimeout}) {
+    FailReviewsWith(Lack::kNone);
+    stable_lately.reset();
+    canary = stable;
+    Begin("errors > 99%");
+    EXPECT_EQ(Next(), Verdict::kUndecided);
+    canary = {9'000, 9'000};
+    EXPECT_EQ(Next(), Verdict::kSuspect);
+    canary = {6'000, 9'000};
+    stable_lately = {9'000, 9'000};
+    EXPECT_EQ(Next(), Verdict::kSuspect);
+    canary = {9'000, 9'000};
+    lack_for = [lack](const Asked& asked) {
+      return asked.is_review && asked.is_latest_window ? lack : Lack::kNone;
+    };
+    EXPECT_EQ(LooksUntilFailure(), 0) << NameOf(lack);
+  }
+}
+
+TEST_F(LateSeries, BlameNoOutageOnTheCanaryIfTheReviewOfStableIsRefused) {
+  canary = {6'000, 8'000};
+  stable = {8'000, 8'000};
+  lack_for = [](const Asked& asked) {
+    return asked.is_review && asked.is_about_stable ? Lack::kRejected : Lack::kNone;
+  };
+  Begin("errors > 99%");
+  EXPECT_EQ(LooksUntilFailure(), 0);
+}
+
 TEST_F(LateSeries, CostHarmThatBeginsLaterUnderALowerLimitOneLook) {
   canary = stable;
   Begin("errors > 99%");
@@ -135,7 +179,9 @@ TEST_F(LateSeries, SaveNoCanaryWhoseLongWindowsBecomeTooSlowToRead) {
   EXPECT_EQ(Next(), Verdict::kUndecided);
   canary = {5'000, 5'000};
   EXPECT_EQ(Next(), Verdict::kSuspect);
-  long_windows_time_out = true;
+  lack_for = [](const Asked& asked) {
+    return asked.is_latest_window ? Lack::kNone : Lack::kTimeout;
+  };
   EXPECT_EQ(LooksUntilFailure(), 3);
 }
 
@@ -151,7 +197,7 @@ TEST_F(LateSeries, SaveNoCanaryThatLooksWellBeforeItsReviewIsDue) {
 TEST_F(LateSeries, DelayNoVerdictUnderAnUpperLimitWhileThePastCannotBeRead) {
   stable = {};
   for (const Lack lack : {Lack::kTimeout, Lack::kDenied, Lack::kRejected, Lack::kBadReply}) {
-    lack_of_the_past = lack;
+    FailReviewsWith(lack);
     canary = {};
     Begin("errors < 1%");
     EXPECT_EQ(Next(), Verdict::kUndecided);
@@ -179,11 +225,11 @@ TEST_F(LateSeries, ConfirmNoLaterErrorsThatWereNeverThere) {
 
 TEST_F(LateSeries, KeepTheCanarySuspectWhileThePastCannotBeRead) {
   canary = {5'000, 5'000};
-  lack_of_the_past = Lack::kTimeout;
+  FailReviewsWith(Lack::kTimeout);
   Begin("errors > 99%");
   EXPECT_EQ(Next(), Verdict::kSuspect);
   EXPECT_EQ(Next(), Verdict::kSuspect);
-  lack_of_the_past = Lack::kNone;
+  FailReviewsWith(Lack::kNone);
   EXPECT_EQ(Next(), Verdict::kFailed);
 }
 
